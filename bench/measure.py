@@ -1,0 +1,80 @@
+"""Takes the measurements: checks that the frameworks agree on a row, then times them in turn."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import agreement
+import machine
+from remote import Worker, import_seconds
+from report import Report, Result, Table, fastest
+from rows import Row
+
+BEYOND_CACHES = 512 << 20  # bytes
+
+Entrant = tuple[Worker, str]  # a framework and one of its variants
+
+
+def measure_rows(
+    report: Report, pythons: dict[str, Path], rows: Sequence[Row], threads: int, rounds: int
+) -> None:
+    """Adds the table for one thread count to `report`."""
+    with machine.pinned(threads), TemporaryDirectory() as folder, ExitStack() as stack:
+        scratch, workers = Path(folder), []
+        for framework, python in pythons.items():
+            workers.append(stack.enter_context(closing(Worker(framework, python, threads))))
+            report.versions[framework] = workers[-1].ask("describe")
+
+        limits = machine.Limits(scratch)
+        peak = limits.flops_per_second(threads)
+        table = Table(threads, peak, limits.bytes_per_second(threads, BEYOND_CACHES))
+        for row in rows:
+            entrants = [(w, variant) for w in workers for variant in w.ask("variants", row.name)]
+            check_outputs(row, entrants, scratch / "outputs.npz")
+            result = Result(row.name, row.work, best_medians(row, entrants, rounds))
+            if row.flops:
+                result.limit_seconds = row.flops / peak
+            elif row.traffic:
+                result.limit_seconds = row.traffic / limits.bytes_per_second(threads, row.traffic)
+            table.results.append(result)
+            times = ", ".join(f"{name} {fastest(each)}" for name, each in result.seconds.items())
+            print(f"threads {threads}, {row.name}: {times}", file=sys.stderr)
+        report.tables.append(table)
+
+
+def check_outputs(row: Row, entrants: Sequence[Entrant], path: Path) -> None:
+    """Compares every entrant with the last, which is a peer whenever one takes part."""
+    reference = None
+    for worker, variant in reversed(entrants):
+        worker.ask("save_outputs", row.name, variant, str(path))
+        with np.load(path) as saved:
+            outputs = list(saved.values())
+        name = f"{worker.framework} {variant}".strip()
+        reference = reference or (name, outputs)
+        agreement.check(f"{row.name}, {name} against {reference[0]}", outputs, reference[1])
+
+
+def best_medians(row: Row, entrants: Sequence[Entrant], rounds: int) -> dict[str, dict[str, float]]:
+    """Alternates the entrants, so that a slow spell of the machine falls on all of them."""
+    seconds: dict[str, dict[str, float]] = {worker.framework: {} for worker, _ in entrants}
+    for _ in range(rounds):
+        for worker, variant in entrants:
+            best = seconds[worker.framework]
+            median = worker.ask("median_seconds", row.name, variant)
+            best[variant] = min(best.get(variant, math.inf), median)
+    return seconds
+
+
+def measure_imports(report: Report, pythons: dict[str, Path], rounds: int) -> None:
+    best = report.import_seconds
+    with machine.pinned(1):
+        for _ in range(rounds):
+            for name, python in pythons.items():
+                best[name] = min(best.get(name, math.inf), import_seconds(name, python))

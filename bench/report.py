@@ -1,0 +1,120 @@
+"""The results of a run, and their form as Markdown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+SUBJECT = "umiak"
+TITLES = {"umiak": "umiak", "paddle": "Paddle", "torch": "PyTorch", "numpy": "NumPy"}
+
+LEGEND = (
+    "Times are in ms: the best median of any round, for each framework's fastest variant (named in "
+    "brackets). Ratio is the fastest peer's time over umiak's. Limit is the row's arithmetic at "
+    "the peak rate, or its least memory traffic at the rate of a bare loop over that many bytes, "
+    "and share is that time over umiak's."
+)
+ALLOCATOR_ROWS = {"large add", "diagonal fill"}
+ALLOCATOR_NOTE = (
+    "\\* The peers run with the default allocator, as their users do. On these rows much of their "
+    "time goes to page faults in fresh memory, which umiak avoids by keeping freed blocks."
+)
+
+
+@dataclass
+class Result:
+    """One row at one thread count."""
+
+    row: str
+    work: str
+    seconds: dict[str, dict[str, float]]  # by framework, then variant
+    limit_seconds: float | None = None
+
+    def best(self, framework: str) -> float | None:
+        return min(self.seconds.get(framework, {}).values(), default=None)
+
+    def ratio(self) -> float | None:
+        """The fastest peer's time over umiak's: above 1, umiak is faster."""
+        own = self.best(SUBJECT)
+        peers = [time for name in self.seconds if name != SUBJECT and (time := self.best(name))]
+        return min(peers) / own if own and peers else None
+
+    def share_of_limit(self) -> float | None:
+        own = self.best(SUBJECT)
+        return self.limit_seconds / own if own and self.limit_seconds else None
+
+
+@dataclass
+class Table:
+    threads: int
+    flops_per_second: float
+    bytes_per_second: float
+    results: list[Result] = field(default_factory=list)
+
+
+@dataclass
+class Report:
+    machine: str
+    versions: dict[str, str] = field(default_factory=dict)
+    tables: list[Table] = field(default_factory=list)
+    import_seconds: dict[str, float] = field(default_factory=dict)
+
+
+def markdown(report: Report) -> str:
+    parts = ["; ".join([report.machine, *report.versions.values()]) + "."]
+    for table in report.tables:
+        parts.append(
+            f"{table.threads} thread{'s' * (table.threads > 1)}: peak "
+            f"{table.flops_per_second / 1e9:.0f} GFLOP/s in float32, "
+            f"{table.bytes_per_second / 1e9:.0f} GB/s from memory."
+        )
+        parts.append(table_markdown(table, list(report.versions)))
+    if report.tables:
+        parts.append(LEGEND)
+    if any(result.row in ALLOCATOR_ROWS for table in report.tables for result in table.results):
+        parts.append(ALLOCATOR_NOTE)
+    if report.import_seconds:
+        parts.append(import_sentence(report.import_seconds))
+    return "\n\n".join(parts)
+
+
+def table_markdown(table: Table, frameworks: list[str]) -> str:
+    titles = ["Row", "Work", *(TITLES[name] for name in frameworks), "Ratio", "Limit", "Share"]
+    lines = [line(titles), line(["---"] * 2 + ["---:"] * (len(titles) - 2))]
+    for result in table.results:
+        ratio, limit, share = result.ratio(), result.limit_seconds, result.share_of_limit()
+        cells = [
+            result.row + " \\*" * (result.row in ALLOCATOR_ROWS),
+            result.work,
+            *(fastest(result.seconds.get(name, {})) for name in frameworks),
+            f"{ratio:.2f}x" if ratio else "",
+            milliseconds(limit) if limit else "",
+            f"{share:.0%}" if share else "",
+        ]
+        lines.append(line(cells))
+    return "\n".join(lines)
+
+
+def import_sentence(seconds: dict[str, float]) -> str:
+    times = ", ".join(f"{TITLES[name]} {milliseconds(time)} ms" for name, time in seconds.items())
+    sentence = f"Import in a new process: {times}."
+    if SUBJECT in seconds and "numpy" in seconds:
+        sentence += f" umiak takes {seconds[SUBJECT] / seconds['numpy']:.2f} times NumPy's."
+    return sentence
+
+
+def fastest(variants: dict[str, float]) -> str:
+    if not variants:
+        return ""
+    name = min(variants, key=variants.__getitem__)
+    return milliseconds(variants[name]) + (f" ({name})" if name else "")
+
+
+def milliseconds(seconds: float) -> str:
+    """Three significant digits, and never an exponent."""
+    exponent = int(f"{seconds * 1e3:.2e}".partition("e")[2])
+    return f"{seconds * 1e3:.{max(0, 2 - exponent)}f}"
+
+
+def line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"

@@ -1,0 +1,168 @@
+"""PyTorch, with each of its ways to average ragged sequences."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+from rows import MLP_RATE, TEXT_EPSILON, TEXT_RATE, TINY_LAYERS, Array
+
+from . import PLAIN, Call, Workloads
+from .operators import operator_workloads, unary
+
+Function = Callable[[Any], Any]
+
+
+def describe() -> str:
+    return f"PyTorch {torch.__version__}"
+
+
+def set_threads(count: int) -> None:
+    torch.set_num_threads(count)
+
+
+def to_numpy(x: Any) -> Array:
+    return np.asarray(x.detach().numpy())
+
+
+def tiny_backward(x: Array, scale: Array, shift: Array) -> Call:
+    leaf = torch.tensor(x, requires_grad=True)
+    factor, term = torch.tensor(scale), torch.tensor(shift)
+
+    def call() -> Any:
+        leaf.grad = None
+        y = leaf
+        for _ in range(TINY_LAYERS):
+            y = y * factor + term
+        y.sum().backward()
+        return y, leaf.grad
+
+    return call
+
+
+def diagonal_fill(x: Array, fill: Array) -> Call:
+    leaf, values = torch.tensor(x, requires_grad=True), torch.tensor(fill)
+
+    def call() -> Any:
+        leaf.grad = None
+        y = leaf * 2.0
+        y.diagonal(0, 1, 2).copy_(values)
+        total = y.sum()
+        total.backward()
+        return total, leaf.grad
+
+    return call
+
+
+def embedding_bag(lengths: Array, tokens: Array | None = None, sparse: bool = False) -> Function:
+    indices = torch.tensor(np.arange(lengths.sum()) if tokens is None else tokens)
+    starts = torch.tensor(np.cumsum(lengths) - lengths)
+    return lambda x: F.embedding_bag(indices, x, starts, mode="mean", sparse=sparse)
+
+
+def segment_reduce(lengths: Array) -> Function:
+    counts = torch.tensor(lengths)
+    return lambda x: torch.segment_reduce(x, "mean", lengths=counts, unsafe=True)
+
+
+def index_add(lengths: Array) -> Function:
+    segments = torch.tensor(np.repeat(np.arange(len(lengths)), lengths))
+    counts = torch.tensor(lengths[:, None], dtype=torch.float32)
+    return lambda x: x.new_zeros(len(lengths), x.shape[1]).index_add_(0, segments, x) / counts
+
+
+def sequence_pool(
+    pooling: Callable[[Array], Function], x: Array, lengths: Array, upstream: Array
+) -> Call:
+    leaf, gradient = torch.tensor(x, requires_grad=True), torch.tensor(upstream)
+    average = pooling(lengths)
+
+    def call() -> Any:
+        leaf.grad = None
+        pooled = average(leaf)
+        pooled.backward(gradient)
+        return pooled, leaf.grad
+
+    return call
+
+
+def linear(weight: Array, bias: Array) -> Any:
+    layer = torch.nn.Linear(*weight.shape)
+    layer.load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
+    return layer
+
+
+def training_step(logits: Call, labels: Array, *optimizers: Any) -> Call:
+    targets = torch.tensor(labels)
+
+    def call() -> Any:
+        loss = F.cross_entropy(logits(), targets)
+        loss.backward()
+        for optimizer in optimizers:
+            optimizer.step()
+            optimizer.zero_grad()
+        return loss
+
+    return call
+
+
+def lookup_then(pooling: Callable[[Array], Function]) -> Callable[[Array, Array], Function]:
+    def encoder(lengths: Array, tokens: Array) -> Function:
+        average, indices = pooling(lengths), torch.tensor(tokens)
+        return lambda table: average(F.embedding(indices, table))
+
+    return encoder
+
+
+def text_step(
+    encoder: Callable[[Array, Array], Function],
+    tokens: Array,
+    lengths: Array,
+    labels: Array,
+    table: Array,
+    head: tuple[Array, Array],
+    sparse: bool = False,
+) -> Call:
+    encode, output = encoder(lengths, tokens), linear(*head)
+    weight = torch.tensor(table, requires_grad=True)
+    dense = [*output.parameters()] if sparse else [weight, *output.parameters()]
+    optimizers = [torch.optim.Adam(dense, TEXT_RATE, eps=TEXT_EPSILON, fused=True)]
+    if sparse:
+        optimizers.append(torch.optim.SparseAdam([weight], TEXT_RATE, eps=TEXT_EPSILON))
+    return training_step(lambda: output(encode(weight)), labels, *optimizers)
+
+
+def mlp_step(x: Array, labels: Array, layers: list[tuple[Array, Array]]) -> Call:
+    batch = torch.tensor(x)
+    first, second, third = (linear(*layer) for layer in layers)
+    model = torch.nn.Sequential(first, torch.nn.ReLU(), second, torch.nn.ReLU(), third)
+    optimizer = torch.optim.Adam(model.parameters(), MLP_RATE, fused=True)
+    return training_step(lambda: model(batch), labels, optimizer)
+
+
+WORKLOADS: Workloads = {
+    **operator_workloads(torch.tensor),
+    "tiny backward": {PLAIN: tiny_backward},
+    "tanh": {PLAIN: unary(torch.tensor, torch.tanh)},
+    "column sum": {PLAIN: unary(torch.tensor, lambda x: x.sum(dim=0))},
+    "softmax": {PLAIN: unary(torch.tensor, lambda x: x.softmax(dim=-1))},
+    "transpose": {PLAIN: unary(torch.tensor, lambda x: x.t().contiguous())},
+    "diagonal fill": {PLAIN: diagonal_fill},
+    "sequence pool": {
+        "embedding_bag": partial(sequence_pool, embedding_bag),
+        "segment_reduce": partial(sequence_pool, segment_reduce),
+        "index_add": partial(sequence_pool, index_add),
+    },
+    "text classifier step": {
+        "embedding_bag": partial(text_step, embedding_bag),
+        "sparse": partial(text_step, partial(embedding_bag, sparse=True), sparse=True),
+        "segment_reduce": partial(text_step, lookup_then(segment_reduce)),
+        "index_add": partial(text_step, lookup_then(index_add)),
+    },
+    "MLP step": {PLAIN: mlp_step},
+}
