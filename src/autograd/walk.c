@@ -1,0 +1,288 @@
+#include "autograd/walk.h"
+
+#include "autograd/order.h"
+#include "core/mode.h"
+#include "core/view.h"
+#include "ops/ops.h"
+
+typedef struct {
+    um_order order;
+    bool stores;  /* in the tensors' cells, rather than for the caller */
+    bool creates; /* a tape of its own */
+    bool retains;
+} walk;
+
+static um_slot *slot_for(const walk *w, const um_node *node, int index)
+{
+    const um_visit *visit = um_order_find(&w->order, node);
+    return visit ? &w->order.slots.at[visit->first_slot + index] : NULL;
+}
+
+static um_slot *slot_of(const walk *w, const um_tensor *tensor)
+{
+    return tensor->is.requires_grad ? slot_for(w, tensor->is.node, tensor->is.index) : NULL;
+}
+
+/* Where an input's gradient goes, or NULL if it is of no use. */
+static um_slot *destination(const walk *w, const um_port *input)
+{
+    const um_visit *visit = um_order_find(&w->order, input->source);
+    um_slot *slot = visit ? &w->order.slots.at[visit->first_slot + input->index] : NULL;
+    return slot && !slot->blocked && (visit->needed || slot->asked) ? slot : NULL;
+}
+
+/* Gives a gradient its tensor's shape, dtype and LoD. */
+static um_tensor *fit(um_tensor *grad, const um_meta *meta)
+{
+    if (grad && !um_shapes_equal(&grad->shape, &meta->shape))
+        grad = um_sum_to(grad, &meta->shape);
+    if (grad && grad->dtype != meta->dtype)
+        grad = um_cast(grad, meta->dtype);
+    return grad && grad->is.lod != meta->lod ? um_with_lod(grad, meta->lod) : grad;
+}
+
+static um_tensor *join_sparse(um_tensor *a, um_tensor *b)
+{
+    um_meta meta = um_meta_of(a);
+    return um_framed(um_tensor_sparse(&meta, um_concat(UM_TENSORS(a->is.row_ids, b->is.row_ids), 0),
+                                      um_concat(UM_TENSORS(a->is.rows, b->is.rows), 0)));
+}
+
+/* Takes over the reference `grad`. */
+static bool add_to(um_tensor **sum, um_tensor *grad, bool in_place)
+{
+    if (!*sum) {
+        *sum = grad;
+        return true;
+    }
+    um_frame frame = um_frame_open();
+    um_tensor *total = NULL;
+    if (um_framed(grad)) {
+        if ((*sum)->is.rows && grad->is.rows)
+            total = join_sparse(*sum, grad);
+        else if (in_place && !(*sum)->is.rows)
+            total = um_apply_in_place(&um_op_add, UM_TENSORS(*sum, grad), NULL) ? *sum : NULL;
+        else
+            total = um_add(*sum, grad);
+    }
+    if (total)
+        UM_REPLACE(*sum, um_hold(total));
+    um_frame_close(frame);
+    return total != NULL;
+}
+
+static bool accumulate(const walk *w, um_slot *slot, um_tensor *grad)
+{
+    return grad &&
+           add_to(&slot->grad, grad, !w->creates && slot->grad && um_is_sole_owner(slot->grad));
+}
+
+/* A reference to `grad` that shares its elements with nobody, since users write to gradients. */
+static um_tensor *private_copy(um_tensor *grad)
+{
+    if (um_is_sole_owner(grad) || (grad->is.rows && um_is_sole_owner(grad->is.rows)))
+        return um_hold(grad);
+    um_frame frame = um_frame_open();
+    um_meta meta = um_meta_of(grad);
+    um_tensor *copy = grad->is.rows
+                          ? um_tensor_sparse(&meta, grad->is.row_ids, um_clone(grad->is.rows))
+                          : um_hold(um_clone(grad));
+    um_frame_close(frame);
+    return copy;
+}
+
+/* A leaf's gradient adds up over walks. Any other is overwritten, by each version of its tensor. */
+static bool store(um_cell *cell, um_tensor *grad, bool is_leaf)
+{
+    if (is_leaf && cell->grad)
+        return add_to(&cell->grad, um_hold(grad), true);
+    um_tensor *copy = private_copy(grad);
+    if (copy)
+        UM_REPLACE(cell->grad, copy);
+    return copy != NULL;
+}
+
+/* What a node kept, with its history restored if this walk is recorded. */
+static um_tensor *recall(const walk *w, um_node *node, int index)
+{
+    const um_port *port = &node->ports[index];
+    if (!port->kept) {
+        um_error_set(UM_PRECONDITION_NOT_MET, "the tape was freed by an earlier backward pass; "
+                                              "give that one retain_graph=True");
+        return NULL;
+    }
+    const um_storage *storage = port->kept->is.storage;
+    if (storage->version != port->version) {
+        um_error_set(UM_PRECONDITION_NOT_MET,
+                     "it needs a tensor of shape %s that %s has since overwritten in place",
+                     UM_SHAPE_TEXT(port->meta.shape), storage->writer);
+        return NULL;
+    }
+    bool is_output = index >= node->n_in;
+    if (!w->creates || (!is_output && !port->source))
+        return port->kept;
+    um_tensor *tensor = um_framed(um_tensor_alias(port->kept));
+    if (tensor) {
+        tensor->is.node = um_hold(is_output ? node : port->source);
+        tensor->is.index = is_output ? index - node->n_in : port->index;
+        tensor->is.requires_grad = true;
+    }
+    return tensor;
+}
+
+static bool pass_back(const walk *w, um_node *node, um_vjp *v, um_tensor **kept)
+{
+    unsigned keeps = 0;
+    for (int i = 0; i < node->n_in; i++)
+        if (destination(w, &node->ports[i]))
+            keeps |= um_keeps_for(node->op, i);
+    for (int i = 0; i < node->n_in + um_least(node->n_out, 2); i++) {
+        um_tensor **place = i < node->n_in ? &kept[i] : &v->out[i - node->n_in];
+        *place = NULL;
+        if (keeps & um_port_bit(node, i) && !(*place = recall(w, node, i)))
+            return false;
+    }
+    for (int i = 0; i < node->n_in; i++) {
+        um_slot *slot = destination(w, &node->ports[i]);
+        if (!slot)
+            continue;
+        um_frame frame = um_frame_open();
+        um_tensor *grad = um_hold(fit(node->op->vjp(v, i), &node->ports[i].meta));
+        um_frame_close(frame);
+        if (!accumulate(w, slot, grad))
+            return false;
+    }
+    return true;
+}
+
+static bool run_vjp(const walk *w, um_node *node, const um_slot *slots)
+{
+    UM_SCRATCH(um_tensor *, tensors, node->n_out + node->n_in);
+    um_frame frame = um_frame_open();
+    bool ok = tensors != NULL;
+    for (int i = 0; ok && i < node->n_out; i++) {
+        const um_meta *meta = &node->ports[node->n_in + i].meta;
+        ok = (tensors[i] = slots[i].grad ? slots[i].grad : um_broadcast_zeros(meta)) != NULL;
+    }
+    if (ok) {
+        um_vjp v = {.grad = slots[0].grad ? slots[0].grad : tensors[0],
+                    .grads = tensors,
+                    .in = tensors + node->n_out,
+                    .n_in = node->n_in,
+                    .n_out = node->n_out,
+                    .attr = node->attr,
+                    .node = node};
+        ok = pass_back(w, node, &v, tensors + node->n_out);
+    }
+    um_frame_close(frame);
+    um_free(tensors_heap);
+    if (!ok) {
+        um_error_prefix(node->op->name);
+        um_error_prefix("backward");
+    }
+    return ok;
+}
+
+static bool visit_node(const walk *w, const um_visit *visit)
+{
+    um_node *node = visit->node;
+    um_slot *slots = &w->order.slots.at[visit->first_slot];
+    bool reached = false, ok = true;
+    for (int i = 0; i < node->n_out; i++) {
+        um_cell *cell = node->ports[node->n_in + i].cell;
+        reached = reached || slots[i].grad;
+        if (w->stores && cell && slots[i].grad)
+            ok = ok && store(cell, slots[i].grad, !node->op);
+    }
+    if (ok && reached && node->op && visit->needed) {
+        ok = run_vjp(w, node, slots);
+        for (int i = 0; ok && !w->retains && i < node->n_in + node->n_out; i++)
+            UM_REPLACE(node->ports[i].kept, NULL);
+    }
+    for (int i = 0; i < node->n_out; i++)
+        if (!slots[i].asked)
+            UM_REPLACE(slots[i].grad, NULL);
+    return ok;
+}
+
+static bool mark_needed(walk *w, const um_grad_query *query)
+{
+    for (int i = 0; i < query->n_inputs + query->n_constants; i++) {
+        bool is_input = i < query->n_inputs;
+        um_tensor *tensor = is_input ? query->inputs[i] : query->constants[i - query->n_inputs];
+        if (!um_present(tensor) || !um_refresh(tensor))
+            return false;
+        um_slot *slot = slot_of(w, tensor);
+        if (slot)
+            *(is_input ? &slot->asked : &slot->blocked) = true;
+    }
+    for (int i = 0; i < w->order.sorted.count; i++) {
+        um_visit *visit = &w->order.visits.at[w->order.sorted.at[i]];
+        visit->needed = w->stores;
+        for (int k = 0; !visit->needed && k < visit->node->n_in; k++)
+            visit->needed = destination(w, &visit->node->ports[k]) != NULL;
+    }
+    return true;
+}
+
+static bool plant_seed(const walk *w, um_tensor *target, um_tensor *seed)
+{
+    if (seed && !seed->is.weak && !um_shapes_equal(&seed->shape, &target->shape))
+        return um_invalid("backward: a gradient of shape %s was given for a tensor of shape %s",
+                          UM_SHAPE_TEXT(seed->shape), UM_SHAPE_TEXT(target->shape));
+    um_slot *slot = slot_of(w, target);
+    if (!slot)
+        return true;
+    um_frame frame = um_frame_open();
+    um_meta meta = um_meta_of(target);
+    if (!seed || seed->is.weak)
+        seed = um_full_like(target, seed ? seed : um_integer(1), target->dtype);
+    um_tensor *grad = um_hold(fit(seed, &meta));
+    um_frame_close(frame);
+    return accumulate(w, slot, grad);
+}
+
+static bool run_walk(walk *w, const um_grad_query *query, um_tensor **grads)
+{
+    for (int i = 0; i < query->n_targets; i++) {
+        um_tensor *target = query->targets[i];
+        if (!um_present(target) || !um_refresh(target))
+            return false;
+        if (um_is_symbolic(target))
+            return um_invalid("backward: a symbolic tensor has no tape; ask for its gradients");
+        if (target->is.requires_grad && !um_order_add(&w->order, target->is.node))
+            return false;
+    }
+    bool ok = mark_needed(w, query);
+    for (int i = 0; ok && i < query->n_targets; i++)
+        ok = plant_seed(w, query->targets[i], query->seeds ? query->seeds[i] : NULL);
+    for (int i = w->order.sorted.count - 1; ok && i >= 0; i--)
+        ok = visit_node(w, &w->order.visits.at[w->order.sorted.at[i]]);
+    for (int i = 0; ok && grads && i < query->n_inputs; i++) {
+        const um_slot *slot = slot_of(w, query->inputs[i]);
+        grads[i] = NULL;
+        if (slot && slot->grad)
+            ok = (grads[i] = um_framed(private_copy(slot->grad))) != NULL;
+    }
+    return ok;
+}
+
+bool um_walk(const um_grad_query *query, um_tensor **grads)
+{
+    walk w = {.stores = !grads,
+              .creates = query->flags & UM_CREATE_GRAPH,
+              .retains = query->flags & UM_RETAIN_GRAPH};
+    um_mode before = um_mode_switch((um_mode){.no_grad = !w.creates});
+    bool ok = run_walk(&w, query, grads);
+    um_mode_switch(before);
+    um_order_free(&w.order);
+    return ok;
+}
+
+bool um_backward(um_tensor *root, um_tensor *seed, int flags)
+{
+    if (flags & ~UM_RETAIN_GRAPH)
+        return um_invalid("backward: only um_gradients can create a graph");
+    um_grad_query query = {.targets = &root, .seeds = &seed, .n_targets = 1, .flags = flags};
+    return um_walk(&query, NULL);
+}

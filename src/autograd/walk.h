@@ -1,0 +1,10 @@
+/* The backward walk over the tape. */
+#ifndef UM_AUTOGRAD_WALK_H
+#define UM_AUTOGRAD_WALK_H
+
+#include "umiak/autograd.h"
+
+/* um_gradients on real tensors. With no `grads`, it stores gradients as um_backward does. */
+bool um_walk(const um_grad_query *query, um_tensor **grads);
+
+#endif

@@ -1,0 +1,17 @@
+/* What this machine offers: cores and instruction sets. */
+#ifndef UM_BASE_MACHINE_H
+#define UM_BASE_MACHINE_H
+
+#include "umiak/runtime.h"
+
+/* On AArch64 the baseline is NEON. */
+typedef enum { UM_ISA_BASELINE, UM_ISA_AVX2, UM_ISA_COUNT } um_isa;
+
+/* The set in use, or UM_ISA_COUNT while UMIAK_ISA names one that is not to be had. */
+extern um_isa um_active_isa;
+
+/* The cores that affinity and cgroup quota allow, and the same capped by OMP_NUM_THREADS. */
+int um_usable_cores(void);
+int um_default_threads(void);
+
+#endif

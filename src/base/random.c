@@ -1,0 +1,26 @@
+#include "base/random.h"
+
+#include <stdatomic.h>
+#include <time.h>
+#include <unistd.h>
+
+static _Atomic uint64_t process_seed, calls;
+
+void um_seed(uint64_t seed)
+{
+    process_seed = seed;
+    calls = 0;
+}
+
+/* As in Paddle, runs differ until a seed is given. */
+__attribute__((constructor)) static void seed_from_clock(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_REALTIME, &time);
+    um_seed((uint64_t)getpid() << 40 ^ ((uint64_t)time.tv_sec * 1000000000 + time.tv_nsec));
+}
+
+um_stream um_next_stream(uint64_t seed)
+{
+    return seed ? (um_stream){seed, 0} : (um_stream){process_seed, calls++};
+}

@@ -1,0 +1,32 @@
+/* Philox4x32-10 (Salmon et al., 2011). Each draw is a pure function of the seed and a counter. */
+#ifndef UM_BASE_RANDOM_H
+#define UM_BASE_RANDOM_H
+
+#include "umiak/runtime.h"
+
+/* The counters that one random op owns. */
+typedef struct {
+    uint64_t seed, call;
+} um_stream;
+
+/* The process generator's next stream, or for a seed other than 0, that seed's first. */
+um_stream um_next_stream(uint64_t seed);
+
+/* The stream's index-th 128 random bits. */
+static inline void um_philox(um_stream stream, uint64_t index, uint64_t bits[2])
+{
+    uint32_t a = (uint32_t)index, b = (uint32_t)(index >> 32);
+    uint32_t c = (uint32_t)stream.call, d = (uint32_t)(stream.call >> 32);
+    uint32_t key0 = (uint32_t)stream.seed, key1 = (uint32_t)(stream.seed >> 32);
+    for (int round = 0; round < 10; round++, key0 += 0x9E3779B9, key1 += 0xBB67AE85) {
+        uint64_t left = 0xD2511F53ULL * a, right = 0xCD9E8D57ULL * c;
+        a = (uint32_t)(right >> 32) ^ b ^ key0;
+        b = (uint32_t)right;
+        c = (uint32_t)(left >> 32) ^ d ^ key1;
+        d = (uint32_t)left;
+    }
+    bits[0] = (uint64_t)b << 32 | a;
+    bits[1] = (uint64_t)d << 32 | c;
+}
+
+#endif

@@ -1,0 +1,325 @@
+/* The one path that every op takes, in eager and in static mode. */
+#include "core/apply.h"
+
+#include "core/mode.h"
+#include "core/program.h"
+#include "core/tape.h"
+#include "core/view.h"
+#include "umiak/ops.h"
+
+static bool check_signature(const um_call *call)
+{
+    const um_op *op = call->op;
+    if (call->n_in < op->inputs || call->n_in > um_most(op->inputs, op->most_inputs))
+        return um_invalid("it takes %d%s inputs, not %d", op->inputs,
+                          op->most_inputs ? " or more" : "", call->n_in);
+    for (int i = 0; i < UM_MAX_ATTRS && op->attrs[i].name; i++) {
+        if (op->attrs[i].kind == UM_ATTR_DTYPE && !um_check_dtype(call->attr[i].dtype))
+            return false;
+        if (op->attrs[i].kind == UM_ATTR_INTS && call->attr[i].ints.count < 0)
+            return um_invalid("the list '%s' has a negative count", op->attrs[i].name);
+    }
+    return true;
+}
+
+/* A LoD is passed on only while it still fits the rows. */
+static bool infer(um_call *call)
+{
+    if (!call->op->infer(call))
+        return false;
+    for (um_meta *meta = call->meta; meta < call->meta + call->n_out; meta++) {
+        const um_lod *lod = meta->lod;
+        if (lod && (meta->shape.rank == 0 ||
+                    (lod->count >= 0 && !um_dims_agree(lod->offsets[lod->count], *meta->shape.dims))))
+            meta->lod = NULL;
+    }
+    return true;
+}
+
+/* The results get headers of their own, which take over their history. */
+static bool run_composition(um_call *call, um_mode mode)
+{
+    um_frame frame = um_frame_open();
+    um_mode before = um_mode_switch(mode);
+    bool ok = call->op->compose(call, call->out);
+    um_mode_switch(before);
+    for (int i = 0; i < call->n_out; i++) {
+        um_tensor *result = ok ? call->out[i] : NULL;
+        call->out[i] = result ? um_tensor_alias(result) : NULL;
+        ok = call->out[i] != NULL;
+        if (!ok)
+            continue;
+        if (call->op->infer)
+            UM_REPLACE(call->out[i]->is.lod, um_hold(call->meta[i].lod));
+        if (!mode.no_grad) {
+            um_tape_adopt(call->out[i], result);
+            call->out[i]->is.view = um_hold(result->is.view);
+        }
+    }
+    um_frame_close(frame);
+    return ok;
+}
+
+static bool make_symbolic_outputs(um_call *call)
+{
+    if (!call->op->infer)
+        return run_composition(call, (um_mode){.no_grad = true, .shapes_only = true});
+    bool ok = infer(call);
+    for (int i = 0; ok && i < call->n_out; i++)
+        ok = (call->out[i] = um_tensor_symbolic(&call->meta[i])) != NULL;
+    return ok;
+}
+
+static um_kernel *kernel_for(const um_op *op, const um_device *device)
+{
+    um_kernel *kernel = atomic_load_explicit(&op->kernels[device->index], memory_order_relaxed);
+    if (!kernel && (kernel = device->find_kernel(op)))
+        atomic_store_explicit(&op->kernels[device->index], kernel, memory_order_relaxed);
+    return kernel;
+}
+
+static const um_device *device_for(const um_call *call)
+{
+    return call->n_in > 0 ? um_device_of(call->in[0]) : &um_cpu;
+}
+
+bool um_allocate_output(const um_call *call, int output, int axis, int64_t dim)
+{
+    call->meta[output].shape.dims[axis] = dim;
+    return (call->out[output] = um_tensor_new(device_for(call), &call->meta[output])) != NULL;
+}
+
+/* A kernel may use other ops on its operands. */
+static bool launch(um_kernel *kernel, const um_call *call)
+{
+    if (!um_instruction_set())
+        return false;
+    um_frame frame = um_frame_open();
+    um_mode before = um_mode_switch(UM_UNRECORDED);
+    bool ok = kernel(call);
+    um_mode_switch(before);
+    um_frame_close(frame);
+    return ok;
+}
+
+static bool run_kernel(um_kernel *kernel, um_call *call)
+{
+    bool has_work = call->n_out == 0;
+    for (int i = 0; i < call->n_out; i++) {
+        const um_meta *meta = &call->meta[i];
+        bool sized = true;
+        for (int axis = 0; axis < meta->shape.rank; axis++)
+            sized = sized && meta->shape.dims[axis] >= 0;
+        if (sized && !(call->out[i] = um_tensor_new(device_for(call), meta)))
+            return false;
+        has_work = has_work || !sized || call->out[i]->numel > 0;
+    }
+    if (has_work && !launch(kernel, call))
+        return false;
+    for (int i = 0; call->op->mutates && i < call->n_in; i++)
+        if (call->op->mutates & UM_IN(i))
+            um_note_write(call->in[i], call->op->name);
+    return true;
+}
+
+static bool run_view(um_call *call, bool records)
+{
+    um_tensor *base = call->in[0];
+    if (call->copies) {
+        um_frame frame = um_frame_open();
+        um_mode before = um_mode_switch(UM_UNRECORDED);
+        um_tensor *copy = um_clone(base);
+        um_mode_switch(before);
+        call->layout->offset = 0;
+        um_row_major(call->layout, &call->meta->shape);
+        call->out[0] = copy ? um_tensor_view(copy, call->meta, call->layout) : NULL;
+        um_frame_close(frame);
+        return call->out[0] != NULL;
+    }
+    call->out[0] = um_tensor_view(base, call->meta, call->layout);
+    return call->out[0] && (!records || um_view_record(call));
+}
+
+static bool run(um_call *call, bool tape_on)
+{
+    const um_op *op = call->op;
+    bool records = tape_on && um_call_wants_grad(call);
+    if (op->infer && !infer(call))
+        return false;
+    if (!op->vjp && (records || !op->infer))
+        return run_composition(call, (um_mode){.no_grad = !tape_on});
+    um_kernel *kernel = op->view ? NULL : kernel_for(op, device_for(call));
+    bool ok = op->view      ? run_view(call, tape_on)
+              : kernel      ? run_kernel(kernel, call)
+              : op->compose ? run_composition(call, UM_UNRECORDED)
+                            : um_fail(UM_UNIMPLEMENTED, "the device %s has no kernel for it",
+                                      device_for(call)->name);
+    return ok && (!records || um_tape_record(call));
+}
+
+static bool run_with_dense_inputs(um_call *call, bool tape_on)
+{
+    UM_SCRATCH(um_tensor *, inputs, call->n_in);
+    um_frame frame = um_frame_open();
+    bool ok = inputs != NULL;
+    for (int i = 0; ok && i < call->n_in; i++) {
+        um_tensor *input = call->in[i];
+        if (input->is.rows && call->op->mutates & UM_IN(i))
+            ok = um_fail(UM_UNIMPLEMENTED, "a row-sparse gradient cannot be written in place");
+        else
+            ok = (inputs[i] = call->op->sparse & UM_IN(i) ? input : um_to_dense(input)) != NULL;
+    }
+    um_call dense = *call;
+    dense.in = inputs;
+    if (ok && call->op->view)
+        *dense.layout = inputs[0]->layout;
+    ok = ok && run(&dense, tape_on);
+    um_frame_close(frame);
+    um_free(inputs_heap);
+    return ok;
+}
+
+static bool dispatch(um_call *call, const um_late *late, int n_late)
+{
+    um_mode mode = um_thread_mode;
+    bool sparse = false;
+    for (int i = 0; i < call->n_in; i++) {
+        if (!um_refresh(call->in[i]))
+            return false;
+        call->symbolic |= um_is_symbolic(call->in[i]);
+        sparse |= call->in[i]->is.rows != NULL;
+    }
+    if (call->op->view)
+        *call->layout = call->in[0]->layout;
+    call->symbolic |= mode.building || mode.shapes_only;
+    if (!call->symbolic)
+        return sparse ? run_with_dense_inputs(call, !mode.no_grad) : run(call, !mode.no_grad);
+    if (!make_symbolic_outputs(call))
+        return false;
+    if (mode.shapes_only)
+        return true;
+    bool is_view = call->op->view && n_late == 0 && !call->copies;
+    if (is_view)
+        call->out[0]->layout = *call->layout;
+    return um_program_append(NULL, call, late, n_late) && (!is_view || um_view_record(call));
+}
+
+static bool all_present(const um_op *op, um_tensor *const *inputs, int count, const um_attr *attrs)
+{
+    bool ok = um_present(op) && (count < 1 || um_present(inputs)) &&
+              (!op->attrs[0].name || um_present(attrs));
+    for (int i = 0; ok && i < count; i++)
+        ok = um_present(inputs[i]);
+    return ok;
+}
+
+static bool apply(const um_op *op, um_tensor *const *inputs, int n_inputs, const um_attr *attrs,
+                  const um_late *late, int n_late, um_tensor **outputs)
+{
+    int n_out = op && (attrs || op->extra_outputs != UM_MANY) ? um_op_outputs(op, attrs) : 0;
+    for (int i = 0; i < n_out; i++)
+        outputs[i] = NULL;
+    if (!all_present(op, inputs, n_inputs, attrs))
+        return false;
+    UM_SCRATCH(um_meta, metas, n_out);
+    um_layout layout;
+    um_call call = {.op = op,
+                    .in = inputs,
+                    .attr = attrs,
+                    .n_in = n_inputs,
+                    .n_out = n_out,
+                    .symbolic = n_late > 0,
+                    .meta = metas,
+                    .layout = &layout,
+                    .out = outputs};
+    bool ok = metas && check_signature(&call) && dispatch(&call, late, n_late);
+    if (metas_heap)
+        um_free(metas_heap);
+    if (!ok) {
+        um_error_prefix(op->name);
+        for (int i = 0; i < n_out; i++)
+            UM_REPLACE(outputs[i], NULL);
+    }
+    return ok;
+}
+
+bool um_apply(const um_op *op, um_tensor *const *inputs, int n_inputs, const um_attr *attrs,
+              um_tensor **outputs)
+{
+    return apply(op, inputs, n_inputs, attrs, NULL, 0, outputs);
+}
+
+um_tensor *um_apply_one(const um_op *op, um_tensor *const *inputs, int n_inputs,
+                        const um_attr *attrs)
+{
+    um_tensor *result = NULL;
+    return apply(op, inputs, n_inputs, attrs, NULL, 0, &result) ? um_framed(result) : NULL;
+}
+
+/* Until a program runs, a late attribute holds a stand-in. */
+static bool settle(const um_op *op, um_attr *attrs, um_late late, bool symbolic)
+{
+    um_attr *attr = &attrs[late.attr];
+    um_attr_kind kind = op->attrs[late.attr].kind;
+    um_scalar value = {.integral = true, .integer = UM_LATE, .real = 1};
+    if (!symbolic && !um_scalar_of(late.source, &value))
+        return false;
+    if (kind == UM_ATTR_REAL)
+        attr->real = value.real;
+    else if (!value.integral)
+        return um_fail(UM_INVALID_TYPE, "'%s' must be an integer, not %s",
+                       op->attrs[late.attr].name, um_dtype_name(late.source->dtype));
+    else if (kind == UM_ATTR_INTS)
+        ((int64_t *)attr->ints.at)[late.item] = value.integer;
+    else
+        attr->integer = value.integer;
+    return true;
+}
+
+bool um_apply_late(const um_op *op, um_tensor *const *inputs, int n_inputs, const um_attr *attrs,
+                   const um_late *late, int n_late, um_tensor **outputs)
+{
+    if (n_late == 0)
+        return apply(op, inputs, n_inputs, attrs, NULL, 0, outputs);
+    bool symbolic = false;
+    for (int i = 0; i < n_late; i++)
+        symbolic = symbolic || um_is_symbolic(late[i].source);
+    void *space = um_alloc(um_attrs_size(op, attrs));
+    um_attr *settled = space ? um_attrs_copy(op, attrs, space) : NULL;
+    bool ok = settled != NULL;
+    for (int i = 0; ok && i < n_late; i++)
+        ok = um_refresh(late[i].source) && settle(op, settled, late[i], symbolic);
+    if (ok) {
+        ok = apply(op, inputs, n_inputs, settled, late, symbolic ? n_late : 0, outputs);
+    } else {
+        um_error_prefix(op->name);
+        for (int i = 0; i < um_op_outputs(op, attrs); i++)
+            outputs[i] = NULL;
+    }
+    um_free(space);
+    return ok;
+}
+
+bool um_check_overwrites(const um_tensor *target, const um_meta *result)
+{
+    if (!um_shapes_agree(&result->shape, &target->shape))
+        return um_invalid("a result of shape %s cannot be written over the shape %s",
+                          UM_SHAPE_TEXT(result->shape), UM_SHAPE_TEXT(target->shape));
+    return um_kind_of(result->dtype) <= um_kind_of(target->dtype) ||
+           um_fail(UM_INVALID_TYPE, "a result of dtype %s cannot be written over %s",
+                   um_dtype_name(result->dtype), um_dtype_name(target->dtype));
+}
+
+bool um_apply_over(const um_op *op, um_tensor *const *inputs, int n_inputs)
+{
+    um_meta meta;
+    um_tensor *target = inputs[0];
+    um_call call = {
+        .op = op, .in = inputs, .n_in = n_inputs, .n_out = 1, .meta = &meta, .out = &target};
+    if (!check_signature(&call) || !op->infer(&call) || !um_check_overwrites(target, &meta))
+        return false;
+    if (target->numel > 0 && !launch(kernel_for(op, device_for(&call)), &call))
+        return false;
+    um_note_write(target, op->name);
+    return true;
+}

@@ -1,0 +1,304 @@
+#include "core/program.h"
+
+#include <string.h>
+
+#include "core/mode.h"
+#include "core/tape.h"
+#include "core/view.h"
+
+static void (*describe_origin)(char *text, size_t size);
+
+void um_set_origin_hook(void (*describe)(char *text, size_t size))
+{
+    describe_origin = describe;
+}
+
+void um_program_changed(um_program *program)
+{
+    for (int i = 0; i < UM_COUNT(program->plans) && program->plans[i]; i++)
+        UM_REPLACE(program->plans[i], NULL);
+}
+
+void um_program_pop_cond(um_program *program)
+{
+    um_open_cond *cond = &program->open.at[--program->open.count];
+    for (int i = 0; i < cond->true_results.count; i++)
+        um_drop(cond->true_results.at[i]);
+    for (int i = 0; i < cond->rebindings.count; i++)
+        um_drop(cond->rebindings.at[i].handle);
+    um_free(cond->true_results.at);
+    um_free(cond->rebindings.at);
+}
+
+static void destroy_program(void *self)
+{
+    um_program *program = self;
+    um_program_changed(program);
+    while (program->open.count > 0)
+        um_program_pop_cond(program);
+    for (int i = 0; i < program->values.count; i++) {
+        um_free(program->values.at[i].name);
+        um_drop(program->values.at[i].captured);
+    }
+    for (int i = 0; i < program->steps.count; i++)
+        um_drop(program->steps.at[i]);
+    um_free(program->values.at);
+    um_free(program->steps.at);
+    um_free(program->shared.at);
+    um_free(program->open.at);
+    um_drop(program->original);
+    pthread_mutex_destroy(&program->plans_lock);
+    um_free(program);
+}
+
+um_program *um_program_new(void)
+{
+    um_program *program = um_alloc_zeroed(1, sizeof *program);
+    if (program) {
+        um_object_init(&program->object, destroy_program);
+        pthread_mutex_init(&program->plans_lock, NULL);
+    }
+    return program;
+}
+
+void um_program_release(um_program *program)
+{
+    um_drop(program);
+}
+
+static bool is_shared(const um_value *value)
+{
+    return value->kind == UM_VALUE_VARIABLE || (value->captured && !value->captured->is.weak);
+}
+
+/* Copies the name and holds the captured tensor. */
+static bool add_value(um_program *program, um_value value)
+{
+    if (value.name && !(value.name = um_copy_string(value.name)))
+        return false;
+    if (!UM_PUSH(program->values, value)) {
+        um_free(value.name);
+        return false;
+    }
+    um_hold(value.captured);
+    return !is_shared(&value) || UM_PUSH(program->shared, program->values.count - 1);
+}
+
+static bool find_or_add(um_program *program, um_value value, int *index)
+{
+    for (int i = 0; is_shared(&value) && i < program->shared.count; i++) {
+        const um_value *known = &program->values.at[*index = program->shared.at[i]];
+        if (value.captured ? known->captured == value.captured
+                           : known->name && strcmp(known->name, value.name) == 0)
+            return true;
+    }
+    *index = program->values.count;
+    return add_value(program, value);
+}
+
+um_program *um_program_clone(um_program *program, bool for_test)
+{
+    if (!um_present(program) ||
+        (program->open.count > 0 && !um_invalid("clone: a conditional is still being built")))
+        return NULL;
+    um_program *clone = um_program_new();
+    if (!clone)
+        return NULL;
+    clone->original = um_hold(program);
+    clone->inherited = program->values.count;
+    clone->regions = program->regions;
+    bool ok = true;
+    for (int i = 0; ok && i < program->values.count; i++)
+        ok = add_value(clone, program->values.at[i]);
+    for (int i = 0; ok && i < program->steps.count; i++) {
+        um_step *step = program->steps.at[i];
+        if (!(for_test && step->op->trains))
+            ok = UM_PUSH(clone->steps, step) && um_hold(step);
+    }
+    if (!ok)
+        UM_REPLACE(clone, NULL);
+    return clone;
+}
+
+static um_tensor *declare(um_program *program, um_value value, um_dtype dtype, um_ints shape,
+                          int lod_levels)
+{
+    um_meta meta = {.dtype = dtype};
+    if (!um_present(program) || !um_present(value.name))
+        return NULL;
+    um_tensor *tensor = NULL;
+    if (um_check_dtype(dtype) && um_shape_from(&meta.shape, shape, true) &&
+        um_lod_unknown(&meta.lod, lod_levels))
+        tensor = um_framed(um_tensor_symbolic(&meta));
+    um_drop(meta.lod);
+    if (!tensor || !find_or_add(program, value, &tensor->is.index)) {
+        um_error_prefix(value.name);
+        return NULL;
+    }
+    tensor->is.program = um_hold(program);
+    return tensor;
+}
+
+um_tensor *um_program_input(um_program *program, const char *name, um_dtype dtype, um_ints shape,
+                            int lod_levels)
+{
+    um_value value = {.kind = UM_VALUE_INPUT, .name = (char *)name};
+    return declare(program, value, dtype, shape, lod_levels);
+}
+
+um_tensor *um_program_variable(um_program *program, const char *name, um_dtype dtype, um_ints shape)
+{
+    um_value value = {.kind = UM_VALUE_VARIABLE, .name = (char *)name};
+    return declare(program, value, dtype, shape, 0);
+}
+
+static bool region_is_open(const um_program *program, int region)
+{
+    for (int i = 0; i < program->open.count; i++)
+        if (program->open.at[i].region == region)
+            return true;
+    return region == 0;
+}
+
+static int current_region(const um_program *program)
+{
+    return program->open.count > 0 ? program->open.at[program->open.count - 1].region : 0;
+}
+
+bool um_value_is_visible(const um_tensor *tensor)
+{
+    return region_is_open(tensor->is.program, um_value_of(tensor)->region);
+}
+
+/* Whether the tensor's value has the same number in `program`, which may be a clone. */
+static bool has_value(const um_program *program, const um_tensor *tensor)
+{
+    for (; program != tensor->is.program; program = program->original)
+        if (!program->original || tensor->is.index >= program->inherited)
+            return false;
+    return true;
+}
+
+um_program *um_program_for(um_tensor *const *tensors, int count)
+{
+    um_program *program = um_thread_mode.building;
+    for (int i = 0; i < count; i++) {
+        const um_tensor *tensor = tensors[i];
+        if (tensor->is.program &&
+            (!program ||
+             (!has_value(program, tensor) && um_value_of(tensor)->kind != UM_VALUE_VARIABLE)))
+            program = tensor->is.program;
+    }
+    return program;
+}
+
+bool um_value_in(um_program *program, um_tensor *tensor, int *value)
+{
+    if (!um_present(tensor) || !um_refresh(tensor))
+        return false;
+    if (!tensor->is.program)
+        return find_or_add(program, (um_value){.kind = UM_VALUE_CAPTURED, .captured = tensor},
+                           value);
+    if (!has_value(program, tensor))
+        return um_value_of(tensor)->kind == UM_VALUE_VARIABLE
+                   ? find_or_add(program, *um_value_of(tensor), value)
+                   : um_invalid("a tensor of shape %s belongs to another program",
+                                UM_SHAPE_TEXT(tensor->shape));
+    *value = tensor->is.index;
+    return region_is_open(program, program->values.at[*value].region) ||
+           um_invalid("a tensor made in a branch of cond is used outside it; return it instead");
+}
+
+static void destroy_step(void *self)
+{
+    um_step *step = self;
+    um_free((void *)step->attr);
+    um_free(step->late);
+    um_free(step->origin);
+    um_free(step);
+}
+
+um_step *um_step_new(const um_op *op, const um_attr *attrs, int n_in, int n_late, int n_out)
+{
+    um_step *step = um_alloc(sizeof *step + (size_t)(n_in + n_late) * sizeof(int));
+    if (!step)
+        return NULL;
+    *step = (um_step){.op = op, .n_in = n_in, .n_late = n_late, .n_out = n_out};
+    um_object_init(&step->object, destroy_step);
+    char origin[256] = "";
+    if (describe_origin)
+        describe_origin(origin, sizeof origin);
+    void *space = um_alloc(um_attrs_size(op, attrs));
+    step->attr = space ? um_attrs_copy(op, attrs, space) : NULL;
+    step->late = um_alloc_zeroed((size_t)n_late, sizeof(um_late));
+    step->origin = um_copy_string(origin);
+    if (!step->attr || !step->late || !step->origin)
+        UM_REPLACE(step, NULL);
+    return step;
+}
+
+bool um_program_add_result(um_program *program, um_tensor *tensor)
+{
+    um_value value = {.region = current_region(program), .stops_gradient = um_thread_mode.no_grad};
+    if (!add_value(program, value))
+        return false;
+    tensor->is.program = um_hold(program);
+    tensor->is.index = program->values.count - 1;
+    return true;
+}
+
+bool um_program_append(um_program *program, const um_call *call, const um_late *late, int n_late)
+{
+    if (!program)
+        program = um_program_for(call->in, call->n_in);
+    for (int i = 0; !program && i < n_late; i++)
+        program = late[i].source->is.program;
+    um_step *step = um_step_new(call->op, call->attr, call->n_in, n_late, call->n_out);
+    bool ok = step && um_present(program);
+    for (int i = 0; ok && i < call->n_in; i++)
+        ok = um_value_in(program, call->in[i], &step->in[i]);
+    for (int i = 0; ok && i < n_late; i++) {
+        step->late[i] = (um_late){.attr = late[i].attr, .item = late[i].item};
+        ok = um_value_in(program, late[i].source, &step->in[call->n_in + i]);
+    }
+    if (ok)
+        step->first_out = program->values.count;
+    for (int i = 0; ok && i < call->n_out; i++) {
+        ok = um_program_add_result(program, call->out[i]);
+        call->out[i]->is.requires_grad = !um_thread_mode.no_grad && um_call_wants_grad(call);
+    }
+    if (ok && UM_PUSH(program->steps, step)) {
+        um_program_changed(program);
+        return true;
+    }
+    um_drop(step);
+    return false;
+}
+
+void um_point_at(um_tensor *handle, const um_tensor *value)
+{
+    UM_REPLACE(handle->is.program, um_hold(value->is.program));
+    UM_REPLACE(handle->is.lod, um_hold(value->is.lod));
+    handle->is.index = value->is.index;
+    handle->is.requires_grad = value->is.requires_grad;
+}
+
+static bool note_rebinding(um_open_cond *cond, um_tensor *handle)
+{
+    for (int i = 0; i < cond->rebindings.count; i++)
+        if (cond->rebindings.at[i].handle == handle)
+            return true;
+    um_rebinding rebinding = {handle, .before = handle->is.index, .after_true = handle->is.index};
+    return UM_PUSH(cond->rebindings, rebinding) && um_hold(handle);
+}
+
+bool um_rebind(um_tensor *handle, const um_tensor *value)
+{
+    um_program *program = value->is.program;
+    if (program->open.count > 0 && um_value_of(handle)->region != current_region(program) &&
+        !note_rebinding(&program->open.at[program->open.count - 1], handle))
+        return false;
+    um_point_at(handle, value);
+    handle->is.rewrites++;
+    return true;
+}

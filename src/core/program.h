@@ -1,0 +1,94 @@
+/* Programs: a list of steps over numbered values, each assigned once. A symbolic tensor is a
+ * handle on a value, and an in-place write points the handle at a new one. */
+#ifndef UM_CORE_PROGRAM_H
+#define UM_CORE_PROGRAM_H
+
+#include <pthread.h>
+
+#include "core/apply.h"
+#include "umiak/program.h"
+
+typedef enum { UM_VALUE_RESULT, UM_VALUE_INPUT, UM_VALUE_VARIABLE, UM_VALUE_CAPTURED } um_value_kind;
+
+typedef struct {
+    um_value_kind kind;
+    char *name;          /* of an input or a variable */
+    um_tensor *captured; /* a real tensor, held by reference */
+    int region;          /* the branch that computes it; 0 is the top level */
+    bool stops_gradient;
+} um_value;
+
+/* One op as it was called. It is immutable, so clones and plans share it. */
+typedef struct {
+    um_object object;
+    const um_op *op;
+    const um_attr *attr;
+    um_late *late; /* their sources are the values that follow the inputs */
+    char *origin;
+    int n_in, n_late, n_out, first_out;
+    int in[];
+} um_step;
+
+/* A handle that was rebound inside a branch, and so needs a merged value after it. */
+typedef struct {
+    um_tensor *handle;
+    int before, after_true;
+} um_rebinding;
+
+/* A conditional that is being built. */
+typedef struct {
+    int if_step, else_step; /* else_step is 0 during the true branch */
+    int true_region, region;
+    UM_LIST(um_tensor *) true_results;
+    UM_LIST(um_rebinding) rebindings;
+} um_open_cond;
+
+struct um_program {
+    um_object object;
+    UM_LIST(um_value) values;
+    UM_LIST(um_step *) steps;
+    UM_LIST(int) shared; /* the variables and captured tensors, each of which appears once */
+    UM_LIST(um_open_cond) open;
+    int regions;
+
+    um_program *original; /* of a clone, whose first `inherited` values are the same */
+    int inherited;
+
+    pthread_mutex_t plans_lock;
+    um_object *plans[16]; /* graph/ caches them here, and any change drops them */
+};
+
+/* Records a call whose outputs are new symbolic tensors. A NULL program means the operands'. */
+bool um_program_append(um_program *program, const um_call *call, const um_late *late, int n_late);
+
+/* The program that an op on these tensors joins, or NULL if they are all real in eager mode. */
+um_program *um_program_for(um_tensor *const *tensors, int count);
+
+/* The number of a tensor's value in `program`. A real tensor is captured, and another program's
+ * variable is looked up by name. */
+bool um_value_in(um_program *program, um_tensor *tensor, int *value);
+
+/* False for a value of a branch that has ended. */
+bool um_value_is_visible(const um_tensor *tensor);
+
+static inline um_value *um_value_of(const um_tensor *symbolic)
+{
+    return &symbolic->is.program->values.at[symbolic->is.index];
+}
+
+/* A step that is in no program yet. The caller fills `in` and `first_out`. */
+um_step *um_step_new(const um_op *op, const um_attr *attrs, int n_in, int n_late, int n_out);
+
+/* Makes a new symbolic tensor the handle of a new value. */
+bool um_program_add_result(um_program *program, um_tensor *tensor);
+
+/* Points `handle` at the value of `value`. um_rebind also lets an open branch know. */
+void um_point_at(um_tensor *handle, const um_tensor *value);
+bool um_rebind(um_tensor *handle, const um_tensor *value);
+
+void um_program_changed(um_program *program);
+
+/* Ends the innermost open conditional's record. */
+void um_program_pop_cond(um_program *program);
+
+#endif

@@ -1,0 +1,71 @@
+/* What the CPU's kernels share. */
+#ifndef UM_CPU_CPU_H
+#define UM_CPU_CPU_H
+
+#include "base/pool.h"
+#include "cpu/loops.h"
+#include "ops/ops.h"
+
+typedef struct {
+    const char *op;
+    um_kernel *kernel;
+} um_cpu_entry;
+
+/* Each family's kernels, ending in an empty entry. */
+extern const um_cpu_entry um_cpu_create[], um_cpu_copy[], um_cpu_reduce[], um_cpu_index[],
+    um_cpu_matmul[], um_cpu_softmax[], um_cpu_segment[], um_cpu_optimizer[];
+
+bool um_cpu_elementwise(const um_call *call);
+
+/* Broadcasts and converts. They must not overlap. */
+void um_cpu_assign(um_tensor *target, um_tensor *source);
+
+/* A stretch of elements that are evenly spaced. */
+typedef struct {
+    char *at;
+    int64_t step; /* in bytes */
+    um_dtype dtype;
+} um_run_of;
+
+/* A buffer that stays in L1, for elements that are strided or of another dtype. */
+enum { UM_TILE = 512 };
+typedef struct {
+    _Alignas(64) char bytes[UM_TILE * 16];
+} um_tile;
+
+/* Moves `count` elements between two runs. Over UM_TILE only if that needs no conversion, or both
+ * are dense. */
+void um_move(um_run_of to, um_run_of from, int64_t count);
+
+static inline um_run_of um_dense_run(void *at, um_dtype dtype)
+{
+    return (um_run_of){at, um_itemsize(dtype), dtype};
+}
+
+/* x as the loops want it: row-major, and of this dtype. Both leave temporaries in the frame. */
+static inline um_tensor *um_working_input(um_tensor *x, um_dtype dtype)
+{
+    return um_contiguous(um_as(x, dtype));
+}
+
+/* `out`, or room of its shape that um_finish_output then converts into it. */
+static inline um_tensor *um_working_output(um_tensor *out, um_dtype dtype)
+{
+    return out->dtype == dtype ? out : um_empty(um_dims(&out->shape), dtype);
+}
+
+static inline bool um_finish_output(um_tensor *out, um_tensor *working)
+{
+    if (working != out)
+        um_cpu_assign(out, working);
+    return true;
+}
+
+/* Scratch space that lasts as long as the frame. */
+static inline void *um_scratch(int64_t count, um_dtype dtype)
+{
+    um_tensor *space = um_empty(UM_INTS(count), dtype);
+    return space ? um_data(space) : NULL;
+}
+
+#endif

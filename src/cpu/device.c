@@ -1,0 +1,57 @@
+/* The CPU as a device, and the choice of loops. */
+#include <string.h>
+
+#include "base/machine.h"
+#include "cpu/cpu.h"
+
+extern const um_loops um_loops_bool_baseline, um_loops_int32_baseline, um_loops_int64_baseline,
+    um_loops_complex128_baseline, um_loops_float32_baseline, um_loops_float64_baseline,
+    um_loops_float32_avx2, um_loops_float64_avx2;
+
+static const um_loops *const real_loops[UM_ISA_COUNT][2] = {
+    [UM_ISA_BASELINE] = {&um_loops_float32_baseline, &um_loops_float64_baseline},
+#ifdef __x86_64__
+    [UM_ISA_AVX2] = {&um_loops_float32_avx2, &um_loops_float64_avx2},
+#endif
+};
+
+const um_loops *um_map_loops(um_dtype dtype)
+{
+    switch (um_kind_of(dtype)) {
+    case UM_KIND_BOOL:
+        return &um_loops_bool_baseline;
+    case UM_KIND_INTEGER:
+        return dtype == UM_INT64 ? &um_loops_int64_baseline : &um_loops_int32_baseline;
+    case UM_KIND_REAL:
+        return real_loops[um_active_isa][dtype == UM_FLOAT64];
+    default:
+        return &um_loops_complex128_baseline;
+    }
+}
+
+const um_loops *um_wide_loops(um_dtype dtype)
+{
+    return um_map_loops(um_kind_of(dtype) <= UM_KIND_INTEGER ? UM_INT64 : dtype);
+}
+
+static um_kernel *find_kernel(const um_op *op)
+{
+    static const um_cpu_entry *const families[] = {
+        um_cpu_create, um_cpu_copy,    um_cpu_reduce,  um_cpu_index,
+        um_cpu_matmul, um_cpu_softmax, um_cpu_segment, um_cpu_optimizer,
+    };
+    if (op->elementwise)
+        return um_cpu_elementwise;
+    for (int family = 0; family < UM_COUNT(families); family++)
+        for (const um_cpu_entry *entry = families[family]; entry->op; entry++)
+            if (strcmp(entry->op, op->name) == 0)
+                return entry->kernel;
+    return NULL;
+}
+
+const um_device um_cpu = {
+    .name = "cpu",
+    .allocate = um_block_alloc,
+    .release = um_block_free,
+    .find_kernel = find_kernel,
+};

@@ -1,0 +1,122 @@
+/* The element type T of this compilation, and the scalar helpers that the table's rows name. */
+#ifndef UM_CPU_LOOPS_ELEMENT_H
+#define UM_CPU_LOOPS_ELEMENT_H
+
+#include <string.h>
+#include <tgmath.h>
+
+#include "cpu/loops.h"
+
+#if defined(UM_ELEMENT_bool)
+typedef bool T;
+#define ELEMENT_DTYPE UM_BOOL
+#elif defined(UM_ELEMENT_int32)
+typedef int32_t T;
+#define ELEMENT_DTYPE UM_INT32
+#define IS_INTEGER 1
+#elif defined(UM_ELEMENT_int64)
+typedef int64_t T;
+#define ELEMENT_DTYPE UM_INT64
+#define IS_INTEGER 1
+#define IS_WIDE 1
+#elif defined(UM_ELEMENT_float32)
+typedef float T;
+#define ELEMENT_DTYPE UM_FLOAT32
+#define IS_REAL 1
+#define IS_WIDE 1
+#elif defined(UM_ELEMENT_float64)
+typedef double T;
+#define ELEMENT_DTYPE UM_FLOAT64
+#define IS_REAL 1
+#define IS_WIDE 1
+#elif defined(UM_ELEMENT_complex128)
+typedef double _Complex T;
+#define ELEMENT_DTYPE UM_COMPLEX128
+#define IS_COMPLEX 1
+#define IS_WIDE 1
+#endif
+
+/* IF_<set>(code) is the code if T is in that set of dtypes. Arithmetic on bools works in int32. */
+#define KEEP(...) __VA_ARGS__
+#define DROP(...)
+
+#if IS_REAL
+
+#define BY_KIND(integer, real, complex) (real)
+#define IF_ANY KEEP
+#define IF_ORDERED KEEP
+#define IF_INEXACT KEEP
+#define IF_REAL KEEP
+#define IF_BITS DROP
+
+/* Both as Python has them, which is exact where floor(a / b) is not. */
+UM_INLINE T floor_remainder(T a, T b)
+{
+    T rest = fmod(a, b);
+    return rest == 0 ? copysign((T)0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+UM_INLINE T floor_quotient(T a, T b)
+{
+    T rest = fmod(a, b);
+    return b == 0 ? a / b : rint((a - rest) / b) - (T)(rest != 0 && (rest < 0) != (b < 0));
+}
+
+#elif IS_COMPLEX
+
+#define BY_KIND(integer, real, complex) (complex)
+#define IF_ANY KEEP
+#define IF_ORDERED DROP
+#define IF_INEXACT KEEP
+#define IF_REAL DROP
+#define IF_BITS DROP
+
+#else
+
+#define BY_KIND(integer, real, complex) (integer)
+#if IS_INTEGER
+#define IF_ANY KEEP
+#define IF_ORDERED KEEP
+#else
+#define IF_ANY DROP
+#define IF_ORDERED DROP
+#endif
+#define IF_INEXACT DROP
+#define IF_REAL DROP
+#define IF_BITS KEEP
+
+/* The lowest integer over -1 would trap, so -1 is kept from the divider. */
+UM_INLINE int64_t floor_remainder(int64_t a, int64_t b)
+{
+    int64_t rest = b == -1 ? 0 : a % b;
+    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+UM_INLINE int64_t floor_quotient(int64_t a, int64_t b)
+{
+    return b == -1 ? -a : a / b - (a % b != 0 && (a < 0) != (b < 0));
+}
+
+/* A negative power is truncated: only 1 and -1 leave anything. */
+UM_INLINE int64_t integer_power(int64_t base, int64_t exponent)
+{
+    if (exponent < 0)
+        return base == 1 || base == -1 ? (exponent & 1 ? base : 1) : 0;
+    int64_t power = 1;
+    for (; exponent > 0; exponent >>= 1, base *= base)
+        power *= exponent & 1 ? base : 1;
+    return power;
+}
+
+UM_INLINE int64_t shift_left(int64_t a, int64_t count)
+{
+    return (uint64_t)count < 64 ? (int64_t)((uint64_t)a << count) : 0;
+}
+
+UM_INLINE int64_t shift_right(int64_t a, int64_t count)
+{
+    return a >> ((uint64_t)count < 64 ? count : 63);
+}
+
+#endif
+#endif

@@ -1,0 +1,178 @@
+/* The packed matrix product, on one thread. A block of b is packed into panels that stay in L2, and
+ * each tile of a's rows is run against all of them from L1. The first tile reads b where it lies
+ * and packs it on the way, so a product with few rows reads b just once. */
+#ifndef UM_CPU_LOOPS_GEMM_H
+#define UM_CPU_LOOPS_GEMM_H
+
+#include "cpu/loops/transpose.h"
+
+enum {
+    TILE_ROWS = UM_GEMM_TILE_ROWS,
+    PANEL = 2 * LANES, /* 12 accumulators, 2 vectors of b and 1 of a fit 16 registers */
+    BLOCK_WIDTH = UM_GEMM_WIDTH / sizeof(T),
+    SHALLOW_DEPTH = 64, /* with few rows: this many rows of b are streamed side by side */
+};
+
+/* c = a b + start, over `rows` rows and one panel. */
+typedef struct {
+    int64_t rows, columns, depth;
+    const T *a;
+    int64_t a_row, a_depth;
+    T *panel;
+    const T *unpacked; /* if not NULL, b is read here and written to the panel */
+    int64_t b_depth;
+    const T *start; /* the bias (with a stride of 0), c itself, or NULL */
+    int64_t start_row;
+    T *c;
+    int64_t c_row;
+} tile;
+
+UM_INLINE void store_tile_row(const tile *t, int64_t row, const vec *sums, int vectors)
+{
+    UNROLL
+    for (int64_t j = 0; j < vectors; j++) {
+        int64_t count = t->columns - j * LANES;
+        const T *start = t->start ? t->start + row * t->start_row + j * LANES : NULL;
+        T *c = t->c + row * t->c_row + j * LANES;
+        if (__builtin_expect(count >= LANES, true))
+            store(c, start ? sums[j] + load(start) : sums[j]);
+        else
+            store_some(c, start ? sums[j] + load_some(start, count, 0) : sums[j], count);
+    }
+}
+
+UM_INLINE void micro_kernel(const tile *t, int rows, int vectors, bool packs)
+{
+    vec sums[TILE_ROWS][2] = {{{0}}};
+    const T *a = t->a, *b = packs ? t->unpacked : t->panel;
+    T *panel = t->panel;
+    const int64_t a_row = t->a_row, a_depth = t->a_depth, b_depth = packs ? t->b_depth : PANEL;
+    UNROLL
+    for (int64_t i = 0; i < rows; i++)
+        __builtin_prefetch(t->c + i * t->c_row + PANEL - 1);
+    _Pragma("GCC unroll 4") for (int64_t k = t->depth; k > 0; k--)
+    {
+        vec left = load(b), right = vectors > 1 ? load(b + LANES) : left;
+        if (packs) {
+            __builtin_prefetch(b + 128 / sizeof(T), 0, 2);
+            store(panel, left);
+            store(panel + LANES, right);
+            panel += PANEL;
+        }
+        UNROLL
+        for (int64_t i = 0; i < rows; i++) {
+            vec factor = splat(a[i * a_row]);
+            sums[i][0] = fmadd(factor, left, sums[i][0]);
+            if (vectors > 1)
+                sums[i][1] = fmadd(factor, right, sums[i][1]);
+        }
+        a += a_depth;
+        b += b_depth;
+    }
+    UNROLL
+    for (int i = 0; i < rows; i++)
+        store_tile_row(t, i, sums[i], vectors);
+}
+
+#define DEFINE_TILE(rows)                                                                          \
+    static void tile_of_##rows(const tile *t)                                                      \
+    {                                                                                              \
+        if (t->unpacked)                                                                           \
+            micro_kernel(t, rows, 2, true);                                                        \
+        else if (t->columns > LANES)                                                               \
+            micro_kernel(t, rows, 2, false);                                                       \
+        else                                                                                       \
+            micro_kernel(t, rows, 1, false);                                                       \
+    }
+
+DEFINE_TILE(1)
+DEFINE_TILE(2)
+DEFINE_TILE(3)
+DEFINE_TILE(4)
+DEFINE_TILE(5)
+DEFINE_TILE(6)
+
+static void (*const tiles[TILE_ROWS])(const tile *) = {tile_of_1, tile_of_2, tile_of_3,
+                                                       tile_of_4, tile_of_5, tile_of_6};
+
+/* For the panels that the micro-kernel cannot pack itself: partial, transposed or strided. */
+static void pack_panel(const tile *t, const T *b, int64_t b_column)
+{
+    if (t->columns < PANEL)
+        memset(t->panel, 0, (size_t)t->depth * PANEL * sizeof(T));
+    if (t->b_depth == 1) {
+        transpose(t->panel, PANEL, b, b_column, t->columns, t->depth);
+        return;
+    }
+    for (int64_t k = 0; k < t->depth; k++)
+        for (int64_t j = 0; j < t->columns; j++)
+            t->panel[k * PANEL + j] = b[k * t->b_depth + j * b_column];
+}
+
+/* Points the tile at rows of a, which are gathered into `space` if they lie across lines. */
+UM_INLINE void take_rows(tile *t, const um_gemm *p, int64_t row, int64_t k, T *space)
+{
+    int64_t left = p->rows - row; /* 7 or 8 are split evenly: one or two rows would idle the FMAs */
+    t->rows = left <= TILE_ROWS ? left : left <= TILE_ROWS + 2 ? 4 : TILE_ROWS;
+    t->a = (const T *)p->a + row * p->a_row + k * p->a_depth;
+    t->a_row = p->a_row;
+    t->a_depth = p->a_depth;
+    if (!space || p->a_row != 1 || p->a_depth == 1 || t->rows < TILE_ROWS)
+        return;
+    for (int64_t i = 0; i < t->depth; i++)
+        memcpy(space + i * TILE_ROWS, t->a + i * p->a_depth, TILE_ROWS * sizeof(T));
+    t->a = space;
+    t->a_depth = TILE_ROWS;
+}
+
+UM_INLINE void run_tile(tile *t, const um_gemm *p, int64_t row, int64_t column, int64_t k)
+{
+    t->columns = um_least(PANEL, p->columns - column);
+    t->c = (T *)p->c + row * p->c_row + column;
+    t->start = k > 0 ? t->c : p->bias ? (const T *)p->bias + column : NULL;
+    t->start_row = k > 0 ? p->c_row : 0;
+    t->unpacked = NULL;
+    if (row == 0) {
+        const T *b = (const T *)p->b + k * p->b_depth + column * p->b_column;
+        if (p->b_column == 1 && t->columns == PANEL)
+            t->unpacked = b;
+        else
+            pack_panel(t, b, p->b_column);
+    }
+    tiles[t->rows - 1](t);
+}
+
+static void multiply_block(tile *t, const um_gemm *p, int64_t first, int64_t end, int64_t k,
+                           T *panels)
+{
+    T space[UM_GEMM_DEPTH * TILE_ROWS];
+    for (int64_t row = 0; row < p->rows; row += t->rows) {
+        take_rows(t, p, row, k, end - first > (int64_t)2 * PANEL ? space : NULL);
+        for (int64_t column = first; column < end; column += PANEL) {
+            t->panel = panels + (column - first) * t->depth;
+            run_tile(t, p, row, column, k);
+        }
+    }
+}
+
+/* The fewest equal parts of at most `most`. */
+static int64_t even_part(int64_t total, int64_t most, int64_t multiple)
+{
+    return um_round_up(um_ceil_div(total, um_ceil_div(total, most)), multiple);
+}
+
+/* How the depth is cut does not depend on the part, so neither does any element's rounding. */
+static void gemm(const um_gemm *p, void *scratch)
+{
+    bool streams = p->few_rows && p->b_column == 1;
+    int64_t depth = even_part(p->depth, streams ? SHALLOW_DEPTH : UM_GEMM_DEPTH, 1);
+    int64_t width = p->few_rows ? PANEL : even_part(p->columns, BLOCK_WIDTH, PANEL);
+    tile t = {.b_depth = p->b_depth, .c_row = p->c_row};
+    for (int64_t k = 0; k < p->depth; k += depth) {
+        t.depth = um_least(depth, p->depth - k);
+        for (int64_t column = 0; column < p->columns; column += width)
+            multiply_block(&t, p, column, um_least(column + width, p->columns), k, scratch);
+    }
+}
+
+#endif

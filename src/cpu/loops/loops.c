@@ -1,0 +1,37 @@
+/* One table of loops. The build defines UM_LOOPS, its name, and UM_ELEMENT_<dtype>. */
+#include "cpu/loops.h"
+
+#include "cpu/loops/element.h"
+
+#include "cpu/loops/map.h"
+#if IS_WIDE
+#include "cpu/loops/plain.h"
+#endif
+#if IS_REAL
+#include "cpu/loops/fold.h"
+#include "cpu/loops/gemm.h"
+#include "cpu/loops/softmax.h"
+#include "cpu/loops/step.h"
+#endif
+
+const um_loops UM_LOOPS = {
+    .dtype = ELEMENT_DTYPE,
+    .maps = {UM_ELEMENTWISE_ROWS(MAP_ENTRY)},
+#if IS_WIDE
+    .fold = fold,
+    .fold_rows = fold_rows,
+    .find_extreme = find_extreme,
+    .divide = divide,
+    .gemm = gemm,
+#endif
+#if IS_REAL
+    .softmax = softmax,
+    .log_softmax = log_softmax,
+    .cross_entropy = cross_entropy,
+    .step = step,
+    .transpose = transpose,
+#endif
+#ifdef UM_ELEMENT_float32
+    .vector_maps = {VECTOR_FORMS(VECTOR_MAP_ENTRY)},
+#endif
+};

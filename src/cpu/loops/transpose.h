@@ -1,0 +1,84 @@
+/* Transposing through registers. */
+#ifndef UM_CPU_LOOPS_TRANSPOSE_H
+#define UM_CPU_LOOPS_TRANSPOSE_H
+
+#include "cpu/loops/vector.h"
+
+#if defined(__clang__)
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (ivec){__VA_ARGS__})
+#endif
+
+/* Interleaving works within each 16 bytes, where every instruction set does it cheaply. */
+#if LANES == 8
+#define ZIP_LOW 0, 8, 1, 9, 4, 12, 5, 13
+#define ZIP_HIGH 2, 10, 3, 11, 6, 14, 7, 15
+#elif LANES == 4 && VECTOR_BYTES == 32
+#define ZIP_LOW 0, 4, 2, 6
+#define ZIP_HIGH 1, 5, 3, 7
+#elif LANES == 4
+#define ZIP_LOW 0, 4, 1, 5
+#define ZIP_HIGH 2, 6, 3, 7
+#else
+#define ZIP_LOW 0, 2
+#define ZIP_HIGH 1, 3
+#endif
+
+enum { QUAD = 16 / sizeof(T) };
+
+/* 16 bytes from each of the rows 0, QUAD, ... */
+UM_INLINE vec load_quads(const T *in, int64_t stride)
+{
+#if VECTOR_BYTES == 32
+    return (vec)_mm256_loadu2_m128i((const void *)(in + QUAD * stride), (const void *)in);
+#else
+    (void)stride;
+    return load(in);
+#endif
+}
+
+/* LANES rows of QUAD columns. */
+UM_INLINE void transpose_strip(T *out, int64_t out_stride, const T *in, int64_t in_stride)
+{
+    vec rows[QUAD], zipped[QUAD];
+    UNROLL
+    for (int64_t i = 0; i < QUAD; i++)
+        rows[i] = load_quads(in + i * in_stride, in_stride);
+    UNROLL
+    for (int round = 1; round < QUAD; round *= 2) {
+        UNROLL
+        for (int64_t i = 0; i < QUAD / 2; i++) {
+            zipped[2 * i] = SHUFFLE(rows[i], rows[i + QUAD / 2], ZIP_LOW);
+            zipped[2 * i + 1] = SHUFFLE(rows[i], rows[i + QUAD / 2], ZIP_HIGH);
+        }
+        UNROLL
+        for (int i = 0; i < QUAD; i++)
+            rows[i] = zipped[i];
+    }
+    UNROLL
+    for (int64_t i = 0; i < QUAD; i++)
+        store(out + i * out_stride, rows[i]);
+}
+
+/* Two strips at a time, so that a line of the output is finished before it can be evicted. */
+static void transpose(void *results, int64_t out_stride, const void *elements, int64_t in_stride,
+                      int64_t rows, int64_t columns)
+{
+    T *out = results;
+    const T *in = elements;
+    int64_t whole_rows = rows - rows % LANES, whole_columns = columns - columns % QUAD;
+    for (int64_t i = 0; i < whole_rows; i += (int64_t)2 * LANES) {
+        for (int64_t j = 0; j < whole_columns; j += QUAD) {
+            T *to = out + j * out_stride + i;
+            transpose_strip(to, out_stride, in + i * in_stride + j, in_stride);
+            if (i + LANES < whole_rows)
+                transpose_strip(to + LANES, out_stride, in + (i + LANES) * in_stride + j, in_stride);
+        }
+    }
+    for (int64_t j = 0; j < columns; j++)
+        for (int64_t i = j < whole_columns ? whole_rows : 0; i < rows; i++)
+            memcpy(out + j * out_stride + i, in + i * in_stride + j, sizeof(T));
+}
+
+#endif

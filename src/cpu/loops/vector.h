@@ -1,0 +1,109 @@
+/* Vectors of T, in the compiler's vector extension. Only what that lacks is per instruction set. */
+#ifndef UM_CPU_LOOPS_VECTOR_H
+#define UM_CPU_LOOPS_VECTOR_H
+
+#include "cpu/loops/element.h"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+#ifdef __AVX2__
+#define VECTOR_BYTES 32
+#define X86(name) _mm256_##name
+#else
+#define VECTOR_BYTES 16
+#define X86(name) _mm_##name
+#endif
+
+#ifdef UM_ELEMENT_float32
+#define LANES (VECTOR_BYTES / 4)
+#define X86_OP(name) X86(name##_ps)
+#define NEON_OP(name) name##_f32
+typedef int32_t lane_bits;
+#else
+#define LANES (VECTOR_BYTES / 8)
+#define X86_OP(name) X86(name##_pd)
+#define NEON_OP(name) name##_f64
+typedef int64_t lane_bits;
+#endif
+
+#define UNROLL _Pragma("GCC unroll 16")
+
+typedef T vec __attribute__((vector_size(VECTOR_BYTES)));
+typedef lane_bits ivec __attribute__((vector_size(VECTOR_BYTES)));
+
+UM_INLINE vec splat(T value)
+{
+    return value - (vec){0};
+}
+
+UM_INLINE vec load(const T *from)
+{
+    vec v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+UM_INLINE void store(T *to, vec v)
+{
+    memcpy(to, &v, sizeof v);
+}
+
+/* For the last, partial vector of a loop. */
+UM_INLINE vec load_some(const T *from, int64_t count, T padding)
+{
+    vec v;
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        v[i] = i < count ? from[i] : padding;
+    return v;
+}
+
+UM_INLINE void store_some(T *to, vec v, int64_t count)
+{
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        if (i < count)
+            to[i] = v[i];
+}
+
+UM_INLINE vec choose(ivec mask, vec yes, vec no)
+{
+    return (vec)((mask & (ivec)yes) | (~mask & (ivec)no));
+}
+
+/* a * b + c, fused where the instruction set can. */
+UM_INLINE vec fmadd(vec a, vec b, vec c)
+{
+#if defined(__FMA__)
+    return X86_OP(fmadd)(a, b, c);
+#elif defined(__aarch64__)
+    return NEON_OP(vfmaq)(c, a, b);
+#else
+    return a * b + c;
+#endif
+}
+
+/* Both keep a NaN in v. */
+UM_INLINE vec at_least(vec v, vec bound)
+{
+#ifdef __x86_64__
+    return X86_OP(max)(bound, v);
+#else
+    return choose(bound > v, bound, v);
+#endif
+}
+
+UM_INLINE vec at_most(vec v, vec bound)
+{
+#ifdef __x86_64__
+    return X86_OP(min)(bound, v);
+#else
+    return choose(bound < v, bound, v);
+#endif
+}
+
+#endif

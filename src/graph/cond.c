@@ -1,0 +1,181 @@
+/* Building conditionals. */
+#include "core/mode.h"
+#include "core/view.h"
+#include "graph/control.h"
+
+UM_OP(if, .attrs = {{"cond", UM_ATTR_INTEGER}});
+UM_OP(else, .attrs = {{"cond", UM_ATTR_INTEGER}});
+UM_OP(end_if, .attrs = {{"cond", UM_ATTR_INTEGER}});
+
+static um_open_cond *innermost(um_program *program)
+{
+    if (!um_present(program) || (program->open.count == 0 && !um_invalid("cond: none is open")))
+        return NULL;
+    return &program->open.at[program->open.count - 1];
+}
+
+bool um_cond_begin(um_program *program, um_tensor *predicate)
+{
+    if (!um_present(program) || !um_present(predicate))
+        return false;
+    if (!um_dims_agree(predicate->numel, 1))
+        return um_invalid("cond: the predicate must have one element, not the shape %s",
+                          UM_SHAPE_TEXT(predicate->shape));
+    int region = ++program->regions;
+    um_call call = {
+        .op = &um_op_if, .in = &predicate, .n_in = 1, .attr = UM_ATTRS({.integer = region})};
+    if (!um_program_append(program, &call, NULL, 0))
+        return false;
+    um_open_cond cond = {
+        .if_step = program->steps.count - 1, .true_region = region, .region = region};
+    if (UM_PUSH(program->open, cond))
+        return true;
+    um_drop(program->steps.at[--program->steps.count]);
+    return false;
+}
+
+/* A handle that stays on the present value of `tensor`, whatever becomes of that. */
+static um_tensor *snapshot(um_program *program, um_tensor *tensor)
+{
+    int value;
+    if (!um_value_in(program, tensor, &value))
+        return NULL;
+    um_meta meta = um_meta_of(tensor);
+    um_tensor *handle = um_tensor_symbolic(&meta);
+    if (handle) {
+        handle->is.program = um_hold(program);
+        handle->is.index = value;
+        handle->is.requires_grad = tensor->is.requires_grad;
+    }
+    return handle;
+}
+
+static void restore_handles(um_open_cond *cond)
+{
+    for (int i = 0; i < cond->rebindings.count; i++) {
+        um_rebinding *rebinding = &cond->rebindings.at[i];
+        rebinding->handle->is.index = rebinding->before;
+        rebinding->handle->is.rewrites++;
+    }
+}
+
+bool um_cond_else(um_program *program, um_tensor *const *results, int count)
+{
+    um_open_cond *cond = innermost(program);
+    if (!cond || (cond->else_step && !um_invalid("cond: it has a false branch already")))
+        return false;
+    for (int i = 0; i < count; i++) {
+        um_tensor *result = snapshot(program, results[i]);
+        if (!result || !UM_PUSH(cond->true_results, result)) {
+            um_drop(result);
+            return false;
+        }
+    }
+    /* The step itself is made at the end, when its outputs are known. */
+    if (!UM_PUSH(program->steps, NULL))
+        return false;
+    for (int i = 0; i < cond->rebindings.count; i++)
+        cond->rebindings.at[i].after_true = cond->rebindings.at[i].handle->is.index;
+    restore_handles(cond);
+    cond->else_step = program->steps.count - 1;
+    cond->region = ++program->regions;
+    return true;
+}
+
+void um_cond_abandon(um_program *program)
+{
+    if (!program || program->open.count == 0)
+        return;
+    um_open_cond *cond = &program->open.at[program->open.count - 1];
+    restore_handles(cond);
+    while (program->steps.count > cond->if_step)
+        um_drop(program->steps.at[--program->steps.count]);
+    um_program_pop_cond(program);
+}
+
+/* A symbolic tensor that fits the result of either branch. */
+static um_tensor *merge(const um_tensor *a, const um_tensor *b)
+{
+    um_meta meta = um_meta_of(a);
+    if (a->dtype != b->dtype || a->shape.rank != b->shape.rank) {
+        um_error_set(UM_INVALID_ARGUMENT, "cond: one branch gives %s %s and the other %s %s",
+                     um_dtype_name(a->dtype), UM_SHAPE_TEXT(a->shape), um_dtype_name(b->dtype),
+                     UM_SHAPE_TEXT(b->shape));
+        return NULL;
+    }
+    for (int axis = 0; axis < meta.shape.rank; axis++)
+        if (meta.shape.dims[axis] != b->shape.dims[axis])
+            meta.shape.dims[axis] = UM_UNKNOWN;
+    um_tensor *merged = um_framed(um_tensor_symbolic(&meta));
+    if (merged)
+        merged->is.requires_grad = a->is.requires_grad || b->is.requires_grad;
+    return merged;
+}
+
+/* Fills the inputs of the two steps that end the branches, and makes their outputs: the results,
+ * then the handles that a branch wrote to. */
+static bool join(um_program *program, um_tensor *const *results, um_step *ends[2],
+                 um_tensor **merged)
+{
+    const um_open_cond *cond = innermost(program);
+    int count = cond->true_results.count;
+    for (int i = 0; i < count + cond->rebindings.count; i++) {
+        um_tensor *if_false = i < count ? results[i] : cond->rebindings.at[i - count].handle;
+        const um_tensor *if_true = i < count ? cond->true_results.at[i] : if_false;
+        ends[0]->in[i] = i < count ? if_true->is.index : cond->rebindings.at[i - count].after_true;
+        if (!um_value_in(program, if_false, &ends[1]->in[i]) ||
+            !(merged[i] = merge(if_true, if_false)))
+            return false;
+    }
+    ends[0]->first_out = ends[1]->first_out = program->values.count;
+    bool ok = true;
+    program->open.count--; /* they belong to the enclosing region */
+    for (int i = 0; ok && i < ends[0]->n_out; i++)
+        ok = um_program_add_result(program, merged[i]);
+    program->open.count++;
+    return ok;
+}
+
+static bool close_cond(um_program *program, um_step *ends[2], um_tensor *const *merged)
+{
+    um_open_cond *cond = innermost(program);
+    if (!UM_PUSH(program->steps, ends[1]))
+        return false;
+    um_hold(ends[1]);
+    program->steps.at[cond->else_step] = um_hold(ends[0]);
+    um_program_changed(program);
+    restore_handles(cond);
+    bool ok = true;
+    program->open.count--; /* an enclosing conditional must merge these handles in turn */
+    for (int i = 0; ok && i < cond->rebindings.count; i++)
+        ok = um_rebind(cond->rebindings.at[i].handle, merged[cond->true_results.count + i]);
+    program->open.count++;
+    if (ok)
+        um_program_pop_cond(program);
+    return ok;
+}
+
+bool um_cond_end(um_program *program, um_tensor *const *results, int count, um_tensor **outputs)
+{
+    const um_open_cond *cond = innermost(program);
+    if (!cond)
+        return false;
+    if (!cond->else_step)
+        return um_invalid("cond: it has no false branch yet");
+    if (count != cond->true_results.count)
+        return um_invalid("cond: the true branch gives %d results and the false branch %d",
+                          cond->true_results.count, count);
+    int total = count + cond->rebindings.count;
+    const um_attr *attrs = UM_ATTRS({.integer = cond->true_region});
+    um_step *ends[2] = {um_step_new(&um_op_else, attrs, total, 0, total),
+                        um_step_new(&um_op_end_if, attrs, total, 0, total)};
+    um_tensor **merged = um_alloc_zeroed((size_t)total, sizeof(um_tensor *));
+    bool ok = ends[0] && ends[1] && merged && join(program, results, ends, merged) &&
+              close_cond(program, ends, merged);
+    for (int i = 0; ok && i < count; i++)
+        outputs[i] = merged[i];
+    um_drop(ends[0]);
+    um_drop(ends[1]);
+    um_free(merged);
+    return ok;
+}

@@ -1,0 +1,206 @@
+/* Runs a plan by applying each op again, to real tensors. */
+#include "autograd/walk.h"
+#include "core/mode.h"
+#include "graph/control.h"
+#include "graph/plan.h"
+#include "graph/scope.h"
+#include "ops/ops.h"
+
+typedef struct {
+    const um_plan *plan;
+    um_scope *feeds, *scope;
+    um_tensor **values; /* owned; NULL before they are made and after their last use */
+} run;
+
+/* Makes `tensor` a value, cutting or starting its history as the program says. */
+static bool assign(run *r, int index, um_tensor *tensor)
+{
+    const um_planned_value *planned = &r->plan->values[index];
+    if (tensor && tensor->is.requires_grad && planned->value.stops_gradient)
+        tensor = um_detach(tensor);
+    if (tensor && !tensor->is.requires_grad && planned->differentiated)
+        tensor = um_set_requires_grad(um_detach(tensor), true);
+    UM_REPLACE(r->values[index], um_hold(tensor));
+    return tensor != NULL;
+}
+
+static um_tensor *look_up(const run *r, const um_value *value)
+{
+    um_tensor *fed = value->name ? um_scope_find(r->feeds, value->name) : value->captured;
+    return fed || !value->name ? fed : um_scope_find(r->scope, value->name);
+}
+
+/* Named and captured values are loaded at their first use: an untaken branch needs no feed. */
+static um_tensor *read_value(run *r, int index)
+{
+    if (r->values[index])
+        return r->values[index];
+    const um_value *value = &r->plan->values[index].value;
+    um_tensor *tensor = look_up(r, value);
+    if (tensor)
+        return assign(r, index, tensor) ? r->values[index] : NULL;
+    if (value->kind == UM_VALUE_VARIABLE)
+        um_error_set(UM_PRECONDITION_NOT_MET,
+                     "the variable '%s' is not initialised; run the startup program first",
+                     value->name);
+    else
+        um_error_set(UM_INVALID_ARGUMENT, "the input '%s' is needed, but was not fed",
+                     value->name ? value->name : "");
+    return NULL;
+}
+
+static bool run_op(const um_step *step, um_tensor **operands, um_tensor **outputs)
+{
+    UM_SCRATCH(um_late, late, step->n_late);
+    for (int i = 0; late && i < step->n_late; i++) {
+        late[i] = step->late[i];
+        late[i].source = operands[step->n_in + i];
+    }
+    bool ok = late &&
+              um_apply_late(step->op, operands, step->n_in, step->attr, late, step->n_late, outputs);
+    um_free(late_heap);
+    for (int i = 0; ok && i < step->n_out; i++)
+        outputs[i] = um_framed(outputs[i]);
+    return ok;
+}
+
+/* Any but the last is recorded in turn, since a later one may differentiate its results. */
+static bool run_backward(const um_step *step, um_tensor **operands, um_tensor **grads, bool is_last)
+{
+    int targets = (int)step->attr[0].integer;
+    um_tensor **inputs = operands + targets + targets;
+    um_grad_query query = {.targets = operands,
+                           .seeds = operands + targets,
+                           .n_targets = targets,
+                           .inputs = inputs,
+                           .n_inputs = step->n_out,
+                           .constants = inputs + step->n_out,
+                           .n_constants = step->n_in - 2 * targets - step->n_out,
+                           .flags = is_last ? 0 : UM_RETAIN_GRAPH | UM_CREATE_GRAPH};
+    if (!um_walk(&query, grads))
+        return false;
+    for (int i = 0; i < step->n_out; i++)
+        if (!grads[i])
+            grads[i] = um_full_like(inputs[i], um_integer(0), inputs[i]->dtype);
+    return true;
+}
+
+/* A write to a variable makes it anew if the scope lacks it, or holds something else so named. */
+static bool run_store(run *r, const um_step *step)
+{
+    const um_value *variable = &r->plan->values[step->in[0]].value;
+    um_tensor *source = read_value(r, step->in[1]), *stored = look_up(r, variable);
+    if (!source)
+        return false;
+    bool fits = stored && stored->dtype == source->dtype &&
+                um_shapes_equal(&stored->shape, &source->shape);
+    if (fits || variable->kind != UM_VALUE_VARIABLE)
+        return um_apply(&um_op_copy, UM_TENSORS(stored, source), NULL, NULL);
+    if (!r->scope)
+        return um_invalid("there is no scope to hold the variable '%s'", variable->name);
+    UM_REPLACE(r->values[step->in[0]], NULL);
+    return um_scope_set(r->scope, variable->name, um_clone(um_detach(source)));
+}
+
+/* Leaves in *at the last step that is done with, which is a later one after a jump. */
+static bool run_with_operands(run *r, int *at, um_tensor **operands, um_tensor **outputs)
+{
+    const um_planned_step *planned = &r->plan->steps[*at];
+    const um_step *step = planned->step;
+    for (int i = 0; i < step->n_in + step->n_late; i++)
+        if (!(operands[i] = read_value(r, step->in[i])))
+            return false;
+    bool ok = true;
+    if (step->op == &um_op_if) {
+        um_scalar predicate;
+        if (!(ok = um_scalar_of(operands[0], &predicate)))
+            um_error_prefix("cond");
+        else if (predicate.real == 0 && predicate.imag == 0)
+            *at = planned->skip_to;
+    } else if (step->op == &um_op_else || step->op == &um_op_end_if) {
+        outputs = operands;
+        *at = step->op == &um_op_else ? planned->skip_to : *at;
+    } else if (step->op == &um_op_backward) {
+        ok = run_backward(step, operands, outputs, *at == r->plan->last_backward);
+    } else {
+        ok = run_op(step, operands, outputs);
+    }
+    for (int i = 0; ok && i < step->n_out; i++)
+        ok = assign(r, step->first_out + i, outputs[i]);
+    return ok;
+}
+
+static void release_dead(run *r, const um_step *step, int at)
+{
+    for (int i = 0; i < step->n_in + step->n_late + step->n_out; i++) {
+        int value = i < step->n_out ? step->first_out + i : step->in[i - step->n_out];
+        if (r->plan->values[value].last_use <= at)
+            UM_REPLACE(r->values[value], NULL);
+    }
+}
+
+static bool run_steps(run *r)
+{
+    bool ok = true;
+    for (int at = 0; ok && at < r->plan->n_steps; at++) {
+        const um_step *step = r->plan->steps[at].step;
+        int n_operands = step->n_in + step->n_late;
+        UM_SCRATCH(um_tensor *, tensors, n_operands + step->n_out);
+        um_frame frame = um_frame_open();
+        um_thread_mode.no_grad = at >= r->plan->last_backward;
+        ok = tensors && (step->op == &um_op_copy
+                             ? run_store(r, step)
+                             : run_with_operands(r, &at, tensors, tensors + n_operands));
+        um_frame_close(frame);
+        um_free(tensors_heap);
+        release_dead(r, step, at);
+        if (!ok && step->origin[0])
+            um_error_append(" (in the op built at %s)", step->origin);
+    }
+    return ok;
+}
+
+static bool hand_over(run *r, um_tensor **results)
+{
+    um_thread_mode.no_grad = true;
+    for (int i = 0; i < r->plan->n_fetches; i++) {
+        um_tensor *value = read_value(r, r->plan->fetches[i]);
+        results[i] = value && um_is_sole_owner(value) ? um_detach(value) : um_clone(value);
+        if (!results[i])
+            return false;
+    }
+    return true;
+}
+
+static um_plan *plan_fetches(um_program *program, um_tensor *const *fetches, int count)
+{
+    if (program->open.count > 0 && !um_invalid("a conditional is still being built"))
+        return NULL;
+    UM_SCRATCH(int, values, count);
+    bool ok = values != NULL;
+    int known = program->values.count;
+    for (int i = 0; ok && i < count; i++)
+        ok = um_value_in(program, fetches[i], &values[i]);
+    if (program->values.count != known)
+        um_program_changed(program);
+    um_plan *plan = ok ? um_plan_for(program, values, (int)um_most(count, 0)) : NULL;
+    um_free(values_heap);
+    return plan;
+}
+
+bool um_run(um_program *program, um_scope *feeds, um_scope *scope, um_tensor *const *fetches,
+            int n_fetches, um_tensor **results)
+{
+    if (!um_present(program))
+        return false;
+    run r = {.plan = plan_fetches(program, fetches, n_fetches), .feeds = feeds, .scope = scope};
+    r.values = r.plan ? um_alloc_zeroed((size_t)r.plan->n_values, sizeof(um_tensor *)) : NULL;
+    um_mode before = um_mode_switch(UM_UNRECORDED);
+    bool ok = r.values && run_steps(&r) && hand_over(&r, results);
+    um_mode_switch(before);
+    for (int i = 0; r.values && i < r.plan->n_values; i++)
+        um_drop(r.values[i]);
+    um_free(r.values);
+    um_drop(r.plan);
+    return ok;
+}

@@ -1,0 +1,31 @@
+/* A plan: the steps that one list of fetches needs. It is immutable and knows no shapes, so
+ * threads share it and a new batch size costs nothing. */
+#ifndef UM_GRAPH_PLAN_H
+#define UM_GRAPH_PLAN_H
+
+#include "core/program.h"
+
+typedef struct {
+    um_value value; /* its name and tensor are borrowed from the program */
+    int last_use;   /* the step after which it is released */
+    bool differentiated;
+} um_planned_value;
+
+typedef struct {
+    um_step *step;
+    int skip_to; /* for `if` and `else`: the step that ends the branch that follows */
+} um_planned_step;
+
+typedef struct {
+    um_object object;
+    um_planned_step *steps;
+    um_planned_value *values;
+    int n_steps, n_values;
+    int last_backward; /* the tape is on before this step; -1 if there is none */
+    int n_fetches, fetches[];
+} um_plan;
+
+/* An owned reference to the plan for these values, from the program's cache if it is there. */
+um_plan *um_plan_for(um_program *program, const int *fetches, int n_fetches);
+
+#endif

@@ -1,0 +1,157 @@
+/* Turns the rows of elementwise.h into op records and functions. */
+#include <math.h>
+
+#include "ops/ops.h"
+
+static int standing(const um_tensor *tensor)
+{
+    if (tensor->is.weak)
+        return 0;
+    return tensor->shape.rank == 0 && um_kind_of(tensor->dtype) >= UM_KIND_REAL ? 1 : 2;
+}
+
+static um_dtype promote_pair(um_dtype a, int a_standing, um_dtype b, int b_standing)
+{
+    if (a_standing == b_standing)
+        return um_promote(a, b);
+    um_dtype strong = a_standing > b_standing ? a : b, weak = a_standing > b_standing ? b : a;
+    if (um_kind_of(weak) <= um_kind_of(strong))
+        return strong;
+    if (um_least(a_standing, b_standing) > 0 || weak == UM_INT64)
+        return um_promote(strong, weak);
+    return um_promote(strong, weak == UM_FLOAT64 ? UM_FLOAT32 : UM_COMPLEX64);
+}
+
+um_dtype um_promote_operands(um_tensor *const *operands, int count)
+{
+    um_dtype dtype = operands[0]->dtype;
+    int best = standing(operands[0]);
+    for (int i = 1; i < count; i++) {
+        if (operands[i]->dtype != dtype)
+            dtype = promote_pair(dtype, best, operands[i]->dtype, standing(operands[i]));
+        best = (int)um_most(best, standing(operands[i]));
+    }
+    return dtype;
+}
+
+um_dtype um_operand_dtype(const um_call *call)
+{
+    um_dtype_rule rule = call->op->elementwise->rule;
+    if (rule == UM_RULE_LOGICAL)
+        return UM_BOOL;
+    int first = rule == UM_RULE_SELECTS;
+    um_dtype dtype = um_promote_operands(call->in + first, call->n_in - first);
+    return rule == UM_RULE_FLOATING && um_kind_of(dtype) < UM_KIND_REAL ? UM_FLOAT32 : dtype;
+}
+
+static bool infer_elementwise(um_call *call)
+{
+    const um_elementwise *row = call->op->elementwise;
+    um_meta *meta = call->meta;
+    um_dtype dtype = um_operand_dtype(call);
+    if (!(row->takes >> um_kind_of(dtype) & 1))
+        return um_fail(UM_INVALID_TYPE, "it is not defined for %s", um_dtype_name(dtype));
+    meta->dtype = row->rule == UM_RULE_COMPARES    ? UM_BOOL
+                  : row->rule == UM_RULE_MAGNITUDE ? um_part_dtype(dtype)
+                                                   : dtype;
+    meta->shape = call->in[0]->shape;
+    meta->lod = NULL;
+    for (int i = 1; i < call->n_in; i++)
+        if (!um_broadcast(&meta->shape, &call->in[i]->shape))
+            return false;
+    for (int i = call->n_in - 1; i >= 0; i--)
+        if (call->in[i]->is.lod && call->in[i]->shape.rank == meta->shape.rank)
+            meta->lod = call->in[i]->is.lod;
+    return true;
+}
+
+/* The vocabulary of the gradient column. */
+#define mul um_multiply
+#define sub um_subtract
+#define n um_number
+enum { X = UM_IN(0), Y = UM_IN(1), Z = UM_IN(2), OUT = UM_OUT(0) };
+
+static um_tensor *times(um_tensor *g, um_tensor *derivative)
+{
+    return mul(g, um_conj_if_complex(derivative));
+}
+
+static um_tensor *over(um_tensor *g, um_tensor *inverse_derivative)
+{
+    return um_divide(g, um_conj_if_complex(inverse_derivative));
+}
+
+static um_tensor *only(um_tensor *condition, um_tensor *g)
+{
+    return um_where(condition, g, um_integer(0));
+}
+
+static um_tensor *flat(const um_vjp *v, int input)
+{
+    return um_broadcast_zeros(um_input_meta(v, input));
+}
+
+/* All of g where `larger` is, and half of it in a tie. */
+static um_tensor *share(um_tensor *g, um_tensor *larger, um_tensor *smaller)
+{
+    return um_where(um_equal(larger, smaller), mul(g, n(0.5)),
+                    only(um_greater_than(larger, smaller), g));
+}
+
+/* Where clip gives its input number `input`. */
+static um_tensor *clipped_to(um_tensor *x, um_tensor *low, um_tensor *high, int input)
+{
+    um_tensor *capped = um_greater_than(um_maximum(x, low), high);
+    if (input == 2)
+        return capped;
+    return um_logical_and(input ? um_less_than(x, low) : um_greater_equal(x, low),
+                          um_logical_not(capped));
+}
+
+/* Both stay finite at a base of 0, where the formulas have 0 times infinity. */
+static um_tensor *power_by_base(um_tensor *base, um_tensor *exponent)
+{
+    return mul(exponent, um_pow(base, only(exponent, sub(exponent, um_integer(1)))));
+}
+
+static um_tensor *power_by_exponent(um_tensor *base, um_tensor *power)
+{
+    return mul(power, um_log(um_where(base, base, um_integer(1))));
+}
+
+#define OPERANDS_1 x
+#define OPERANDS_2 x, y
+#define OPERANDS_3 x, y, z
+#define PARAMETERS_1 um_tensor *x
+#define PARAMETERS_2 um_tensor *x, um_tensor *y
+#define PARAMETERS_3 um_tensor *x, um_tensor *y, um_tensor *z
+#define LIST(...) __VA_ARGS__
+
+#define DEFINE(name, arity, dtype_rule, dtypes, ...)                                               \
+    static const um_elementwise row_##name = {UM_ROW_##name, UM_RULE_##dtype_rule,                 \
+                                              UM_TAKES_##dtypes};                                  \
+    UM_OP(name, .inputs = (arity), .infer = infer_elementwise, .elementwise = &row_##name,         \
+          .constants = UM_RULE_##dtype_rule == UM_RULE_SELECTS ? X : 0, __VA_ARGS__);              \
+    um_tensor *um_##name(PARAMETERS_##arity)                                                       \
+    {                                                                                              \
+        return um_apply_one(&um_op_##name, UM_TENSORS(OPERANDS_##arity), NULL);                    \
+    }
+
+#define DEFINE_DIFFERENTIABLE(name, arity, dtype_rule, dtypes, expression, reads, gradient)        \
+    static um_tensor *vjp_##name(const um_vjp *v, int i)                                           \
+    {                                                                                              \
+        um_tensor *g = v->grad, *out = v->out[0];                                                  \
+        um_tensor *x = v->in[0], *y = v->in[(arity) > 1], *z = v->in[(arity)-1];                   \
+        (void)i, (void)g, (void)x, (void)y, (void)z, (void)out;                                    \
+        return gradient;                                                                           \
+    }                                                                                              \
+    DEFINE(name, arity, dtype_rule, dtypes, .vjp = vjp_##name, .keeps = {LIST reads})
+
+#define DEFINE_DISCRETE(name, arity, dtype_rule, dtypes, ...)                                      \
+    DEFINE(name, arity, dtype_rule, dtypes, .vjp = NULL)
+
+UM_DIFFERENTIABLE_ROWS(DEFINE_DIFFERENTIABLE)
+UM_DISCRETE_ROWS(DEFINE_DISCRETE)
+
+#define ADDRESS(name, ...) &um_op_##name,
+const um_op *const um_elementwise_ops[] = {UM_ELEMENTWISE_ROWS(ADDRESS) NULL};

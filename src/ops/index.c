@@ -1,0 +1,147 @@
+/* Indexing by tensors. gather and scatter take one index tensor for each of several adjacent axes;
+ * the indices broadcast together, and their shape takes the place of those axes. */
+#include "ops/ops.h"
+
+extern const um_op um_op_scatter;
+
+bool um_index_shape(um_tensor *const *indices, int count, um_shape *shape)
+{
+    *shape = (um_shape){0};
+    for (int i = 0; i < count; i++)
+        if (!um_check_kind(indices[i], UM_KIND_INTEGER, "an index") ||
+            !um_broadcast(shape, &indices[i]->shape))
+            return false;
+    return true;
+}
+
+static bool gathered_shape(const um_call *call, int first_index, um_shape *shape)
+{
+    int count = call->n_in - first_index, axis;
+    um_shape picks;
+    *shape = call->in[0]->shape;
+    if (!um_axis(call->attr->integer, shape->rank, &axis) ||
+        !um_check_rank(call->in[0], axis + count, UM_MAX_RANK, "the indexed tensor") ||
+        !um_index_shape(call->in + first_index, count, &picks))
+        return false;
+    for (int i = 0; i < count; i++)
+        um_shape_remove(shape, axis);
+    for (int i = 0; i < picks.rank; i++)
+        if (!um_shape_insert(shape, axis + i, picks.dims[i]))
+            return false;
+    return um_check_size(shape);
+}
+
+/* Applies an op to `first` and, if it is a scatter, `updates`, with the indices that v kept. */
+static um_tensor *reindex(const um_vjp *v, const um_op *op, um_tensor *first, um_tensor *updates,
+                          bool accumulate)
+{
+    um_tensor *inputs[2 + UM_MAX_RANK] = {first, updates};
+    int count = op->inputs - 1;
+    for (int i = v->node->op->inputs - 1; i < v->n_in; i++)
+        inputs[count++] = v->in[i];
+    return um_apply_one(op, inputs, count, UM_ATTRS(v->attr[0], {.integer = accumulate}));
+}
+
+static bool infer_gather(um_call *call)
+{
+    um_infer_same(call);
+    int64_t axis = call->attr->integer;
+    if (axis == 0 || axis == -call->in[0]->shape.rank)
+        call->meta->lod = call->n_in == 2 ? call->in[1]->is.lod : NULL;
+    return gathered_shape(call, 1, &call->meta->shape);
+}
+
+static um_tensor *vjp_gather(const um_vjp *v, int input)
+{
+    return reindex(v, &um_op_scatter, um_broadcast_zeros(um_input_meta(v, input)), v->grad, true);
+}
+
+UM_OP(gather, .inputs = 2, .most_inputs = 1 + UM_MAX_RANK, .attrs = {{"axis", UM_ATTR_INTEGER}},
+      .infer = infer_gather, .vjp = vjp_gather, .keeps = {UM_INS_FROM(1)},
+      .constants = UM_INS_FROM(1));
+
+um_tensor *um_gather(um_tensor *x, um_tensor *index, int axis)
+{
+    return um_apply_one(&um_op_gather, UM_TENSORS(x, index), UM_ATTRS({.integer = axis}));
+}
+
+static bool infer_scatter(um_call *call)
+{
+    um_shape picked;
+    return gathered_shape(call, 2, &picked) && um_check_broadcasts_to(&call->in[1]->shape, &picked) &&
+           um_infer_same(call);
+}
+
+static um_tensor *vjp_scatter(const um_vjp *v, int input)
+{
+    if (input == 1)
+        return reindex(v, &um_op_gather, v->grad, NULL, false);
+    return v->attr[1].integer ? v->grad : reindex(v, &um_op_scatter, v->grad, um_integer(0), false);
+}
+
+UM_OP(scatter, .inputs = 3, .most_inputs = 2 + UM_MAX_RANK,
+      .attrs = {{"axis", UM_ATTR_INTEGER}, {"accumulate", UM_ATTR_BOOL}}, .infer = infer_scatter,
+      .vjp = vjp_scatter, .keeps = {UM_INS_FROM(2), UM_INS_FROM(2)}, .constants = UM_INS_FROM(2));
+
+um_tensor *um_scatter(um_tensor *x, um_tensor *updates, um_tensor *index, int axis, bool accumulate)
+{
+    return um_apply_one(&um_op_scatter, UM_TENSORS(x, updates, index),
+                        UM_ATTRS({.integer = axis}, {.integer = accumulate}));
+}
+
+static bool infer_nonzero(um_call *call)
+{
+    *call->meta = (um_meta){UM_INT64, .shape = {2, {UM_UNKNOWN, call->in[0]->shape.rank}}};
+    return true;
+}
+
+UM_OP(nonzero, .inputs = 1, .infer = infer_nonzero);
+
+um_tensor *um_nonzero(um_tensor *x)
+{
+    return um_apply_one(&um_op_nonzero, &x, 1, NULL);
+}
+
+static bool infer_embedding(um_call *call)
+{
+    const um_tensor *table = call->in[1];
+    int64_t padding = call->attr->integer;
+    if (!um_check_kind(call->in[0], UM_KIND_INTEGER, "the ids") ||
+        !um_check_rank(table, 2, 2, "the table"))
+        return false;
+    if (padding < -1 || (table->shape.dims[0] >= 0 && padding >= table->shape.dims[0]))
+        return um_invalid("the padding row %" PRId64 " is not in a table of shape %s", padding,
+                          UM_SHAPE_TEXT(table->shape));
+    um_infer_same(call);
+    call->meta->dtype = table->dtype;
+    return um_shape_insert(&call->meta->shape, call->meta->shape.rank, table->shape.dims[1]);
+}
+
+/* A row-sparse gradient has no history, so a recorded walk gets a dense one. */
+static um_tensor *vjp_embedding(const um_vjp *v, int input)
+{
+    const um_meta *table = um_input_meta(v, input);
+    um_tensor *ids = um_flatten(v->in[0], 0, -1);
+    um_tensor *rows = um_reshape(v->grad, UM_INTS(v->in[0]->numel, table->shape.dims[1]));
+    if (v->attr->integer >= 0) {
+        um_tensor *real = um_select(um_nonzero(um_not_equal(ids, um_integer(v->attr->integer))), 1, 0);
+        ids = um_gather(ids, real, 0);
+        rows = um_gather(rows, real, 0);
+    }
+    if (!v->attr[1].integer || um_grad_enabled())
+        return um_scatter(um_broadcast_zeros(table), rows, ids, 0, true);
+    return um_framed(um_tensor_sparse(table, um_cast(ids, UM_INT64), rows));
+}
+
+UM_OP(embedding, .inputs = 2, .attrs = {{"padding", UM_ATTR_INTEGER}, {"sparse", UM_ATTR_BOOL}},
+      .infer = infer_embedding, .vjp = vjp_embedding, .keeps = {0, UM_IN(0)},
+      .constants = UM_IN(0));
+
+um_tensor *um_embedding(um_tensor *ids, um_tensor *table, int64_t padding, bool sparse)
+{
+    return um_apply_one(&um_op_embedding, UM_TENSORS(ids, table),
+                        UM_ATTRS({.integer = padding}, {.integer = sparse}));
+}
+
+const um_op *const um_index_ops[] = {&um_op_gather, &um_op_scatter, &um_op_nonzero,
+                                     &um_op_embedding, NULL};

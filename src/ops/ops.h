@@ -1,0 +1,64 @@
+/* What the op families share with each other and with the folders that build on them. */
+#ifndef UM_OPS_OPS_H
+#define UM_OPS_OPS_H
+
+#include "core/apply.h"
+#include "core/tape.h"
+#include "ops/elementwise.h"
+#include "umiak/autograd.h"
+#include "umiak/ops.h"
+
+extern const um_op um_op_alias, um_op_diagonal, um_op_expand, um_op_copy, um_op_view_scatter, um_op_lod_reset, um_op_gather;
+
+/* Each family's ops, ending in NULL. */
+extern const um_op *const um_create_ops[], *const um_elementwise_ops[], *const um_view_ops[],
+    *const um_write_ops[], *const um_join_ops[], *const um_diagonal_ops[], *const um_index_ops[],
+    *const um_reduce_ops[], *const um_matmul_ops[], *const um_softmax_ops[],
+    *const um_segment_ops[], *const um_optimizer_ops[];
+
+/* The shape rule of an op whose output is like its first input. */
+bool um_infer_same(um_call *call);
+
+/* Each names the operand in its error. */
+bool um_check_kind(const um_tensor *tensor, um_kind kind, const char *role);
+bool um_check_rank(const um_tensor *tensor, int least, int most, const char *role);
+
+/* Zeros that take no memory. */
+um_tensor *um_broadcast_zeros(const um_meta *meta);
+
+/* Sums over the axes along which `shape` was broadcast. */
+um_tensor *um_sum_to(um_tensor *x, const um_shape *shape);
+
+/* A view with another LoD, or none. */
+um_tensor *um_with_lod(um_tensor *x, const um_lod *lod);
+
+/* x with `value` in the place that a view op would show, or everywhere if `view` is NULL. */
+um_tensor *um_view_scatter(um_tensor *x, um_tensor *value, const um_op *view, um_ints arguments);
+
+/* Writes elements, and nothing of history. */
+bool um_copy_elements(um_tensor *target, um_tensor *source);
+
+/* x, or a copy of it if it has another dtype. */
+static inline um_tensor *um_as(um_tensor *x, um_dtype dtype)
+{
+    return x && x->dtype != dtype ? um_cast(x, dtype) : x;
+}
+
+/* The derivative of a complex op enters its gradient conjugated. */
+static inline um_tensor *um_conj_if_complex(um_tensor *x)
+{
+    return x && um_kind_of(x->dtype) == UM_KIND_COMPLEX ? um_conj(x) : x;
+}
+
+/* The shape to which gather's and scatter's index tensors broadcast. */
+bool um_index_shape(um_tensor *const *indices, int count, um_shape *shape);
+
+/* A matmul as batches of [rows, depth] by [depth, columns]. */
+typedef struct {
+    um_shape batch;
+    int64_t rows, depth, columns;
+} um_product;
+bool um_product_of(const um_tensor *x, const um_tensor *y, bool transpose_x, bool transpose_y,
+                   um_product *product);
+
+#endif

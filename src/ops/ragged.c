@@ -1,0 +1,60 @@
+/* Giving a tensor a LoD. */
+#include "ops/ops.h"
+
+static bool read_lod(const um_call *call, const um_lod **lod)
+{
+    int count = call->n_in - 1;
+    UM_SCRATCH(um_ints, levels, count);
+    bool ok = levels != NULL;
+    for (int i = 0; ok && i < count; i++) {
+        um_tensor *level = um_contiguous(um_as(call->in[1 + i], UM_INT64));
+        if ((ok = level != NULL))
+            levels[i] = (um_ints){um_data(level), level->numel};
+    }
+    int64_t rows = count ? call->in[0]->shape.dims[0] : 0;
+    ok = ok && um_lod_new(lod, levels, count, call->attr->integer, rows);
+    um_free(levels_heap);
+    return ok;
+}
+
+static bool compose_lod_reset(const um_call *call, um_tensor **result)
+{
+    for (int i = 1; i < call->n_in; i++)
+        if (!um_check_rank(call->in[0], 1, UM_MAX_RANK, "the rows") ||
+            !um_check_rank(call->in[i], 1, 1, "each level") ||
+            !um_check_kind(call->in[i], UM_KIND_INTEGER, "each level"))
+            return false;
+    const um_lod *lod = NULL;
+    bool ok = call->symbolic ? um_lod_unknown(&lod, call->n_in - 1) : read_lod(call, &lod);
+    *result = ok ? um_with_lod(call->in[0], lod) : NULL;
+    um_drop(lod);
+    return *result;
+}
+
+/* (rows, levels...): the levels are tensors, so that a program can be fed them. */
+UM_OP(lod_reset, .inputs = 1, .most_inputs = UM_MANY, .attrs = {{"lengths", UM_ATTR_BOOL}},
+      .compose = compose_lod_reset, .constants = UM_INS_FROM(1));
+
+static um_tensor *lod_reset(um_tensor *rows, const um_ints *levels, int count, bool lengths)
+{
+    if (count < 0 && !um_invalid("lod_reset: the count of levels cannot be %d", count))
+        return NULL;
+    UM_SCRATCH(um_tensor *, inputs, count + 1);
+    for (int i = 0; inputs && i <= count; i++)
+        inputs[i] = i ? um_from_data(UM_INT64, UM_INTS(levels[i - 1].count), levels[i - 1].at) : rows;
+    um_tensor *result =
+        inputs ? um_apply_one(&um_op_lod_reset, inputs, count + 1, UM_ATTRS({.integer = lengths}))
+               : NULL;
+    um_free(inputs_heap);
+    return result;
+}
+
+um_tensor *um_ragged(um_tensor *rows, const um_ints *lengths, int levels)
+{
+    return lod_reset(rows, lengths, levels, true);
+}
+
+um_tensor *um_ragged_from_offsets(um_tensor *rows, const um_ints *offsets, int levels)
+{
+    return lod_reset(rows, offsets, levels, false);
+}

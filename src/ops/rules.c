@@ -1,0 +1,27 @@
+/* The checks that shape rules share. */
+#include "ops/ops.h"
+
+bool um_infer_same(um_call *call)
+{
+    *call->meta = um_meta_of(call->in[0]);
+    return true;
+}
+
+bool um_check_kind(const um_tensor *tensor, um_kind kind, const char *role)
+{
+    static const char *const names[] = {"bool", "an integer", "a real floating-point", "a complex"};
+    return um_kind_of(tensor->dtype) == kind ||
+           um_fail(UM_INVALID_TYPE, "%s must have %s dtype, not %s", role, names[kind],
+                   um_dtype_name(tensor->dtype));
+}
+
+bool um_check_rank(const um_tensor *tensor, int least, int most, const char *role)
+{
+    int rank = tensor->shape.rank;
+    return (rank >= least && rank <= most) ||
+           um_invalid("%s must have %s %d dims, but its shape is %s", role,
+                      least == most  ? "exactly"
+                      : rank < least ? "at least"
+                                     : "at most",
+                      rank < least ? least : most, UM_SHAPE_TEXT(tensor->shape));
+}

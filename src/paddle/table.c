@@ -1,0 +1,157 @@
+#include "paddle/table.h"
+
+enum { FP32 = 5 };
+
+#define INTEGER(name, value) {name, UM_ATTR_INTEGER, .fallback.integer = (value)}
+#define REAL(name, value) {name, UM_ATTR_REAL, .fallback.real = (value)}
+#define INTS(name) {name, .kind = UM_ATTR_INTS}
+#define DTYPE(name) {name, UM_ATTR_DTYPE, .fallback.integer = FP32}
+
+/* Old programs line the shorter operand up at `axis`, not at the end. */
+static um_tensor *broadcast_at_axis(um_paddle_operands *o)
+{
+    um_tensor **shorter = &o->in[o->in[1]->shape.rank <= o->in[0]->shape.rank];
+    int64_t axis = o->attr[0].integer, gap = o->in[0]->shape.rank - o->in[1]->shape.rank;
+    gap = gap < 0 ? -gap : gap;
+    if (axis < -1 || axis > gap) {
+        um_error_set(UM_INVALID_ARGUMENT, "axis %" PRId64 " does not line up the shapes %s and %s",
+                     axis, UM_SHAPE_TEXT(o->in[0]->shape), UM_SHAPE_TEXT(o->in[1]->shape));
+        return NULL;
+    }
+    for (; axis >= 0 && axis < gap; axis++)
+        *shorter = um_unsqueeze(*shorter, UM_INTS(-1));
+    return um_paddle_run_row(o);
+}
+
+/* Integers stay integers, as old shape arithmetic needs. */
+static um_tensor *divide(um_paddle_operands *o)
+{
+    static const um_paddle_row truncating = {.op = "trunc_divide"};
+    if (um_kind_of(um_promote_operands(o->in, 2)) <= UM_KIND_INTEGER)
+        o->row = &truncating;
+    return broadcast_at_axis(o);
+}
+
+static um_tensor *reduce(um_paddle_operands *o)
+{
+    if (o->attr[2].integer)
+        o->attr[0].ints = UM_NO_INTS;
+    return um_paddle_run_row(o);
+}
+
+static um_tensor *scale(um_paddle_operands *o)
+{
+    um_tensor *x = o->in[0], *factor = um_number(o->attr[0].real), *bias = um_number(o->attr[1].real);
+    um_tensor *wide = um_kind_of(x->dtype) <= UM_KIND_INTEGER ? um_cast(x, UM_FLOAT64) : x;
+    return um_as(o->attr[2].integer ? um_add(um_multiply(wide, factor), bias)
+                                    : um_multiply(um_add(wide, bias), factor),
+                 x->dtype);
+}
+
+static um_tensor *add_all(um_paddle_operands *o)
+{
+    um_tensor *total = um_clone(o->in[0]);
+    for (int i = 1; i < o->n_in; i++)
+        total = um_add(total, o->in[i]);
+    return total;
+}
+
+static um_tensor *fill_constant(um_paddle_operands *o)
+{
+    return um_full(o->attr[0].ints, um_number(o->attr[2].real), o->attr[1].dtype);
+}
+
+static um_tensor *range(um_paddle_operands *o)
+{
+    return um_arange(o->in[0], o->in[1], o->in[2], o->in[0]->dtype);
+}
+
+static um_tensor *diag(um_paddle_operands *o)
+{
+    return um_diag(o->in[0], o->attr[0].integer, um_number(o->attr[1].real));
+}
+
+static um_tensor *diagonal(um_paddle_operands *o)
+{
+    um_attr which = {.ints = UM_INTS(o->attr[0].integer, o->attr[1].integer, o->attr[2].integer)};
+    return um_apply_one(&um_op_diagonal, o->in, 1, &which);
+}
+
+static const char *const sequence_pools[] = {"SUM", "AVERAGE", "SQRT", "MAX", "MIN", "FIRST", "LAST", NULL};
+static const char *const segment_pools[] = {"SUM", "MEAN", "SQRT", "MAX", "MIN", NULL};
+static const int64_t first_axis[] = {0};
+
+#define UNARY(type, op) {type, op, .inputs = {"X"}}
+#define BINARY(type, op) {type, op, {"X", "Y"}, {INTEGER("axis", -1)}, .adapt = broadcast_at_axis}
+#define REDUCTION(type, op)                                                                        \
+    {type, op, {"X"}, {{"dim", UM_ATTR_INTS, .fallback.ints = {first_axis, 1}}, INTEGER("keep_dim", 0), INTEGER("reduce_all", 0)}, .adapt = reduce}
+
+// clang-format off
+const um_paddle_row um_paddle_rows[] = {
+    UNARY("abs", "abs"), UNARY("ceil", "ceil"), UNARY("cos", "cos"), UNARY("erf", "erf"),
+    UNARY("exp", "exp"), UNARY("floor", "floor"), UNARY("log", "log"), UNARY("relu", "relu"),
+    UNARY("rsqrt", "rsqrt"), UNARY("sigmoid", "sigmoid"), UNARY("sign", "sign"),
+    UNARY("sin", "sin"), UNARY("sqrt", "sqrt"), UNARY("square", "square"), UNARY("tanh", "tanh"),
+    UNARY("reciprocal", "reciprocal"), UNARY("logical_not", "logical_not"), UNARY("assign", "clone"),
+
+    BINARY("elementwise_add", "add"), BINARY("elementwise_sub", "subtract"),
+    BINARY("elementwise_mul", "multiply"), BINARY("elementwise_pow", "pow"),
+    BINARY("elementwise_max", "maximum"), BINARY("elementwise_min", "minimum"),
+    BINARY("elementwise_mod", "remainder"), BINARY("elementwise_floordiv", "floor_divide"),
+    BINARY("equal", "equal"), BINARY("not_equal", "not_equal"),
+    BINARY("less_than", "less_than"), BINARY("less_equal", "less_equal"),
+    BINARY("greater_than", "greater_than"), BINARY("greater_equal", "greater_equal"),
+    BINARY("logical_and", "logical_and"), BINARY("logical_or", "logical_or"),
+    BINARY("logical_xor", "logical_xor"),
+    {"elementwise_div", "divide", {"X", "Y"}, {INTEGER("axis", -1)}, .adapt = divide},
+    {"where", "where", .inputs = {"Condition", "X", "Y"}},
+    {"scale", NULL, {"X"}, {REAL("scale", 1), REAL("bias", 0), INTEGER("bias_after_scale", 1)},
+     .adapt = scale},
+    {"sum", NULL, {"X"}, .takes_list = true, .adapt = add_all},
+
+    REDUCTION("reduce_sum", "sum"), REDUCTION("reduce_mean", "mean"),
+    REDUCTION("reduce_prod", "prod"), REDUCTION("reduce_max", "max"),
+    REDUCTION("reduce_min", "min"), REDUCTION("reduce_all", "all"), REDUCTION("reduce_any", "any"),
+    UNARY("mean", "mean"),
+
+    {"fill_constant", .attrs = {INTS("shape"), DTYPE("dtype"), REAL("value", 0)},
+     .adapt = fill_constant},
+    {"range", NULL, {"Start", "End", "Step"}, .adapt = range},
+    {"linspace", "linspace", .attrs = {{"start", UM_ATTR_REAL, .slot = "Start"},
+                                       {"stop", UM_ATTR_REAL, .slot = "Stop"},
+                                       {"num", UM_ATTR_INTEGER, .slot = "Num"}, DTYPE("dtype")}},
+
+    {"cast", "cast", {"X"}, .attrs = {DTYPE("out_dtype")}},
+    {"reshape2", "reshape", {"X"}, .attrs = {INTS("shape")}},
+    {"transpose2", "transpose", {"X"}, .attrs = {INTS("axis")}},
+    {"squeeze2", "squeeze", {"X"}, .attrs = {INTS("axes")}},
+    {"unsqueeze2", "unsqueeze", {"X"}, .attrs = {INTS("axes")}},
+    {"concat", "concat", {"X"}, {INTEGER("axis", 0)}, .takes_list = true},
+    {"stack", "stack", {"X"}, {INTEGER("axis", 0)}, .output = "Y", .takes_list = true},
+    {"gather", "gather", {"X", "Index"}, .attrs = {INTEGER("axis", 0)}},
+
+    {"diag", NULL, {"Diagonal"}, .adapt = diag},
+    {"diag_v2", NULL, {"X"}, {INTEGER("offset", 0), REAL("padding_value", 0)}, .adapt = diag},
+    {"diagonal", NULL, {"Input"}, {INTEGER("offset", 0), INTEGER("axis1", 0), INTEGER("axis2", 1)},
+     .adapt = diagonal},
+    {"diag_embed", "diag_embed", {"Input"},
+     .attrs = {INTEGER("offset", 0), INTEGER("dim1", -2), INTEGER("dim2", -1)}},
+    {"trace", "trace", {"Input"},
+     .attrs = {INTEGER("offset", 0), INTEGER("axis1", 0), INTEGER("axis2", 1)}},
+    {"fill_diagonal_tensor", "fill_diagonal_tensor", {"X", "Y"},
+     .attrs = {INTEGER("offset", 0), INTEGER("dim1", 0), INTEGER("dim2", 1)}},
+
+    {"matmul_v2", "matmul", {"X", "Y"}, .attrs = {INTEGER("trans_x", 0), INTEGER("trans_y", 0)}},
+    {"softmax", "softmax", {"X"}, .attrs = {INTEGER("axis", -1)}},
+    {"log_softmax", "log_softmax", {"X"}, .attrs = {INTEGER("axis", -1)}},
+    {"lookup_table_v2", "embedding", {"Ids", "W"},
+     .attrs = {INTEGER("padding_idx", -1), INTEGER("is_sparse", 0)}},
+
+    {"sequence_pool", "sequence_pool", {"X"},
+     .attrs = {{"pooltype", .fallback.integer = UM_POOL_AVERAGE, .words = sequence_pools},
+               REAL("pad_value", 0)}},
+    {"segment_pool", "segment_pool", {"X", "SegmentIds"},
+     .attrs = {{"pooltype", .fallback.integer = UM_POOL_SUM, .words = segment_pools}}},
+    {0},
+};
+// clang-format on

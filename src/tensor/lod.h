@@ -1,0 +1,31 @@
+/* A LoD ("level of detail") cuts a tensor's rows into sequences. It is immutable and shared. */
+#ifndef UM_TENSOR_LOD_H
+#define UM_TENSOR_LOD_H
+
+#include "base/object.h"
+#include "umiak/tensor.h"
+
+/* The innermost level. Sequence i holds rows [offsets[i], offsets[i + 1]). */
+typedef struct um_lod {
+    um_object object;
+    const struct um_lod *outer; /* cuts these sequences in turn, or is NULL */
+    int64_t count;              /* of sequences; UM_UNKNOWN on a symbolic tensor */
+    int64_t offsets[];
+} um_lod;
+
+/* Cuts `rows` rows by lengths or offsets, outermost level first. *lod is NULL for no levels.
+ * `rows` may be UM_UNKNOWN. */
+bool um_lod_new(const um_lod **lod, const um_ints *levels, int count, bool lengths, int64_t rows);
+
+/* A LoD of which only the depth is known. */
+bool um_lod_unknown(const um_lod **lod, int levels);
+
+static inline um_ints um_lod_level(const um_lod *lod)
+{
+    return (um_ints){lod->offsets, lod->count + 1};
+}
+
+/* Checks that offsets start at 0, never decrease and end at `total` (if that is known). */
+bool um_check_offsets(um_ints offsets, int64_t total);
+
+#endif
