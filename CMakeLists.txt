@@ -62,7 +62,7 @@ if(UMIAK_PYTHON)
   Python_add_library(_C MODULE WITH_SOABI ${binding} ${objects})
   target_link_libraries(_C PRIVATE umiak_flags)
   install(TARGETS _C DESTINATION umiak)
-  install(FILES python/umiak.pth DESTINATION .)
+  install(FILES python/umiak.pth python/_umiak_alias.py DESTINATION .)
 endif()
 
 if(NOT SKBUILD)

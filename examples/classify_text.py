@@ -18,10 +18,10 @@ from typing import Any
 import numpy as np
 import paddle
 import paddle.nn.functional as F
-import umiak
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+import umiak
 from text_classifier import Example, cldr, features, labelled_file
 
 WIDTH = 32

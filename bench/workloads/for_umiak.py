@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-import umiak
 
+import umiak
 from rows import Array
 
 from . import Workloads

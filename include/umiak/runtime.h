@@ -28,7 +28,8 @@ UM_API bool um_set_instruction_set(const char *name);
  * count and on any instruction set. */
 UM_API void um_seed(uint64_t seed);
 
-/* Returns the allocator's cached blocks to the system. UMIAK_CACHE_MB bounds them (default 1024). */
+/* Returns the allocator's cached blocks to the system. UMIAK_CACHE_MB bounds them (default 1024).
+ */
 UM_API void um_empty_cache(void);
 
 /* `allow` is asked before every allocation, which fails if it says no. NULL removes the hook. */

@@ -28,8 +28,8 @@ typedef struct {
     int64_t count;
 } um_ints;
 
-#define UM_INTS(...)                                                                               \
-    ((um_ints){(const int64_t[]){__VA_ARGS__},                                                     \
+#define UM_INTS(...) \
+    ((um_ints){(const int64_t[]){__VA_ARGS__}, \
                sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t)})
 
 /* The shape of a 0-d tensor; as axes, it means all of them. */

@@ -50,8 +50,8 @@ static um_isa find_isa(const char *name)
 
 static void refuse_isa(const char *name)
 {
-    um_error_set(UM_INVALID_ARGUMENT, "the instruction set '%s' is not one that this CPU runs:",
-                 name ? name : "");
+    um_error_set(UM_INVALID_ARGUMENT,
+                 "the instruction set '%s' is not one that this CPU runs:", name ? name : "");
     for (int i = 0; um_instruction_set_at(i); i++)
         um_error_append("%s %s", i ? "," : "", um_instruction_set_at(i));
 }

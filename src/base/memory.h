@@ -15,18 +15,18 @@ void *um_block_alloc(size_t bytes);
 void um_block_free(void *block);
 
 /* A growable array. All zeros is an empty one; um_free(list.at) ends it. */
-#define UM_LIST(type)                                                                              \
-    struct {                                                                                       \
-        type *at;                                                                                  \
-        int count, capacity;                                                                       \
+#define UM_LIST(type) \
+    struct { \
+        type *at; \
+        int count, capacity; \
     }
 
 bool um_list_grow(void *at, int *capacity, size_t size);
 
 /* Appends an item; false if there is no memory for it. */
-#define UM_PUSH(list, ...)                                                                         \
-    (((list).count < (list).capacity ||                                                            \
-      um_list_grow(&(list).at, &(list).capacity, sizeof(__typeof__(*(list).at)))) &&               \
+#define UM_PUSH(list, ...) \
+    (((list).count < (list).capacity || \
+      um_list_grow(&(list).at, &(list).capacity, sizeof(__typeof__(*(list).at)))) && \
      ((list).at[(list).count++] = (__VA_ARGS__), true))
 
 #endif

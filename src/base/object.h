@@ -33,12 +33,12 @@ static inline void um_drop(const void *object)
 }
 
 /* Makes `slot` own the reference `object`, and drops what it held. */
-#define UM_REPLACE(slot, object)                                                                   \
-    do {                                                                                           \
-        void *replacement_ = (object);                                                             \
-        const void *replaced_ = (slot);                                                            \
-        (slot) = replacement_;                                                                     \
-        um_drop(replaced_);                                                                        \
+#define UM_REPLACE(slot, object) \
+    do { \
+        void *replacement_ = (object); \
+        const void *replaced_ = (slot); \
+        (slot) = replacement_; \
+        um_drop(replaced_); \
     } while (0)
 
 #endif

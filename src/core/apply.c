@@ -29,8 +29,9 @@ static bool infer(um_call *call)
         return false;
     for (um_meta *meta = call->meta; meta < call->meta + call->n_out; meta++) {
         const um_lod *lod = meta->lod;
-        if (lod && (meta->shape.rank == 0 ||
-                    (lod->count >= 0 && !um_dims_agree(lod->offsets[lod->count], *meta->shape.dims))))
+        if (lod &&
+            (meta->shape.rank == 0 ||
+             (lod->count >= 0 && !um_dims_agree(lod->offsets[lod->count], *meta->shape.dims))))
             meta->lod = NULL;
     }
     return true;

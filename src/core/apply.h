@@ -27,7 +27,7 @@ bool um_check_overwrites(const um_tensor *target, const um_meta *result);
 /* For a kernel: allocates an output whose size it has just found. */
 bool um_allocate_output(const um_call *call, int output, int axis, int64_t dim);
 
-#define UM_TENSORS(...)                                                                            \
+#define UM_TENSORS(...) \
     (um_tensor *[]){__VA_ARGS__}, (int)(sizeof((um_tensor *[]){__VA_ARGS__}) / sizeof(um_tensor *))
 #define UM_ATTRS(...) ((const um_attr[]){__VA_ARGS__})
 

@@ -42,10 +42,11 @@ typedef struct {
     const struct um_node *node; /* see um_input_meta */
 } um_vjp;
 
-/* Sets of a call's tensors. Inputs from the fourth on count as one, as do outputs from the second. */
+/* Sets of a call's tensors. Inputs from the fourth on count as one, as do outputs from the second.
+ */
 #define UM_IN(index) (1U << ((index) < 3 ? (index) : 3))
 #define UM_OUT(index) ((index) ? 1U << 5 : 1U << 4)
-#define UM_INS_FROM(index) (0xFU << (index)&0xFU)
+#define UM_INS_FROM(index) (0xFU << (index) & 0xFU)
 
 struct um_op {
     const char *name;
@@ -67,18 +68,18 @@ struct um_op {
     uint8_t keeps[3];  /* what the gradient of the first, second and any later input reads */
     uint8_t constants; /* inputs that get no gradient */
 
-    uint8_t mutates;     /* inputs that it writes. Such an op has no outputs, and is not recorded */
-    uint8_t sparse;      /* inputs that may be row-sparse; others are made dense first */
-    bool view;           /* its output shares the storage of its input */
-    bool trains;         /* an optimizer step, which a clone for testing leaves out */
+    uint8_t mutates; /* inputs that it writes. Such an op has no outputs, and is not recorded */
+    uint8_t sparse;  /* inputs that may be row-sparse; others are made dense first */
+    bool view;       /* its output shares the storage of its input */
+    bool trains;     /* an optimizer step, which a clone for testing leaves out */
     const struct um_elementwise *elementwise;
 
     _Atomic(um_kernel *) *kernels; /* a cache, by device */
 };
 
 /* Defines um_op_<name>. */
-#define UM_OP(op_name, ...)                                                                        \
-    static _Atomic(um_kernel *) kernels_of_##op_name[UM_DEVICE_COUNT];                             \
+#define UM_OP(op_name, ...) \
+    static _Atomic(um_kernel *) kernels_of_##op_name[UM_DEVICE_COUNT]; \
     const um_op um_op_##op_name = {.name = #op_name, .kernels = kernels_of_##op_name, __VA_ARGS__}
 
 static inline int um_attr_count(const um_op *op)
@@ -94,9 +95,9 @@ size_t um_attrs_size(const um_op *op, const um_attr *attrs);
 um_attr *um_attrs_copy(const um_op *op, const um_attr *attrs, void *space);
 
 /* Scratch arrays that are on the stack when short. um_free(name##_heap) ends one. */
-#define UM_SCRATCH(type, name, count)                                                              \
-    type name##_stack[8];                                                                          \
-    void *name##_heap = (count) > 8 ? um_alloc((size_t)(count) * sizeof(type)) : NULL;             \
+#define UM_SCRATCH(type, name, count) \
+    type name##_stack[8]; \
+    void *name##_heap = (count) > 8 ? um_alloc((size_t)(count) * sizeof(type)) : NULL; \
     __typeof__(type) *const name = (count) > 8 ? name##_heap : name##_stack
 
 #endif

@@ -87,7 +87,7 @@ static bool add_value(um_program *program, um_value value)
 static bool find_or_add(um_program *program, um_value value, int *index)
 {
     for (int i = 0; is_shared(&value) && i < program->shared.count; i++) {
-        const um_value *known = &program->values.at[*index = program->shared.at[i]];
+        const um_value *known = &program->values.at[ *index = program->shared.at[i]];
         if (value.captured ? known->captured == value.captured
                            : known->name && strcmp(known->name, value.name) == 0)
             return true;
@@ -184,9 +184,8 @@ um_program *um_program_for(um_tensor *const *tensors, int count)
     um_program *program = um_thread_mode.building;
     for (int i = 0; i < count; i++) {
         const um_tensor *tensor = tensors[i];
-        if (tensor->is.program &&
-            (!program ||
-             (!has_value(program, tensor) && um_value_of(tensor)->kind != UM_VALUE_VARIABLE)))
+        if (tensor->is.program && (!program || (!has_value(program, tensor) &&
+                                                um_value_of(tensor)->kind != UM_VALUE_VARIABLE)))
             program = tensor->is.program;
     }
     return program;

@@ -8,7 +8,12 @@
 #include "core/apply.h"
 #include "umiak/program.h"
 
-typedef enum { UM_VALUE_RESULT, UM_VALUE_INPUT, UM_VALUE_VARIABLE, UM_VALUE_CAPTURED } um_value_kind;
+typedef enum {
+    UM_VALUE_RESULT,
+    UM_VALUE_INPUT,
+    UM_VALUE_VARIABLE,
+    UM_VALUE_CAPTURED
+} um_value_kind;
 
 typedef struct {
     um_value_kind kind;

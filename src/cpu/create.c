@@ -50,8 +50,8 @@ static void write_series(void *context, int64_t begin, int64_t end, int thread)
         int64_t count = um_least(UM_TILE, end - begin);
         for (int64_t i = 0; i < count; i++)
             tile[i] = s->element(s, begin + i);
-        um_convert((char *)um_data(s->out) + begin * um_itemsize(s->out->dtype), s->out->dtype, tile,
-                   s->integral ? UM_INT64 : UM_FLOAT64, count);
+        um_convert((char *)um_data(s->out) + begin * um_itemsize(s->out->dtype), s->out->dtype,
+                   tile, s->integral ? UM_INT64 : UM_FLOAT64, count);
     }
 }
 
@@ -114,7 +114,8 @@ static wide draw_uniform(const series *s, int64_t i)
     double value = s->a.real + (s->b.real - s->a.real) * unit_interval(bits[0]);
     wide rounded;
     um_convert(&rounded, s->out->dtype, &value, UM_FLOAT64, 1);
-    bool overshoots = s->a.real < s->b.real && um_scalar_load(s->out->dtype, &rounded).real >= s->b.real;
+    bool overshoots =
+        s->a.real < s->b.real && um_scalar_load(s->out->dtype, &rounded).real >= s->b.real;
     return overshoots ? s->a : (wide){.real = value};
 }
 
@@ -139,8 +140,9 @@ static wide draw_integer(const series *s, int64_t i)
 
 static bool run_real_draw(const um_call *call, wide (*draw)(const series *, int64_t))
 {
-    return run_series(call, (series){draw, .a.real = call->attr[2].real, .b.real = call->attr[3].real,
-                                     .stream = um_next_stream((uint64_t)call->attr[4].integer)});
+    return run_series(call,
+                      (series){draw, .a.real = call->attr[2].real, .b.real = call->attr[3].real,
+                               .stream = um_next_stream((uint64_t)call->attr[4].integer)});
 }
 
 static bool run_uniform(const um_call *call)
@@ -155,13 +157,15 @@ static bool run_normal(const um_call *call)
 
 static bool run_randint(const um_call *call)
 {
-    return run_series(call, (series){draw_integer, true, .a.integer = call->attr[2].integer,
-                                     .b.integer = call->attr[3].integer, .stream = um_next_stream(0)});
+    return run_series(call,
+                      (series){draw_integer, true, .a.integer = call->attr[2].integer,
+                               .b.integer = call->attr[3].integer, .stream = um_next_stream(0)});
 }
 
 const um_cpu_entry um_cpu_create[] = {
-    {"empty", run_empty},     {"full", run_full},     {"full_like", run_full},
-    {"shape", run_shape},     {"arange", run_arange}, {"linspace", run_linspace},
-    {"uniform", run_uniform}, {"normal", run_normal}, {"randint", run_randint},
-    {0},
+    {"empty", run_empty},     {"full", run_full},
+    {"full_like", run_full},  {"shape", run_shape},
+    {"arange", run_arange},   {"linspace", run_linspace},
+    {"uniform", run_uniform}, {"normal", run_normal},
+    {"randint", run_randint}, {0},
 };

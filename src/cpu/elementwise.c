@@ -5,7 +5,7 @@
 
 typedef struct {
     um_map *map;
-    um_iterator iterator;                              /* the output, then the inputs */
+    um_iterator iterator;                                 /* the output, then the inputs */
     um_dtype own[UM_MAX_OPERANDS], loop[UM_MAX_OPERANDS]; /* each operand's dtype, and the loop's */
     unsigned tiled;
 } map_job;
@@ -39,7 +39,8 @@ static void map_runs(void *context, int64_t begin, int64_t end, int thread)
     }
 }
 
-/* Skips the iterator and the pool, if each input is dense and like the output, or a single number. */
+/* Skips the iterator and the pool, if each input is dense and like the output, or a single number.
+ */
 static bool map_small(const map_job *job, um_tensor *const *operands, int count)
 {
     enum { SMALL = 256 };
@@ -65,7 +66,8 @@ static bool map_small(const map_job *job, um_tensor *const *operands, int count)
 
 static bool exceeds_int32(const um_tensor *operand)
 {
-    int64_t value = operand->is.weak && operand->dtype == UM_INT64 ? *(int64_t *)um_data(operand) : 0;
+    int64_t value =
+        operand->is.weak && operand->dtype == UM_INT64 ? *(int64_t *)um_data(operand) : 0;
     return value != (int32_t)value;
 }
 
@@ -90,7 +92,8 @@ static bool prepare_operands(um_dtype_rule rule, um_dtype dtype, um_tensor **in,
                (all_nonzero != 0 || um_invalid("integer division by zero"));
     }
     for (int i = 0; rule == UM_RULE_COMPARES && um_kind_of(dtype) >= UM_KIND_REAL && i < count; i++)
-        if (in[i]->numel == 1 && um_map_loops(dtype)->dtype != dtype && !(in[i] = um_as(in[i], dtype)))
+        if (in[i]->numel == 1 && um_map_loops(dtype)->dtype != dtype &&
+            !(in[i] = um_as(in[i], dtype)))
             return false;
     return true;
 }

@@ -83,7 +83,8 @@ static bool gather_from(um_tensor *table, um_tensor *out, rows_job *job)
 static bool run_gather(const um_call *call)
 {
     rows_job job;
-    return resolve(call, 1, call->in[0]->dtype, &job) && gather_from(call->in[0], call->out[0], &job);
+    return resolve(call, 1, call->in[0]->dtype, &job) &&
+           gather_from(call->in[0], call->out[0], &job);
 }
 
 static bool run_embedding(const um_call *call)

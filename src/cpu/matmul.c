@@ -71,8 +71,9 @@ static bool multiply(matmul_job *job)
     um_gemm *p = &job->product;
     int64_t items = um_span(&job->batch, 0, job->batch.rank);
     double work = (double)p->rows * (double)p->columns * (double)p->depth;
-    int threads = (int)um_least(um_num_threads(),
-                                (int64_t)__builtin_fmin(work * (double)items / LEAST_SHARED_WORK, 1e6) + 1);
+    int threads =
+        (int)um_least(um_num_threads(),
+                      (int64_t)__builtin_fmin(work * (double)items / LEAST_SHARED_WORK, 1e6) + 1);
     p->few_rows = p->rows <= UM_GEMM_FEW_ROWS;
     job->cuts_rows = p->rows > p->columns;
     int64_t side = job->cuts_rows ? p->rows : p->columns;
@@ -106,8 +107,10 @@ static bool run_product(const um_call *call, bool transpose_x, bool transpose_y,
         return um_copy_elements(call->out[0], bias ? bias : um_integer(0));
     job.batch = shape.batch;
     um_gemm *p = &job.product;
-    *p = (um_gemm){shape.rows, shape.columns, shape.depth, um_data(x), um_data(y),
-                   bias ? um_data(bias) : NULL, um_data(out), .c_row = shape.columns};
+    *p = (um_gemm){shape.rows,   shape.columns,
+                   shape.depth,  um_data(x),
+                   um_data(y),   bias ? um_data(bias) : NULL,
+                   um_data(out), .c_row = shape.columns};
     read_strides(x, !transpose_x, &job.batch, &p->a_row, &p->a_depth, job.a_batch);
     read_strides(y, transpose_y, &job.batch, &p->b_column, &p->b_depth, job.b_batch);
     fold_batch_into_rows(&job);

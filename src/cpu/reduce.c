@@ -49,7 +49,8 @@ static void fold_pieces(void *context, int64_t begin, int64_t end, int thread)
     int64_t size = um_itemsize(r->loops->dtype);
     bool is_whole = r->chunks == 1 && r->blocks == 1; /* spares short rows the divisions */
     for (int64_t piece = begin; piece < end; piece++) {
-        int64_t row = is_whole ? piece : piece / r->chunks, outer = is_whole ? row : row / r->blocks;
+        int64_t row = is_whole ? piece : piece / r->chunks,
+                outer = is_whole ? row : row / r->blocks;
         int64_t column = (piece - row * r->chunks) * CHUNK;
         int64_t start = (row - outer * r->blocks) * r->block;
         int64_t length = um_least(r->block, r->length - start);

@@ -69,7 +69,9 @@ static void pool_segment(const segment_job *job, int64_t segment, int64_t first,
     } else if (pool == UM_POOL_FIRST || pool == UM_POOL_LAST) {
         weigh(job, out, rows + (pool == UM_POOL_LAST ? length - 1 : 0) * job->row_bytes, length);
     } else {
-        um_fold fold = pool == UM_POOL_MAX ? UM_FOLD_MAX : pool == UM_POOL_MIN ? UM_FOLD_MIN : UM_FOLD_SUM;
+        um_fold fold = pool == UM_POOL_MAX   ? UM_FOLD_MAX
+                       : pool == UM_POOL_MIN ? UM_FOLD_MIN
+                                             : UM_FOLD_SUM;
         if (job->width == 1)
             job->loops->fold(fold, out, rows, length);
         else
@@ -81,7 +83,8 @@ static void pool_segment(const segment_job *job, int64_t segment, int64_t first,
 static bool run_reduce(const um_call *call)
 {
     const um_loops *loops = um_wide_loops(call->in[0]->dtype);
-    return run_segments(call, (segment_job){pool_segment, .loops = loops}, call->in[0], loops->dtype);
+    return run_segments(call, (segment_job){pool_segment, .loops = loops}, call->in[0],
+                        loops->dtype);
 }
 
 static void spread_segment(const segment_job *job, int64_t segment, int64_t first, int64_t length)
@@ -97,7 +100,8 @@ static void spread_segment(const segment_job *job, int64_t segment, int64_t firs
         return;
     }
     weigh(job, rows, pooled, length);
-    int64_t most = um_most(1, 1024 / bytes); /* rows in one copy: narrow ones go several at a time */
+    int64_t most =
+        um_most(1, 1024 / bytes); /* rows in one copy: narrow ones go several at a time */
     for (int64_t done = 1, count; done < length; done += count) {
         count = um_least(um_least(done, most), length - done);
         memcpy(rows + done * bytes, rows, (size_t)(count * bytes));
@@ -141,7 +145,8 @@ static void route_segment(const segment_job *job, int64_t segment, int64_t first
 
 static bool run_route(const um_call *call)
 {
-    return run_segments(call, (segment_job){.each = route_segment}, call->out[0], call->out[0]->dtype);
+    return run_segments(call, (segment_job){.each = route_segment}, call->out[0],
+                        call->out[0]->dtype);
 }
 
 static bool run_offsets(const um_call *call)
@@ -168,7 +173,7 @@ static bool run_offsets(const um_call *call)
 }
 
 const um_cpu_entry um_cpu_segment[] = {
-    {"segment_reduce", run_reduce}, {"segment_extreme", run_reduce},
+    {"segment_reduce", run_reduce},       {"segment_extreme", run_reduce},
     {"segment_broadcast", run_broadcast}, {"segment_route", run_route},
-    {"segment_offsets", run_offsets}, {0},
+    {"segment_offsets", run_offsets},     {0},
 };

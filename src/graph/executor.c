@@ -56,8 +56,8 @@ static bool run_op(const um_step *step, um_tensor **operands, um_tensor **output
         late[i] = step->late[i];
         late[i].source = operands[step->n_in + i];
     }
-    bool ok = late &&
-              um_apply_late(step->op, operands, step->n_in, step->attr, late, step->n_late, outputs);
+    bool ok = late && um_apply_late(step->op, operands, step->n_in, step->attr, late, step->n_late,
+                                    outputs);
     um_free(late_heap);
     for (int i = 0; ok && i < step->n_out; i++)
         outputs[i] = um_framed(outputs[i]);
@@ -92,8 +92,8 @@ static bool run_store(run *r, const um_step *step)
     um_tensor *source = read_value(r, step->in[1]), *stored = look_up(r, variable);
     if (!source)
         return false;
-    bool fits = stored && stored->dtype == source->dtype &&
-                um_shapes_equal(&stored->shape, &source->shape);
+    bool fits =
+        stored && stored->dtype == source->dtype && um_shapes_equal(&stored->shape, &source->shape);
     if (fits || variable->kind != UM_VALUE_VARIABLE)
         return um_apply(&um_op_copy, UM_TENSORS(stored, source), NULL, NULL);
     if (!r->scope)
@@ -148,9 +148,9 @@ static bool run_steps(run *r)
         UM_SCRATCH(um_tensor *, tensors, n_operands + step->n_out);
         um_frame frame = um_frame_open();
         um_thread_mode.no_grad = at >= r->plan->last_backward;
-        ok = tensors && (step->op == &um_op_copy
-                             ? run_store(r, step)
-                             : run_with_operands(r, &at, tensors, tensors + n_operands));
+        ok = tensors &&
+             (step->op == &um_op_copy ? run_store(r, step)
+                                      : run_with_operands(r, &at, tensors, tensors + n_operands));
         um_frame_close(frame);
         um_free(tensors_heap);
         release_dead(r, step, at);

@@ -1,4 +1,5 @@
-/* um_gradients. In a program it is one step that walks the tape, so it needs no rules of its own. */
+/* um_gradients. In a program it is one step that walks the tape, so it needs no rules of its own.
+ */
 #include "autograd/walk.h"
 #include "core/mode.h"
 #include "graph/control.h"

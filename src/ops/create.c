@@ -3,7 +3,11 @@
 
 #include "ops/ops.h"
 
-#define SHAPE_AND_DTYPE {"shape", UM_ATTR_INTS}, {"dtype", UM_ATTR_DTYPE}
+#define SHAPE_AND_DTYPE \
+    {"shape", UM_ATTR_INTS}, \
+    { \
+        "dtype", UM_ATTR_DTYPE \
+    }
 
 static bool infer_from_attrs(um_call *call)
 {
@@ -70,8 +74,8 @@ static bool count_steps(um_scalar start, um_scalar end, um_scalar step, int64_t 
     *count = (int64_t)fmax(steps, 0);
     if (start.integral && end.integral && step.integral) { /* exact, also above 2^53 */
         __int128 span = (__int128)end.integer - start.integer;
-        *count = um_most(0, (int64_t)((span + step.integer + (step.integer > 0 ? -1 : 1)) /
-                                      step.integer));
+        *count = um_most(
+            0, (int64_t)((span + step.integer + (step.integer > 0 ? -1 : 1)) / step.integer));
     }
     return true;
 }
@@ -207,6 +211,7 @@ static bool infer_shape(um_call *call)
 UM_OP(shape, .inputs = 1, .infer = infer_shape);
 
 const um_op *const um_create_ops[] = {
-    &um_op_empty, &um_op_full,    &um_op_full_like, &um_op_arange,  &um_op_linspace, &um_op_eye,
-    &um_op_shape, &um_op_uniform, &um_op_normal,    &um_op_randint, NULL,
+    &um_op_empty, &um_op_full,  &um_op_full_like, &um_op_arange, &um_op_linspace,
+    &um_op_eye,   &um_op_shape, &um_op_uniform,   &um_op_normal, &um_op_randint,
+    NULL,
 };

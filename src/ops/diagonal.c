@@ -1,8 +1,11 @@
 /* The diagonal family. `diagonal` is a view, and the rest follows from it. */
 #include "ops/ops.h"
 
-#define WHICH_DIAGONAL                                                                             \
-    {"offset", UM_ATTR_INTEGER}, {"axis1", UM_ATTR_INTEGER}, {"axis2", UM_ATTR_INTEGER}
+#define WHICH_DIAGONAL \
+    {"offset", UM_ATTR_INTEGER}, {"axis1", UM_ATTR_INTEGER}, \
+    { \
+        "axis2", UM_ATTR_INTEGER \
+    }
 #define WHICH(attr) UM_INTS((attr)[0].integer, (attr)[1].integer, (attr)[2].integer)
 
 static um_tensor *diagonal(um_tensor *x, um_ints which)
@@ -40,8 +43,8 @@ static bool compose_diag(const um_call *call, um_tensor **result)
     um_tensor *x = call->in[0];
     um_ints which = UM_INTS(call->attr->integer, 0, 1);
     return um_check_rank(x, 1, 2, "the input") &&
-           (*result = x->shape.rank == 1 ? embed(x, which, call->in[1])
-                                         : um_clone(diagonal(x, which)));
+           (*result =
+                x->shape.rank == 1 ? embed(x, which, call->in[1]) : um_clone(diagonal(x, which)));
 }
 
 UM_OP(diag, .inputs = 2, .attrs = {{"offset", UM_ATTR_INTEGER}}, .compose = compose_diag,
@@ -79,7 +82,8 @@ um_tensor *um_trace(um_tensor *x, int64_t offset, int axis1, int axis2)
 
 static bool compose_fill_diagonal_tensor(const um_call *call, um_tensor **result)
 {
-    return (*result = um_view_scatter(call->in[0], call->in[1], &um_op_diagonal, WHICH(call->attr)));
+    return (*result =
+                um_view_scatter(call->in[0], call->in[1], &um_op_diagonal, WHICH(call->attr)));
 }
 
 UM_OP(fill_diagonal_tensor, .inputs = 2, .attrs = {WHICH_DIAGONAL},

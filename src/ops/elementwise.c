@@ -127,27 +127,27 @@ static um_tensor *power_by_exponent(um_tensor *base, um_tensor *power)
 #define PARAMETERS_3 um_tensor *x, um_tensor *y, um_tensor *z
 #define LIST(...) __VA_ARGS__
 
-#define DEFINE(name, arity, dtype_rule, dtypes, ...)                                               \
-    static const um_elementwise row_##name = {UM_ROW_##name, UM_RULE_##dtype_rule,                 \
-                                              UM_TAKES_##dtypes};                                  \
-    UM_OP(name, .inputs = (arity), .infer = infer_elementwise, .elementwise = &row_##name,         \
-          .constants = UM_RULE_##dtype_rule == UM_RULE_SELECTS ? X : 0, __VA_ARGS__);              \
-    um_tensor *um_##name(PARAMETERS_##arity)                                                       \
-    {                                                                                              \
-        return um_apply_one(&um_op_##name, UM_TENSORS(OPERANDS_##arity), NULL);                    \
+#define DEFINE(name, arity, dtype_rule, dtypes, ...) \
+    static const um_elementwise row_##name = {UM_ROW_##name, UM_RULE_##dtype_rule, \
+                                              UM_TAKES_##dtypes}; \
+    UM_OP(name, .inputs = (arity), .infer = infer_elementwise, .elementwise = &row_##name, \
+          .constants = UM_RULE_##dtype_rule == UM_RULE_SELECTS ? X : 0, __VA_ARGS__); \
+    um_tensor *um_##name(PARAMETERS_##arity) \
+    { \
+        return um_apply_one(&um_op_##name, UM_TENSORS(OPERANDS_##arity), NULL); \
     }
 
-#define DEFINE_DIFFERENTIABLE(name, arity, dtype_rule, dtypes, expression, reads, gradient)        \
-    static um_tensor *vjp_##name(const um_vjp *v, int i)                                           \
-    {                                                                                              \
-        um_tensor *g = v->grad, *out = v->out[0];                                                  \
-        um_tensor *x = v->in[0], *y = v->in[(arity) > 1], *z = v->in[(arity)-1];                   \
-        (void)i, (void)g, (void)x, (void)y, (void)z, (void)out;                                    \
-        return gradient;                                                                           \
-    }                                                                                              \
+#define DEFINE_DIFFERENTIABLE(name, arity, dtype_rule, dtypes, expression, reads, gradient) \
+    static um_tensor *vjp_##name(const um_vjp *v, int i) \
+    { \
+        um_tensor *g = v->grad, *out = v->out[0]; \
+        um_tensor *x = v->in[0], *y = v->in[(arity) > 1], *z = v->in[(arity) - 1]; \
+        (void)i, (void)g, (void)x, (void)y, (void)z, (void)out; \
+        return gradient; \
+    } \
     DEFINE(name, arity, dtype_rule, dtypes, .vjp = vjp_##name, .keeps = {LIST reads})
 
-#define DEFINE_DISCRETE(name, arity, dtype_rule, dtypes, ...)                                      \
+#define DEFINE_DISCRETE(name, arity, dtype_rule, dtypes, ...) \
     DEFINE(name, arity, dtype_rule, dtypes, .vjp = NULL)
 
 UM_DIFFERENTIABLE_ROWS(DEFINE_DIFFERENTIABLE)

@@ -68,8 +68,8 @@ um_tensor *um_gather(um_tensor *x, um_tensor *index, int axis)
 static bool infer_scatter(um_call *call)
 {
     um_shape picked;
-    return gathered_shape(call, 2, &picked) && um_check_broadcasts_to(&call->in[1]->shape, &picked) &&
-           um_infer_same(call);
+    return gathered_shape(call, 2, &picked) &&
+           um_check_broadcasts_to(&call->in[1]->shape, &picked) && um_infer_same(call);
 }
 
 static um_tensor *vjp_scatter(const um_vjp *v, int input)
@@ -124,7 +124,8 @@ static um_tensor *vjp_embedding(const um_vjp *v, int input)
     um_tensor *ids = um_flatten(v->in[0], 0, -1);
     um_tensor *rows = um_reshape(v->grad, UM_INTS(v->in[0]->numel, table->shape.dims[1]));
     if (v->attr->integer >= 0) {
-        um_tensor *real = um_select(um_nonzero(um_not_equal(ids, um_integer(v->attr->integer))), 1, 0);
+        um_tensor *real =
+            um_select(um_nonzero(um_not_equal(ids, um_integer(v->attr->integer))), 1, 0);
         ids = um_gather(ids, real, 0);
         rows = um_gather(rows, real, 0);
     }

@@ -8,13 +8,21 @@
 #include "umiak/autograd.h"
 #include "umiak/ops.h"
 
-extern const um_op um_op_alias, um_op_diagonal, um_op_expand, um_op_copy, um_op_view_scatter, um_op_lod_reset, um_op_gather;
+extern const um_op um_op_alias, um_op_slice, um_op_diagonal, um_op_expand, um_op_copy,
+    um_op_view_scatter, um_op_lod_reset, um_op_gather;
 
 /* Each family's ops, ending in NULL. */
-extern const um_op *const um_create_ops[], *const um_elementwise_ops[], *const um_view_ops[],
-    *const um_write_ops[], *const um_join_ops[], *const um_diagonal_ops[], *const um_index_ops[],
-    *const um_reduce_ops[], *const um_matmul_ops[], *const um_softmax_ops[],
-    *const um_segment_ops[], *const um_optimizer_ops[];
+extern const um_op *const um_create_ops[],
+    *const um_elementwise_ops[], *const um_view_ops[],
+                                     *const um_write_ops[],
+                                         *const um_join_ops[],
+                                             *const um_diagonal_ops[],
+                                                 *const um_index_ops[],
+                                                     *const um_reduce_ops[],
+                                                         *const um_matmul_ops[],
+                                                             *const um_softmax_ops[],
+                                                                 *const um_segment_ops[],
+                                                                     *const um_optimizer_ops[];
 
 /* The shape rule of an op whose output is like its first input. */
 bool um_infer_same(um_call *call);

@@ -30,7 +30,8 @@ static bool infer_adam(um_call *call)
     for (int i = 2; i < call->n_in; i++) {
         const um_tensor *state = call->in[i];
         bool is_power = i == 4 || i == 5;
-        bool fits = is_power ? state->numel == 1 : um_shapes_agree(&state->shape, &parameter->shape);
+        bool fits =
+            is_power ? state->numel == 1 : um_shapes_agree(&state->shape, &parameter->shape);
         if (!fits || state->dtype != dtype || !um_is_contiguous(state))
             return um_invalid("a %s must be contiguous %s of shape %s, not %s %s",
                               is_power ? "power" : "moment", um_dtype_name(dtype),

@@ -41,7 +41,8 @@ static um_tensor *lod_reset(um_tensor *rows, const um_ints *levels, int count, b
         return NULL;
     UM_SCRATCH(um_tensor *, inputs, count + 1);
     for (int i = 0; inputs && i <= count; i++)
-        inputs[i] = i ? um_from_data(UM_INT64, UM_INTS(levels[i - 1].count), levels[i - 1].at) : rows;
+        inputs[i] =
+            i ? um_from_data(UM_INT64, UM_INTS(levels[i - 1].count), levels[i - 1].at) : rows;
     um_tensor *result =
         inputs ? um_apply_one(&um_op_lod_reset, inputs, count + 1, UM_ATTRS({.integer = lengths}))
                : NULL;

@@ -1,11 +1,11 @@
 /* Reductions over any set of axes. */
 #include "ops/ops.h"
 
-#define REDUCTION(name, ...)                                                                       \
-    UM_OP(name, .inputs = 1, .attrs = {{"axes", UM_ATTR_INTS}, {"keepdim", UM_ATTR_BOOL}},         \
-          __VA_ARGS__);                                                                            \
-    um_tensor *um_##name(um_tensor *x, um_ints axes, bool keepdim)                                 \
-    {                                                                                              \
+#define REDUCTION(name, ...) \
+    UM_OP(name, .inputs = 1, .attrs = {{"axes", UM_ATTR_INTS}, {"keepdim", UM_ATTR_BOOL}}, \
+          __VA_ARGS__); \
+    um_tensor *um_##name(um_tensor *x, um_ints axes, bool keepdim) \
+    { \
         return um_apply_one(&um_op_##name, &x, 1, UM_ATTRS({.ints = axes}, {.integer = keepdim})); \
     }
 

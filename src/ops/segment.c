@@ -2,7 +2,8 @@
  * that from a LoD, and the segment ops from sorted ids. */
 #include "ops/ops.h"
 
-extern const um_op um_op_segment_reduce, um_op_segment_extreme, um_op_segment_broadcast, um_op_segment_route;
+extern const um_op um_op_segment_reduce, um_op_segment_extreme, um_op_segment_broadcast,
+    um_op_segment_route;
 
 /* The segments' offsets are the last input. */
 static bool infer_segments(um_call *call, int64_t rows)
@@ -40,9 +41,10 @@ static bool check_pool(const um_call *call)
 static um_tensor *pool_segments(um_tensor *x, um_tensor *offsets, int64_t pool, double pad_value,
                                 bool first_of_tie)
 {
-    return um_apply_one(picks_extreme(pool) ? &um_op_segment_extreme : &um_op_segment_reduce,
-                        UM_TENSORS(x, offsets),
-                        UM_ATTRS({.integer = pool}, {.real = pad_value}, {.integer = first_of_tie}));
+    return um_apply_one(
+        picks_extreme(pool) ? &um_op_segment_extreme : &um_op_segment_reduce,
+        UM_TENSORS(x, offsets),
+        UM_ATTRS({.integer = pool}, {.real = pad_value}, {.integer = first_of_tie}));
 }
 
 static bool infer_segment_reduce(um_call *call)
@@ -59,8 +61,8 @@ static um_tensor *vjp_segment_reduce(const um_vjp *v, int input)
 
 static um_tensor *vjp_segment_extreme(const um_vjp *v, int input)
 {
-    return um_apply_one(&um_op_segment_route, UM_TENSORS(v->grad, v->in[input], v->out[0], v->in[1]),
-                        &v->attr[2]);
+    return um_apply_one(&um_op_segment_route,
+                        UM_TENSORS(v->grad, v->in[input], v->out[0], v->in[1]), &v->attr[2]);
 }
 
 static bool infer_segment_linear(um_call *call)
@@ -106,7 +108,8 @@ static um_tensor *vjp_segment_broadcast(const um_vjp *v, int input)
     return pool_segments(v->grad, v->in[1], v->attr->integer, 0, false);
 }
 
-/* The transpose of segment_reduce: each row goes, weighted alike, to the rows it was pooled from. */
+/* The transpose of segment_reduce: each row goes, weighted alike, to the rows it was pooled from.
+ */
 UM_OP(segment_broadcast, .inputs = 2,
       .attrs = {{"pool", UM_ATTR_INTEGER}, {"rows", UM_ATTR_INTEGER}},
       .infer = infer_segment_broadcast, .vjp = vjp_segment_broadcast, .keeps = {UM_IN(1)},

@@ -2,8 +2,8 @@
  * attribute is a list, which lets view_scatter and the view records hold any of them. */
 #include "ops/ops.h"
 
-#define VIEW_OP(name, attribute, gradient)                                                         \
-    UM_OP(name, .inputs = 1, .attrs = {{attribute, UM_ATTR_INTS}}, .view = true,                   \
+#define VIEW_OP(name, attribute, gradient) \
+    UM_OP(name, .inputs = 1, .attrs = {{attribute, UM_ATTR_INTS}}, .view = true, \
           .infer = infer_##name, .vjp = (gradient))
 
 static um_tensor *view(const um_op *op, um_tensor *x, um_ints arguments)
@@ -311,7 +311,8 @@ static bool infer_slice(um_call *call)
     }
     int64_t start = clamp_bound(window[1], *dim, step), stop = clamp_bound(window[2], *dim, step);
     step = um_least(um_most(step, -*dim - 1), *dim + 1);
-    *dim = um_most(0, step > 0 ? um_ceil_div(stop - start, step) : um_ceil_div(start - stop, -step));
+    *dim =
+        um_most(0, step > 0 ? um_ceil_div(stop - start, step) : um_ceil_div(start - stop, -step));
     call->layout->offset += start * call->layout->strides[axis];
     call->layout->strides[axis] *= *dim > 1 ? step : 1;
     return true;
@@ -321,8 +322,8 @@ VIEW_OP(slice, "axis, start, stop, step", vjp_part);
 
 um_tensor *um_slice(um_tensor *x, int axis, int64_t start, int64_t stop, int64_t step)
 {
-    return view(&um_op_slice, x, UM_INTS(axis, um_most(start, -INT64_MAX), um_most(stop, -INT64_MAX),
-                                         step));
+    return view(&um_op_slice, x,
+                UM_INTS(axis, um_most(start, -INT64_MAX), um_most(stop, -INT64_MAX), step));
 }
 
 static bool infer_select(um_call *call)
@@ -383,6 +384,7 @@ um_tensor *um_diagonal(um_tensor *x, int64_t offset, int axis1, int axis2)
 }
 
 const um_op *const um_view_ops[] = {
-    &um_op_alias,  &um_op_reshape, &um_op_flatten, &um_op_squeeze,  &um_op_unsqueeze, &um_op_transpose,
-    &um_op_expand, &um_op_slice,   &um_op_select,  &um_op_diagonal, NULL,
+    &um_op_alias,     &um_op_reshape,   &um_op_flatten, &um_op_squeeze,
+    &um_op_unsqueeze, &um_op_transpose, &um_op_expand,  &um_op_slice,
+    &um_op_select,    &um_op_diagonal,  NULL,
 };

@@ -88,7 +88,8 @@ static bool check_writable(const um_tensor *target)
                        target->is.rows ? "row-sparse gradient" : "plain number");
     for (int axis = 0; axis < target->shape.rank; axis++)
         if (target->layout.strides[axis] == 0 && target->shape.dims[axis] > 1)
-            return um_invalid("the target repeats its elements along axis %d; clone it first", axis);
+            return um_invalid("the target repeats its elements along axis %d; clone it first",
+                              axis);
     return true;
 }
 
@@ -150,8 +151,12 @@ static um_tensor *scatter_on_tape(um_tensor *x, um_tensor *value, const um_op *v
                                   um_ints arguments)
 {
     um_tensor *result = value ? um_framed(um_tensor_alias(x)) : NULL;
-    um_call call = {&um_op_view_scatter, (um_tensor *[]){x, value},
-                    UM_ATTRS({.op = view}, {.ints = arguments}), 2, 1, .out = &result};
+    um_call call = {&um_op_view_scatter,
+                    (um_tensor *[]){x, value},
+                    UM_ATTRS({.op = view}, {.ints = arguments}),
+                    2,
+                    1,
+                    .out = &result};
     return result && (!um_call_wants_grad(&call) || um_tape_record(&call)) ? result : NULL;
 }
 
@@ -273,7 +278,8 @@ bool um_apply_in_place(const um_op *op, um_tensor *const *inputs, int n_inputs,
     } else {
         um_tensor *result = result_for_writing(op, inputs, n_inputs, attrs);
         um_meta meta = result ? um_meta_of(result) : (um_meta){0};
-        ok = result && um_check_overwrites(inputs[0], &meta) && overwrite(inputs[0], result, op->name);
+        ok = result && um_check_overwrites(inputs[0], &meta) &&
+             overwrite(inputs[0], result, op->name);
     }
     um_frame_close(frame);
     if (!ok)

@@ -5,9 +5,9 @@
 
 /* Attributes that change no result. */
 static const char *const hints[] = {
-    "use_mkldnn", "use_onednn",   "use_cudnn", "use_quantizer", "mkldnn_data_type",
-    "op_role",    "op_role_var",  "op_device", "op_namescope",  "op_callstack",
-    "force_cpu",  "with_quant_attr", "is_test", "in_dtype",     NULL,
+    "use_mkldnn", "use_onednn",      "use_cudnn", "use_quantizer", "mkldnn_data_type",
+    "op_role",    "op_role_var",     "op_device", "op_namescope",  "op_callstack",
+    "force_cpu",  "with_quant_attr", "is_test",   "in_dtype",      NULL,
 };
 
 int um_paddle_var_type(um_dtype dtype)
@@ -79,7 +79,8 @@ static bool read_attrs(const um_paddle_op *op, um_paddle_operands *operands)
             return false;
     }
     for (int k = 0; k < UM_MAX_ATTRS; k++)
-        if (sources[k].kind == UM_ATTR_DTYPE && !to_dtype(operands->attr[k].integer, &operands->attr[k]))
+        if (sources[k].kind == UM_ATTR_DTYPE &&
+            !to_dtype(operands->attr[k].integer, &operands->attr[k]))
             return false;
     return true;
 }
@@ -97,7 +98,8 @@ static int read_slot(const um_paddle_op *op, const char *slot, um_tensor **to)
 static bool reads_slot(const um_paddle_row *row, const char *slot)
 {
     for (int k = 0; k < UM_MAX_ATTRS; k++)
-        if (same(row->attrs[k].slot, slot) || (k < UM_COUNT(row->inputs) && same(row->inputs[k], slot)))
+        if (same(row->attrs[k].slot, slot) ||
+            (k < UM_COUNT(row->inputs) && same(row->inputs[k], slot)))
             return true;
     return false;
 }
@@ -129,7 +131,8 @@ static bool read_inputs(const um_paddle_op *op, um_paddle_operands *operands)
 um_tensor *um_paddle_run_row(um_paddle_operands *o)
 {
     um_tensor *result;
-    return um_apply_late(um_op_find(o->row->op), o->in, o->n_in, o->attr, o->late, o->n_late, &result)
+    return um_apply_late(um_op_find(o->row->op), o->in, o->n_in, o->attr, o->late, o->n_late,
+                         &result)
                ? um_framed(result)
                : NULL;
 }
@@ -145,7 +148,8 @@ um_tensor *um_paddle_apply(const um_paddle_op *op, const char **slot)
         um_error_set(UM_UNIMPLEMENTED, "umiak lacks the operator '%s'", op->type);
         return NULL;
     }
-    um_paddle_operands operands = {row, .in = um_alloc_zeroed((size_t)op->n_inputs, sizeof(um_tensor *))};
+    um_paddle_operands operands = {
+        row, .in = um_alloc_zeroed((size_t)op->n_inputs, sizeof(um_tensor *))};
     um_tensor *result = NULL;
     if (operands.in && read_inputs(op, &operands) && read_attrs(op, &operands))
         result = row->adapt ? row->adapt(&operands) : um_paddle_run_row(&operands);

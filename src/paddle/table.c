@@ -41,7 +41,8 @@ static um_tensor *reduce(um_paddle_operands *o)
 
 static um_tensor *scale(um_paddle_operands *o)
 {
-    um_tensor *x = o->in[0], *factor = um_number(o->attr[0].real), *bias = um_number(o->attr[1].real);
+    um_tensor *x = o->in[0], *factor = um_number(o->attr[0].real),
+              *bias = um_number(o->attr[1].real);
     um_tensor *wide = um_kind_of(x->dtype) <= UM_KIND_INTEGER ? um_cast(x, UM_FLOAT64) : x;
     return um_as(o->attr[2].integer ? um_add(um_multiply(wide, factor), bias)
                                     : um_multiply(um_add(wide, bias), factor),
@@ -77,14 +78,24 @@ static um_tensor *diagonal(um_paddle_operands *o)
     return um_apply_one(&um_op_diagonal, o->in, 1, &which);
 }
 
-static const char *const sequence_pools[] = {"SUM", "AVERAGE", "SQRT", "MAX", "MIN", "FIRST", "LAST", NULL};
+static const char *const sequence_pools[] = {"SUM", "AVERAGE", "SQRT", "MAX",
+                                             "MIN", "FIRST",   "LAST", NULL};
 static const char *const segment_pools[] = {"SUM", "MEAN", "SQRT", "MAX", "MIN", NULL};
 static const int64_t first_axis[] = {0};
 
-#define UNARY(type, op) {type, op, .inputs = {"X"}}
+#define UNARY(type, op) \
+    { \
+        type, op, .inputs = { "X" } \
+    }
 #define BINARY(type, op) {type, op, {"X", "Y"}, {INTEGER("axis", -1)}, .adapt = broadcast_at_axis}
-#define REDUCTION(type, op)                                                                        \
-    {type, op, {"X"}, {{"dim", UM_ATTR_INTS, .fallback.ints = {first_axis, 1}}, INTEGER("keep_dim", 0), INTEGER("reduce_all", 0)}, .adapt = reduce}
+#define REDUCTION(type, op) \
+    {type, \
+     op, \
+     {"X"}, \
+     {{"dim", UM_ATTR_INTS, .fallback.ints = {first_axis, 1}}, \
+      INTEGER("keep_dim", 0), \
+      INTEGER("reduce_all", 0)}, \
+     .adapt = reduce}
 
 // clang-format off
 const um_paddle_row um_paddle_rows[] = {

@@ -6,9 +6,10 @@
 #include "base/error.h"
 #include "base/half.h"
 
-#define EACH_DTYPE(X)                                                                              \
-    X(UM_BOOL) X(UM_UINT8) X(UM_INT8) X(UM_INT16) X(UM_INT32) X(UM_INT64) X(UM_FLOAT16)            \
-    X(UM_BFLOAT16) X(UM_FLOAT32) X(UM_FLOAT64) X(UM_COMPLEX64) X(UM_COMPLEX128)
+#define EACH_DTYPE(X) \
+    X(UM_BOOL) \
+    X(UM_UINT8) X(UM_INT8) X(UM_INT16) X(UM_INT32) X(UM_INT64) X(UM_FLOAT16) X(UM_BFLOAT16) \
+        X(UM_FLOAT32) X(UM_FLOAT64) X(UM_COMPLEX64) X(UM_COMPLEX128)
 
 const char *um_dtype_name(um_dtype dtype)
 {
@@ -80,7 +81,7 @@ UM_INLINE um_scalar load(um_dtype dtype, const void *from, int64_t i)
 
 UM_INLINE int64_t as_integer(um_scalar value)
 {
-    return value.integral               ? value.integer
+    return value.integral              ? value.integer
            : fabs(value.real) < 0x1p63 ? (int64_t)value.real
            : value.real > 0            ? INT64_MAX
            : value.real < 0            ? INT64_MIN
@@ -139,10 +140,10 @@ UM_INLINE void convert_from(um_dtype from_dtype, void *restrict to, um_dtype to_
                             const void *restrict from, int64_t count)
 {
     switch (to_dtype) {
-#define CASE(dtype)                                                                                \
-    case dtype:                                                                                    \
-        for (int64_t i = 0; i < count; i++)                                                        \
-            store(dtype, to, i, load(from_dtype, from, i));                                        \
+#define CASE(dtype) \
+    case dtype: \
+        for (int64_t i = 0; i < count; i++) \
+            store(dtype, to, i, load(from_dtype, from, i)); \
         break;
         EACH_DTYPE(CASE)
 #undef CASE
@@ -158,9 +159,9 @@ void um_convert(void *to, um_dtype to_dtype, const void *from, um_dtype from_dty
         return;
     }
     switch (from_dtype) {
-#define CASE(dtype)                                                                                \
-    case dtype:                                                                                    \
-        convert_from(dtype, to, to_dtype, from, count);                                            \
+#define CASE(dtype) \
+    case dtype: \
+        convert_from(dtype, to, to_dtype, from, count); \
         break;
         EACH_DTYPE(CASE)
 #undef CASE

@@ -16,7 +16,10 @@ UM_INLINE vec combine_vectors(um_fold kind, vec a, vec b)
 
 UM_INLINE T neutral(um_fold kind)
 {
-    return kind == UM_FOLD_SUM ? 0 : kind == UM_FOLD_PROD ? 1 : kind == UM_FOLD_MAX ? -INFINITY : INFINITY;
+    return kind == UM_FOLD_SUM    ? 0
+           : kind == UM_FOLD_PROD ? 1
+           : kind == UM_FOLD_MAX  ? -INFINITY
+                                  : INFINITY;
 }
 
 UM_INLINE T fold_lanes(um_fold kind, vec v)

@@ -74,15 +74,15 @@ UM_INLINE void micro_kernel(const tile *t, int rows, int vectors, bool packs)
         store_tile_row(t, i, sums[i], vectors);
 }
 
-#define DEFINE_TILE(rows)                                                                          \
-    static void tile_of_##rows(const tile *t)                                                      \
-    {                                                                                              \
-        if (t->unpacked)                                                                           \
-            micro_kernel(t, rows, 2, true);                                                        \
-        else if (t->columns > LANES)                                                               \
-            micro_kernel(t, rows, 2, false);                                                       \
-        else                                                                                       \
-            micro_kernel(t, rows, 1, false);                                                       \
+#define DEFINE_TILE(rows) \
+    static void tile_of_##rows(const tile *t) \
+    { \
+        if (t->unpacked) \
+            micro_kernel(t, rows, 2, true); \
+        else if (t->columns > LANES) \
+            micro_kernel(t, rows, 2, false); \
+        else \
+            micro_kernel(t, rows, 1, false); \
     }
 
 DEFINE_TILE(1)

@@ -18,10 +18,10 @@ UM_INLINE T combine(um_fold kind, T a, T b)
 }
 
 /* Calls a function with `kind` as a constant, so that each kind gets its own loop. */
-#define FOR_KIND(kind, function, ...)                                                              \
-    ((kind) == UM_FOLD_SUM    ? function(UM_FOLD_SUM, __VA_ARGS__)                                 \
-     : (kind) == UM_FOLD_PROD ? function(UM_FOLD_PROD, __VA_ARGS__)                                \
-     : (kind) == UM_FOLD_MAX  ? function(UM_FOLD_MAX, __VA_ARGS__)                                 \
+#define FOR_KIND(kind, function, ...) \
+    ((kind) == UM_FOLD_SUM    ? function(UM_FOLD_SUM, __VA_ARGS__) \
+     : (kind) == UM_FOLD_PROD ? function(UM_FOLD_PROD, __VA_ARGS__) \
+     : (kind) == UM_FOLD_MAX  ? function(UM_FOLD_MAX, __VA_ARGS__) \
                               : function(UM_FOLD_MIN, __VA_ARGS__))
 
 UM_INLINE T fold_scalars(um_fold kind, const T *in, int64_t count, int64_t stride)
@@ -47,8 +47,9 @@ static void divide(void *out, const void *in, double divisor, int64_t count)
     UM_NO_OVERLAP
     for (int64_t i = 0; i < count; i++) {
         T a = ((const T *)in)[i];
-        ((T *)out)[i] = BY_KIND(divisor == (double)(T)divisor ? a / (T)divisor : (T)((double)a / divisor),
-                                a / (T)divisor, a / divisor);
+        ((T *)out)[i] =
+            BY_KIND(divisor == (double)(T)divisor ? a / (T)divisor : (T)((double)a / divisor),
+                    a / (T)divisor, a / divisor);
     }
 }
 

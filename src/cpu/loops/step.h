@@ -9,7 +9,7 @@
 /* An idle weight's moments decay into subnormals, on which many CPUs are a hundred times slower. */
 UM_INLINE T flushed(T moment)
 {
-    return fabs(moment) < _Generic(moment, float : FLT_MIN, default : DBL_MIN) * 16 ? 0 : moment;
+    return fabs(moment) < _Generic(moment, float: FLT_MIN, default: DBL_MIN) * 16 ? 0 : moment;
 }
 
 UM_INLINE void step_as(const um_step_rule *rule, const um_step_data *data, int64_t count,

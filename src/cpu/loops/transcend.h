@@ -20,7 +20,7 @@ UM_INLINE vec horner(vec x, const float *coefficients, int count)
 }
 
 /* Coefficients from the highest power down. */
-#define POLYNOMIAL(x, ...)                                                                         \
+#define POLYNOMIAL(x, ...) \
     horner(x, (const float[]){__VA_ARGS__}, UM_COUNT(((const float[]){__VA_ARGS__})))
 
 UM_INLINE vec magnitude(vec x)
@@ -104,19 +104,19 @@ UM_INLINE vec vector_erf(vec x)
 #define VECTOR_FORMS(FORM) FORM(exp) FORM(log) FORM(tanh) FORM(sigmoid) FORM(erf)
 
 /* The last elements go through the same code, so a value does not depend on its place. */
-#define DEFINE_VECTOR_MAP(name)                                                                    \
-    static void vector_map_##name(void *results, const void *const *operands, int64_t count)       \
-    {                                                                                              \
-        const T *in = operands[0];                                                                 \
-        T *out = results;                                                                          \
-        int64_t i = 0;                                                                             \
-        for (; i + 2 * LANES <= count; i += 2 * LANES) {                                           \
-            vec a = vector_##name(load(in + i)), b = vector_##name(load(in + i + LANES));          \
-            store(out + i, a);                                                                     \
-            store(out + i + LANES, b);                                                             \
-        }                                                                                          \
-        for (; i < count; i += LANES)                                                              \
-            store_some(out + i, vector_##name(load_some(in + i, count - i, 1)), count - i);        \
+#define DEFINE_VECTOR_MAP(name) \
+    static void vector_map_##name(void *results, const void *const *operands, int64_t count) \
+    { \
+        const T *in = operands[0]; \
+        T *out = results; \
+        int64_t i = 0; \
+        for (; i + 2 * LANES <= count; i += 2 * LANES) { \
+            vec a = vector_##name(load(in + i)), b = vector_##name(load(in + i + LANES)); \
+            store(out + i, a); \
+            store(out + i + LANES, b); \
+        } \
+        for (; i < count; i += LANES) \
+            store_some(out + i, vector_##name(load_some(in + i, count - i, 1)), count - i); \
     }
 
 #define VECTOR_MAP_ENTRY(name) [UM_ROW_##name] = vector_map_##name,

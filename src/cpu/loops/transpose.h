@@ -73,7 +73,8 @@ static void transpose(void *results, int64_t out_stride, const void *elements, i
             T *to = out + j * out_stride + i;
             transpose_strip(to, out_stride, in + i * in_stride + j, in_stride);
             if (i + LANES < whole_rows)
-                transpose_strip(to + LANES, out_stride, in + (i + LANES) * in_stride + j, in_stride);
+                transpose_strip(to + LANES, out_stride, in + (i + LANES) * in_stride + j,
+                                in_stride);
         }
     }
     for (int64_t j = 0; j < columns; j++)

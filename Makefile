@@ -1,0 +1,71 @@
+# Each target sets up what it needs in .venv. Only Python 3.9 or later and a C compiler are assumed.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+
+NATIVE := CMakeLists.txt $(wildcard python/*.p*) $(shell find include src -type f)
+C_FILES := $(shell find include src tests examples bench -name '*.[ch]')
+
+.PHONY: demo test test-python test-c lint format bench check-all install clean
+
+demo: .venv/built
+	$(BIN)/python -m umiak examples/classify_text.py $(FILE)
+
+test: test-python test-c
+
+test-python: .venv/built .venv/test-tools
+	$(BIN)/python -m pytest
+
+# The C tests and the C example, as released and under ASan and UBSan.
+test-c: .venv/build-tools
+	$(call c_tests,c,)
+	$(call c_tests,sanitized,-DUMIAK_SANITIZE=ON)
+
+lint: .venv/built .venv/lint-tools
+	clang-format --dry-run --Werror $(C_FILES)
+	ruff check .
+	ruff format --check .
+	mypy
+	$(BIN)/python tools/check_layers.py
+	cmake -S . -B build/lint -G Ninja -DUMIAK_PYTHON=ON -DUMIAK_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python
+	$(BIN)/python tools/tidy.py build/lint
+
+format: .venv/lint-tools
+	clang-format -i $(C_FILES)
+	ruff check --fix-only --quiet .
+	ruff format .
+
+bench: .venv/built
+	$(BIN)/python bench/run.py $(ARGS)
+
+check-all: lint test
+	$(BIN)/python -m pytest -m slow
+
+install: .venv/built
+
+# build/peers stays: the benchmark's peers are gigabytes to download.
+clean:
+	rm -rf .venv dist $(filter-out build/peers,$(wildcard build/*))
+
+define c_tests
+cmake -S . -B build/$(1) -G Ninja -DUMIAK_TESTS=ON -DUMIAK_WERROR=ON $(2) > /dev/null
+cmake --build build/$(1)
+cd build/$(1) && ctest --output-on-failure
+endef
+
+.venv/build-tools:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet scikit-build-core cmake ninja
+	touch $@
+
+.venv/test-tools: .venv/build-tools
+	$(BIN)/pip install --quiet pytest
+	touch $@
+
+.venv/lint-tools: .venv/build-tools tools/requirements.txt
+	$(BIN)/pip install --quiet -r tools/requirements.txt
+	touch $@
+
+.venv/built: .venv/build-tools pyproject.toml $(NATIVE)
+	$(BIN)/pip install --quiet --no-build-isolation --config-settings build-dir=build/python --editable '.[demo]'
+	touch $@

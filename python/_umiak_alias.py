@@ -1,0 +1,47 @@
+"""The import hook that makes `paddle` mean `umiak`.
+
+It lies outside the package and imports only `sys`, because it is loaded as Python starts.
+"""
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+
+
+class PaddleAlias:
+    """Finds `paddle.x` wherever there is an `umiak.x`, and loads it as that very module."""
+
+    def find_spec(
+        self, name: str, path: object = None, target: object = None
+    ) -> "ModuleSpec | None":
+        if name.partition(".")[0] != "paddle":
+            return None
+        from importlib import util
+
+        real = util.find_spec(_real_name(name))
+        if real is None:
+            return None
+        spec = util.spec_from_loader(name, self, origin=real.origin)  # type: ignore[arg-type]
+        assert spec is not None
+        spec.submodule_search_locations = real.submodule_search_locations
+        return spec
+
+    def create_module(self, spec: "ModuleSpec") -> None:
+        return None
+
+    def exec_module(self, module: "ModuleType") -> None:
+        from importlib import import_module
+
+        sys.modules[module.__name__] = import_module(_real_name(module.__name__))
+
+
+def _real_name(name: str) -> str:
+    return "umiak" + name[len("paddle") :]
+
+
+def install() -> None:
+    if not any(isinstance(finder, PaddleAlias) for finder in sys.meta_path):
+        sys.meta_path.insert(0, PaddleAlias())

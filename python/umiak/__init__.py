@@ -1,0 +1,65 @@
+"""umiak: a small, fast tensor and deep-learning framework with PaddlePaddle's API."""
+
+import importlib as _importlib
+import types as _types
+
+from . import version
+from ._alias import install_as_paddle
+from .autograd import enable_grad, grad, is_grad_enabled, no_grad, set_grad_enabled
+from .device import (
+    CPUPlace,
+    CUDAPlace,
+    CustomPlace,
+    get_device,
+    is_compiled_with_cuda,
+    is_compiled_with_rocm,
+    is_compiled_with_xpu,
+    set_device,
+)
+from .framework.dtypes import (
+    bfloat16,
+    complex64,
+    complex128,
+    dtype,
+    float16,
+    float32,
+    float64,
+    get_default_dtype,
+    int8,
+    int16,
+    int32,
+    int64,
+    set_default_dtype,
+    uint8,
+)
+from .framework.dtypes import bool_ as bool
+from .framework.flags import get_flags, set_flags
+from .framework.parameter import ParamAttr, create_parameter
+from .framework.program import disable_static, enable_static, in_dynamic_mode
+from .framework.program import legacy_data as data
+from .tensor import *
+
+# Clients compare it, so it is the version of the Paddle API. umiak's own is version.umiak.
+__version__ = version.full_version
+
+_LAZY = (
+    "base",
+    "fluid",
+    "geometric",
+    "nn",
+    "optimizer",
+    "ragged",
+    "regularizer",
+    "runtime",
+    "static",
+)
+
+
+def __getattr__(name: str) -> _types.ModuleType:
+    if name in _LAZY:
+        return _importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"umiak lacks 'paddle.{name}'")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_LAZY})

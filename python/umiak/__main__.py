@@ -1,0 +1,75 @@
+"""Runs Python code in which `import paddle` means umiak.
+
+usage: python -m umiak script.py [arguments]
+       python -m umiak -m module [arguments]
+       python -m umiak -c code [arguments]
+       python -m umiak --enable     make the alias permanent in this environment
+       python -m umiak --disable    undo that
+       python -m umiak --version
+"""
+
+from __future__ import annotations
+
+import os
+import runpy
+import sys
+import types
+
+from . import _alias, version
+
+
+def _run_code(code: str) -> None:
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
+    exec(compile(code, "<string>", "exec"), vars(main))
+
+
+def _run_script(path: str) -> None:
+    if not getattr(sys.flags, "safe_path", False) and not sys.flags.isolated:
+        sys.path[0] = os.path.dirname(os.path.realpath(path))
+    runpy.run_path(path, run_name="__main__")
+
+
+def _manage(option: str) -> int:
+    try:
+        if option == "--enable":
+            print(f"`import paddle` now means umiak in {sys.prefix} ({_alias.enable()})")
+        elif option == "--disable":
+            _alias.disable()
+            print(f"`import paddle` no longer means umiak in {sys.prefix}")
+        elif option == "--version":
+            print(f"umiak {version.umiak} (Paddle API {version.full_version})")
+        else:
+            print(__doc__, end="")
+    except OSError as error:
+        return _refuse(f"cannot change this environment: {error}")
+    return 0
+
+
+def _refuse(reason: str) -> int:
+    print(f"umiak: {reason}; see python -m umiak --help", file=sys.stderr)
+    return 2
+
+
+def main(arguments: list[str]) -> int:
+    if not arguments:
+        return _refuse("a script is needed")
+    first, *rest = arguments
+    if first in ("--enable", "--disable", "--version", "--help", "-h"):
+        return _refuse(f"{first} takes no arguments") if rest else _manage(first)
+    if first in ("-m", "-c") and not rest:
+        return _refuse(f"{first} needs an argument")
+    if first not in ("-m", "-c") and not os.path.exists(first):
+        return _refuse(f"there is no {'option' if first.startswith('-') else 'file'} {first}")
+    _alias.install_as_paddle()
+    sys.argv = [first, *rest[1:]] if first in ("-m", "-c") else arguments
+    if first == "-m":
+        runpy.run_module(rest[0], run_name="__main__", alter_sys=True)
+    elif first == "-c":
+        _run_code(rest[0])
+    else:
+        _run_script(first)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

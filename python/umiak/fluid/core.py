@@ -1,0 +1,3 @@
+"""`fluid.core` is `base.core`."""
+
+from ..base.core import *  # noqa: F403

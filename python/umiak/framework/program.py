@@ -1,0 +1,303 @@
+"""Static programs, the names of their variables, and the mode that says where ops go."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+import threading
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from .. import _C
+from .._C import Tensor
+from ..autograd import as_list
+from ..device import PlaceLike, as_place
+from ..utils import unique_name
+from .dtypes import DTypeLike, as_dtype
+
+
+class Block:
+    """A program's variables, by name."""
+
+    idx = 0
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.vars: dict[str, Tensor] = {}
+
+    def _find(self, name: str) -> Tensor | None:
+        # A result is named when somebody first asks, which may be after it was cloned.
+        program: Program | None = self.program
+        while program is not None and name not in program.global_block().vars:
+            program = program._original
+        return None if program is None else program.global_block().vars[name]
+
+    def has_var(self, name: str) -> bool:
+        return self._find(name) is not None
+
+    def var(self, name: str) -> Tensor:
+        found = self._find(name)
+        if found is None:
+            raise ValueError(f"the program has no variable named '{name}'")
+        return found
+
+    def all_parameters(self) -> list[Tensor]:
+        return [var for var in self.vars.values() if getattr(var, "is_parameter", False)]
+
+    def create_var(
+        self,
+        name: str | None = None,
+        shape: Sequence[int | None] | None = None,
+        dtype: DTypeLike = None,
+        lod_level: int | None = None,
+        persistable: bool = False,
+        stop_gradient: bool = False,
+    ) -> Tensor:
+        """A variable to feed or to give `append_op` as an output; if persistable, one of the scope."""
+        name = name or unique_name.generate("_generated_var")
+        dims = [-1 if dim is None else dim for dim in shape or ()]
+        levels = -1 if persistable else lod_level or 0
+        variable = _C.program_declare(self.program._handle, name, as_dtype(dtype), dims, levels)
+        variable.stop_gradient = stop_gradient
+        vars(variable).update(_name=name, persistable=persistable, is_data=True)
+        self.vars[name] = variable
+        return variable
+
+    def append_op(
+        self,
+        type: str,
+        inputs: Mapping[str, Any] | None = None,
+        outputs: Mapping[str, Any] | None = None,
+        attrs: Mapping[str, Any] | None = None,
+        stop_gradient: bool = False,
+    ) -> None:
+        """Adds an operator by Paddle's name for it, and makes its output variable the result."""
+        operands = tuple(
+            (slot, self._resolve(item))
+            for slot, held in (inputs or {}).items()
+            for item in as_list(held)
+        )
+        given = tuple((name, value) for name, value in (attrs or {}).items() if value is not None)
+        with building(self.program):
+            slot, result = _C.paddle_apply(type, operands, given)
+            targets = as_list((outputs or {}).get(slot))
+            if len(targets) != 1:
+                raise ValueError(
+                    f"(InvalidArgument) {type}: its output '{slot}' needs one variable"
+                )
+            target = self._resolve(targets[0])
+            if stop_gradient:
+                result.stop_gradient = True
+            if target.persistable:
+                target._write(result)
+            else:
+                target._become(result)
+        # Outputs such as XShape only serve Paddle's own gradients; fetching one is an error.
+        for other in set(outputs or ()) - {slot}:
+            for unused in as_list((outputs or {})[other]):
+                self._resolve(unused)._lacking = f"the output '{other}' of {type}"
+
+    def _resolve(self, variable: Tensor | str) -> Tensor:
+        return self.var(variable) if isinstance(variable, str) else variable
+
+
+class Program:
+    """Ops recorded on symbolic tensors, which an Executor runs."""
+
+    _by_address: weakref.WeakValueDictionary[int, Program] = weakref.WeakValueDictionary()
+    num_blocks = 1
+
+    def __init__(self, _handle: object = None) -> None:
+        self._handle = _handle or _C.program_new()
+        self._block = Block(self)
+        self._original: Program | None = None
+        self._random_seed = 0
+        Program._by_address[_C.program_address(self._handle)] = self
+
+    def global_block(self) -> Block:
+        return self._block
+
+    current_block = global_block
+
+    def block(self, index: int) -> Block:
+        return self.blocks[index]
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [self._block]
+
+    def list_vars(self) -> list[Tensor]:
+        return list(self._block.vars.values())
+
+    def all_parameters(self) -> list[Tensor]:
+        return self._block.all_parameters()
+
+    def clone(self, for_test: bool = False) -> Program:
+        """A copy that grows on its own. With `for_test` it has no optimizer steps."""
+        clone = Program(_C.program_clone(self._handle, for_test))
+        clone._original = self
+        clone._block.vars.update(self._block.vars)
+        return clone
+
+    @property
+    def random_seed(self) -> int:
+        """Setting it to anything but 0 restarts the process's generator."""
+        return self._random_seed
+
+    @random_seed.setter
+    def random_seed(self, seed: int) -> None:
+        if seed:
+            _C.seed(seed)
+        self._random_seed = seed
+
+
+def program_of(symbolic: Tensor) -> Program:
+    handle = _C.program_of(symbolic)
+    if handle is None:
+        raise TypeError("a variable of a program is needed, not a real tensor")
+    return Program._by_address.get(_C.program_address(handle)) or Program(handle)
+
+
+def set_name(tensor: Tensor, name: str) -> None:
+    tensor._name = name
+    if tensor._value_index is not None:
+        program_of(tensor).global_block().vars[name] = tensor
+
+
+def get_name(tensor: Tensor) -> str:
+    """The name by which a variable is fetched, and a parameter's state is saved."""
+    if "_name" not in vars(tensor):
+        key = "generated_tensor" if tensor._value_index is None else "tmp"
+        set_name(tensor, _result_names(key))
+    return tensor._name
+
+
+# Not unique_name's generator: restarting that must not give two results of a program one name.
+_result_names = unique_name.UniqueNameGenerator()
+
+
+class _Mode(threading.local):
+    building: Program | None = None
+    insists_on_eager = False  # so a fluid layer must not turn static mode on
+
+
+mode = _Mode()
+_main, _startup = Program(), Program()
+
+
+def _build(program: Program | None) -> None:
+    mode.building = program
+    if program is None:
+        _C.program_build()
+    else:
+        _C.program_build(program._handle)
+
+
+class building:
+    """Sends ops to a program inside the block, or runs them at once if it is None."""
+
+    def __init__(self, program: Program | None) -> None:
+        self._program, self._before = program, mode.building
+
+    def __enter__(self) -> None:
+        if self._program is not self._before:
+            _build(self._program)
+
+    def __exit__(self, *exception: object) -> None:
+        if mode.building is not self._before:
+            _build(self._before)
+
+
+def in_dynamic_mode() -> bool:
+    """Whether ops run at once."""
+    return mode.building is None
+
+
+def use_pir_api() -> bool:
+    """False: every program has `create_var` and `append_op`, and variables have names."""
+    return False
+
+
+def enable_static() -> None:
+    """Makes ops go to the default main program."""
+    mode.insists_on_eager = False
+    _build(_main)
+
+
+def disable_static(place: PlaceLike = None) -> None:
+    """Makes ops run at once."""
+    as_place(place)
+    mode.insists_on_eager = True
+    _build(None)
+
+
+def default_main_program() -> Program:
+    """The program that static mode builds."""
+    return _main
+
+
+def default_startup_program() -> Program:
+    """The program that initialises the main one's parameters."""
+    return _startup
+
+
+def _set_defaults(main: Program, startup: Program) -> None:
+    global _main, _startup
+    _main, _startup = main, startup
+    if mode.building is not None:
+        _build(main)
+
+
+@contextlib.contextmanager
+def program_guard(main_program: Program, startup_program: Program | None = None) -> Iterator[None]:
+    """Makes these the default programs inside the block."""
+    before, chosen = (_main, _startup), (main_program, startup_program or _startup)
+    for program in chosen:
+        if not isinstance(program, Program):
+            raise TypeError(f"program_guard takes Programs, not {type(program).__name__}")
+    _set_defaults(*chosen)
+    try:
+        yield
+    finally:
+        _set_defaults(*before)
+
+
+def data(
+    name: str, shape: Sequence[int | None], dtype: DTypeLike = None, lod_level: int = 0
+) -> Tensor:
+    """An input that each run is fed, and checked against. A dim of None or -1 may have any size."""
+    if mode.building is None:
+        raise RuntimeError("static.data needs static mode; call paddle.enable_static() first")
+    if not isinstance(name, str) or not isinstance(shape, (list, tuple)):
+        raise TypeError("static.data takes a name and a list of dims")
+    variable = _main.global_block().create_var(name, shape, dtype, lod_level, stop_gradient=True)
+    variable._feed_check = (variable.dtype, variable.shape)
+    return variable
+
+
+def legacy_data(
+    name: str, shape: Sequence[int | None], dtype: DTypeLike = "float32", lod_level: int = 0
+) -> Tensor:
+    """`fluid.data`: as `static.data`, but it turns static mode on, which 1.x took for granted."""
+    assume_static()
+    return data(name, shape, dtype, lod_level)
+
+
+def assume_static(*operands: object) -> None:
+    """Turns static mode on for a 1.x call, unless it has an eager operand or the user said no."""
+    is_eager = any(isinstance(x, Tensor) and x._value_index is None for x in operands)
+    if mode.building is None and not mode.insists_on_eager and not is_eager:
+        enable_static()
+
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+
+
+def user_line() -> str:
+    """The innermost running line that is not umiak's."""
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
+        frame = frame.f_back
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}"

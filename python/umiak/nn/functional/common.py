@@ -1,0 +1,74 @@
+"""Linear maps and table look-ups. They keep a ragged batch's LoD."""
+
+from __future__ import annotations
+
+from ..._C import Tensor, ops
+from ...autograd import no_grad
+from ...framework import dtypes
+from ...tensor._arguments import Integer, deliver
+
+
+def linear(
+    x: Tensor, weight: Tensor, bias: Tensor | None = None, name: str | None = None
+) -> Tensor:
+    """x @ weight + bias, with a weight of shape [in, out]."""
+    if bias is not None and bias.ndim == 1 and weight.shape[1:] == bias.shape:
+        return deliver(ops.linear(x, weight, bias), name)
+    product = ops.matmul(x, weight, False, False)
+    return deliver(product if bias is None else product + bias, name)
+
+
+def padding_row(padding_idx: int | None, height: int) -> int:
+    """The row that `padding_idx` means, or -1."""
+    if padding_idx is None:
+        return -1
+    if not -height <= padding_idx < height:
+        raise ValueError(f"embedding: padding_idx {padding_idx} is not one of {height} rows")
+    return padding_idx % height
+
+
+def _limit_norms(ids: Tensor, table: Tensor, max_norm: float, norm_type: float) -> None:
+    with no_grad():
+        rows = ops.embedding(ids, table, -1, False)
+        norms = ops.sum(ops.abs(rows) ** norm_type, -1, True) ** (1 / norm_type)
+        rows = ops.where(norms > max_norm, rows * (max_norm / (norms + 1e-7)), rows)
+        table._write(ops.scatter(table, rows, ids, 0, False))
+
+
+def _scale_grad_by_frequency(rows: Tensor, ids: Tensor, height: int) -> Tensor:
+    counts = ops.scatter(ops.full(0, [height], rows.dtype), 1, ids, 0, True)
+    fixed = rows.detach()
+    return fixed + (rows - fixed) / ops.gather(counts, ids, 0)[..., None]
+
+
+def embedding(
+    x: Tensor,
+    weight: Tensor,
+    padding_idx: int | None = None,
+    max_norm: float | None = None,
+    norm_type: float = 2.0,
+    sparse: bool = False,
+    scale_grad_by_freq: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The rows of `weight` that the ids in x name.
+
+    The row `padding_idx` reads as zeros and gets no gradient. Rows whose norm is above `max_norm`
+    are first scaled down to it, in place. With `sparse`, the gradient holds only the rows read.
+    """
+    padding = -1 if padding_idx is None else padding_row(padding_idx, len(weight))
+    if max_norm is not None:
+        _limit_norms(x, weight, max_norm, norm_type)
+    rows = ops.embedding(x, weight, padding, sparse)
+    if scale_grad_by_freq:
+        rows = _scale_grad_by_frequency(rows, x, len(weight))
+    return deliver(rows, name)
+
+
+def one_hot(x: Tensor, num_classes: Integer = -1, name: str | None = None) -> Tensor:
+    """float32 vectors that are 1 at each id. Without `num_classes`, the largest id sets it."""
+    if not isinstance(num_classes, Tensor) and num_classes == -1:
+        num_classes = ops.max(x, None, False) + 1
+    classes = ops.arange(0, num_classes, 1, dtypes.int64)
+    checked = ops.embedding(x, classes[:, None], -1, False)  # refuses an id that is no class
+    return deliver(ops.cast(ops.equal(checked, classes), dtypes.float32), name)

@@ -1,0 +1,1 @@
+"""The layer classes, one module for each family."""

@@ -1,0 +1,83 @@
+"""Linear maps and tables."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..._C import Tensor
+from ...autograd import no_grad
+from ...framework.dtypes import get_default_dtype
+from ...tensor import flatten
+from .. import functional
+from ..functional.common import padding_row
+from .layers import Layer
+
+
+class Linear(Layer):
+    """x @ weight + bias, with a weight of shape [in_features, out_features]."""
+
+    def __init__(
+        self,
+        in_features: int,
+        out_features: int,
+        weight_attr: Any = None,
+        bias_attr: Any = None,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(dtype=get_default_dtype())
+        self.weight = self.create_parameter([in_features, out_features], weight_attr)
+        self.bias = self.create_parameter([out_features], bias_attr, is_bias=True)
+        self.name = name
+
+    def forward(self, input: Tensor) -> Tensor:
+        return functional.linear(input, self.weight, self.bias, self.name)
+
+    def extra_repr(self) -> str:
+        rows, columns = self.weight.shape
+        return f"in_features={rows}, out_features={columns}, dtype={self._dtype}"
+
+
+class Embedding(Layer):
+    """A table with a row for each id. `functional.embedding` explains the options."""
+
+    def __init__(
+        self,
+        num_embeddings: int,
+        embedding_dim: int,
+        padding_idx: int | None = None,
+        max_norm: float | None = None,
+        norm_type: float = 2.0,
+        *,
+        scale_grad_by_freq: bool = False,
+        sparse: bool = False,
+        weight_attr: Any = None,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(dtype=get_default_dtype())
+        if min(num_embeddings, embedding_dim) <= 0:
+            raise ValueError(f"Embedding: a table cannot be {num_embeddings} by {embedding_dim}")
+        padding = padding_row(padding_idx, num_embeddings)
+        self._options = (padding_idx, max_norm, norm_type, sparse, scale_grad_by_freq, name)
+        self._sparse = sparse
+        self.weight = self.create_parameter([num_embeddings, embedding_dim], weight_attr)
+        if padding >= 0 and self.weight._value_index is None:
+            with no_grad():
+                self.weight[padding] = 0
+
+    def forward(self, x: Tensor) -> Tensor:
+        return functional.embedding(x, self.weight, *self._options)
+
+    def extra_repr(self) -> str:
+        rows, columns = self.weight.shape
+        return f"{rows}, {columns}, sparse={self._sparse}"
+
+
+class Flatten(Layer):
+    """Merges the axes from `start_axis` to `stop_axis`."""
+
+    def __init__(self, start_axis: int = 1, stop_axis: int = -1) -> None:
+        super().__init__()
+        self.start_axis, self.stop_axis = start_axis, stop_axis
+
+    def forward(self, input: Tensor) -> Tensor:
+        return flatten(input, self.start_axis, self.stop_axis)

@@ -1,0 +1,14 @@
+"""Static graphs: build a program once, and run it with an Executor."""
+
+from .._C import Tensor as Variable
+from ..framework.parameter import create_parameter
+from ..framework.program import (
+    Program,
+    data,
+    default_main_program,
+    default_startup_program,
+    program_guard,
+)
+from . import nn
+from .backward import append_backward, gradients
+from .executor import Executor, Scope, global_scope, scope_guard

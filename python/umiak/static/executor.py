@@ -1,0 +1,143 @@
+"""Running programs, and the scopes that hold their parameters."""
+
+from __future__ import annotations
+
+import contextlib
+import warnings
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from .. import _C
+from .._C import Tensor
+from ..autograd import as_list
+from ..device import PlaceLike, as_place
+from ..framework.program import Block, Program, default_main_program
+from ..tensor.interop import real_tensor
+
+
+class _ScopedTensor(Tensor):
+    """A scope's tensor, whose `set` reaches the scope."""
+
+    def _become(self, other: Tensor) -> None:
+        Tensor._become(self, other)  # type: ignore[attr-defined]
+        _C.scope_set(self._scope, self._name, other)
+
+
+class _ScopeVariable:
+    def __init__(self, scope: object, name: str) -> None:
+        self._scope, self._name = scope, name
+
+    def get_tensor(self) -> Tensor:
+        found = _C.scope_find(self._scope, self._name)
+        tensor = _ScopedTensor() if found is None else _ScopedTensor(found)
+        vars(tensor).update(vars(self))
+        return tensor
+
+
+class Scope:
+    """The values of persistable variables, by name."""
+
+    def __init__(self) -> None:
+        self._handle = _C.scope_new()
+
+    def var(self, name: str) -> _ScopeVariable:
+        """The variable, which is there once its tensor is set."""
+        return _ScopeVariable(self._handle, name)
+
+    def find_var(self, name: str) -> _ScopeVariable | None:
+        return None if _C.scope_find(self._handle, name) is None else self.var(name)
+
+
+_scope = Scope()
+
+
+def global_scope() -> Scope:
+    """The scope that runs use unless they are given one."""
+    return _scope
+
+
+@contextlib.contextmanager
+def scope_guard(scope: Scope) -> Iterator[None]:
+    """Makes this the global scope inside the block."""
+    global _scope
+    if not isinstance(scope, Scope):
+        raise TypeError(f"scope_guard takes a Scope, not {type(scope).__name__}")
+    before, _scope = _scope, scope
+    try:
+        yield
+    finally:
+        _scope = before
+
+
+def _as_feed(variable: Tensor, value: Any) -> Tensor:
+    attributes = vars(variable)
+    if not (attributes.get("is_data") or variable.persistable):
+        raise ValueError(f"'{variable.name}' is computed by the program, so it cannot be fed")
+    if not isinstance(value, Tensor):
+        value = real_tensor(value, None if isinstance(value, np.ndarray) else variable.dtype)
+    if "_feed_check" in attributes:
+        dtype, shape = attributes["_feed_check"]
+        fits = len(shape) == value.ndim and all(a in (b, -1) for a, b in zip(shape, value.shape))
+        if not fits or value.dtype is not dtype:
+            raise ValueError(
+                f"(InvalidArgument) '{variable.name}' is declared as {dtype} {shape}, "
+                f"but is fed {value.dtype} {value.shape}"
+            )
+    return value
+
+
+def _fetches(block: Block, fetch_list: Any) -> Iterator[Tensor]:
+    for item in as_list(fetch_list):
+        if isinstance(item, (list, tuple)):
+            yield from _fetches(block, item)
+            continue
+        if not isinstance(item, (Tensor, str)):
+            raise TypeError(f"a variable or its name can be fetched, but not {item!r}")
+        variable = block._resolve(item)
+        if "_lacking" in vars(variable):
+            raise NotImplementedError(f"umiak lacks {variable._lacking}")
+        yield variable
+
+
+class Executor:
+    """Runs programs on a place."""
+
+    def __init__(self, place: PlaceLike = None) -> None:
+        self.place = as_place(place)
+
+    def run(
+        self,
+        program: Program | None = None,
+        feed: Mapping[str, Any] | None = None,
+        fetch_list: Any = None,
+        feed_var_name: str = "feed",
+        fetch_var_name: str = "fetch",
+        scope: Scope | None = None,
+        return_numpy: bool = True,
+        use_program_cache: bool = False,
+        use_prune: bool = False,
+    ) -> list[Any]:
+        """Runs what the fetches and the program's updates need, and returns the fetches.
+
+        They are arrays, or with `return_numpy=False` Tensors, which keep their LoD. Runs are always
+        pruned and their plans cached, so the other options change nothing.
+        """
+        program = default_main_program() if program is None else program
+        if not isinstance(program, Program):
+            raise TypeError(f"a Program is needed, not {type(program).__name__}")
+        if not isinstance(feed, (Mapping, type(None))):
+            raise TypeError(f"feed must be a dict, not {type(feed).__name__}")
+        block, feeds = program.global_block(), _C.scope_new()
+        for name, value in (feed or {}).items():
+            if block.has_var(name):
+                _C.scope_set(feeds, name, _as_feed(block.var(name), value))
+            else:
+                warnings.warn(f"'{name}' is fed, but the program has no such input", stacklevel=2)
+        fetches = list(_fetches(block, fetch_list))
+        results = _C.run(program._handle, feeds, (scope or _scope)._handle, fetches)
+        return [result.numpy() for result in results] if return_numpy else results
+
+    def close(self) -> None:
+        """Does nothing: an Executor holds no resources."""

@@ -1,0 +1,104 @@
+"""Arguments that many functions share: `name`, `out`, `device` and their kin."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Protocol, Union
+
+from .._C import Tensor, ops
+from ..device import PlaceLike, as_place
+from ..framework.program import set_name
+from ..utils import unique_name
+
+Number = Union[bool, int, float, complex]
+Operand = Union[Tensor, Number]
+Integer = Union[int, Tensor]
+Shape = Union[Sequence[Integer], Tensor]
+Axes = Union[int, Sequence[int], Tensor, None]
+
+
+class Unary(Protocol):
+    def __call__(
+        self, x: Tensor, name: str | None = None, *, out: Tensor | None = None
+    ) -> Tensor: ...
+
+
+class Binary(Protocol):
+    def __call__(
+        self, x: Operand, y: Operand, name: str | None = None, *, out: Tensor | None = None
+    ) -> Tensor: ...
+
+
+def deliver(result: Tensor, name: str | None, out: Tensor | None = None) -> Tensor:
+    """Names a program's result, and puts it in `out`, which keeps its storage if that fits."""
+    if out is not None:
+        if out.shape == result.shape and out.dtype == result.dtype:
+            if out.is_leaf and not out.persistable:
+                out.stop_gradient = True
+            out._write(result)
+        else:
+            out._become(result)
+        return out
+    if name is not None and result._value_index is not None:
+        set_name(result, unique_name.generate(f"{name}.tmp"))
+    return result
+
+
+def created(
+    result: Tensor, name: str | None, out: Tensor | None, device: PlaceLike, requires_grad: bool
+) -> Tensor:
+    if device is not None:
+        as_place(device)
+    result = deliver(result, name, out)
+    if requires_grad:
+        result.stop_gradient = False
+    return result
+
+
+def need_tensor(function: str, value: object) -> Tensor:
+    if not isinstance(value, Tensor):
+        raise TypeError(f"{function}: a Tensor is needed, not {type(value).__name__}")
+    return value
+
+
+def axis_index(function: str, axis: int, rank: int) -> int:
+    if not -max(rank, 1) <= axis < max(rank, 1):
+        raise ValueError(
+            f"(InvalidArgument) {function}: axis {axis} is out of range for {rank} dims"
+        )
+    return axis % max(rank, 1)
+
+
+def dims_of(x: Tensor) -> list[Any]:
+    """x's shape, with a symbolic tensor for each dim that only a run can tell."""
+    if x.size >= 0:
+        return x.shape
+    actual = ops.shape(x)
+    return [dim if dim >= 0 else actual[axis] for axis, dim in enumerate(x.shape)]
+
+
+def documented(function: Any, name: str, doc: str) -> Any:
+    function.__name__ = function.__qualname__ = name
+    function.__module__ = "umiak"
+    function.__doc__ = doc
+    return function
+
+
+def unary(op_name: str, doc: str) -> Unary:
+    op = getattr(ops, op_name)
+
+    def function(x: Tensor, name: str | None = None, *, out: Tensor | None = None) -> Tensor:
+        return op(x) if name is None and out is None else deliver(op(x), name, out)
+
+    return documented(function, op_name, doc)
+
+
+def binary(op_name: str, doc: str) -> Binary:
+    op = getattr(ops, op_name)
+
+    def function(
+        x: Operand, y: Operand, name: str | None = None, *, out: Tensor | None = None
+    ) -> Tensor:
+        return op(x, y) if name is None and out is None else deliver(op(x, y), name, out)
+
+    return documented(function, op_name, doc)

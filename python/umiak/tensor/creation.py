@@ -1,0 +1,272 @@
+"""Making tensors. `pin_memory` is a hint that the CPU has no use for."""
+
+from __future__ import annotations
+
+import numbers
+from typing import Any
+
+from .._C import Tensor, ops
+from ..autograd import no_grad
+from ..device import PlaceLike, as_place
+from ..framework import dtypes
+from ..framework.dtypes import DTypeLike, as_dtype
+from ..framework.program import in_dynamic_mode
+from ._arguments import Integer, Operand, Shape, created, deliver, dims_of
+from .interop import real_tensor
+
+__all__ = [
+    "arange",
+    "assign",
+    "clone",
+    "empty",
+    "empty_like",
+    "eye",
+    "full",
+    "full_like",
+    "linspace",
+    "ones",
+    "ones_like",
+    "to_tensor",
+    "zeros",
+    "zeros_like",
+]
+
+
+def _holds_tensor(data: Any) -> bool:
+    """Whether a nested list starts with a Tensor, or has one at its top level."""
+    if not isinstance(data, (list, tuple)) or not data:
+        return False
+    return _holds_tensor(data[0]) or any(issubclass(kind, Tensor) for kind in set(map(type, data)))
+
+
+def to_tensor(
+    data: Any, dtype: DTypeLike = None, place: PlaceLike = None, stop_gradient: bool = True
+) -> Tensor:
+    """A copy of a number, a nested list, an array or a Tensor, with no history."""
+    if place is not None:
+        as_place(place)
+    if isinstance(data, Tensor) or _holds_tensor(data):
+        with no_grad():
+            tensor = data if isinstance(data, Tensor) else ops.stack(*map(to_tensor, data), 0)
+            tensor = ops.cast(tensor, as_dtype(dtype, tensor.dtype))
+    else:
+        tensor = real_tensor(data, dtype)
+        if not in_dynamic_mode():
+            tensor = ops.clone(tensor)
+    if not stop_gradient:
+        tensor.stop_gradient = False
+    return tensor
+
+
+def assign(x: Any, output: Tensor | None = None) -> Tensor:
+    """A copy of x that passes gradients on, in `output` if that is given."""
+    return deliver(ops.clone(x if isinstance(x, Tensor) else to_tensor(x)), None, output)
+
+
+def clone(x: Tensor, name: str | None = None) -> Tensor:
+    """A copy of x that passes gradients on."""
+    return deliver(ops.clone(x), name)
+
+
+def _fill_value(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return int(value) if value.lstrip("+-").isdigit() else float(value)
+
+
+def full(
+    shape: Shape,
+    fill_value: Operand | str,
+    dtype: DTypeLike = None,
+    name: str | None = None,
+    *,
+    out: Tensor | None = None,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> Tensor:
+    """A tensor of one value. Without a dtype, integers too give the default float."""
+    kind = as_dtype(dtype, {bool: dtypes.bool_, complex: dtypes.complex128}.get(type(fill_value)))
+    return created(ops.full(_fill_value(fill_value), shape, kind), name, out, device, requires_grad)
+
+
+def zeros(
+    shape: Shape,
+    dtype: DTypeLike = None,
+    name: str | None = None,
+    *,
+    out: Tensor | None = None,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> Tensor:
+    """A tensor of zeros."""
+    return created(ops.full(0, shape, as_dtype(dtype)), name, out, device, requires_grad)
+
+
+def ones(
+    shape: Shape,
+    dtype: DTypeLike = None,
+    name: str | None = None,
+    *,
+    out: Tensor | None = None,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> Tensor:
+    """A tensor of ones."""
+    return created(ops.full(1, shape, as_dtype(dtype)), name, out, device, requires_grad)
+
+
+def empty(
+    shape: Shape,
+    dtype: DTypeLike = None,
+    name: str | None = None,
+    *,
+    out: Tensor | None = None,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> Tensor:
+    """A tensor whose elements are not initialised."""
+    return created(ops.empty(shape, as_dtype(dtype)), name, out, device, requires_grad)
+
+
+def full_like(
+    x: Tensor,
+    fill_value: Operand | str,
+    dtype: DTypeLike = None,
+    name: str | None = None,
+    *,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> Tensor:
+    """One value, in x's shape and LoD."""
+    return created(
+        ops.full_like(x, _fill_value(fill_value), as_dtype(dtype, x.dtype)),
+        name,
+        None,
+        device,
+        requires_grad,
+    )
+
+
+def zeros_like(
+    x: Tensor,
+    dtype: DTypeLike = None,
+    name: str | None = None,
+    *,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> Tensor:
+    """Zeros in x's shape and LoD."""
+    return created(ops.full_like(x, 0, as_dtype(dtype, x.dtype)), name, None, device, requires_grad)
+
+
+def ones_like(
+    x: Tensor,
+    dtype: DTypeLike = None,
+    name: str | None = None,
+    *,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> Tensor:
+    """Ones in x's shape and LoD."""
+    return created(ops.full_like(x, 1, as_dtype(dtype, x.dtype)), name, None, device, requires_grad)
+
+
+def empty_like(
+    x: Tensor,
+    dtype: DTypeLike = None,
+    name: str | None = None,
+    *,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> Tensor:
+    """Uninitialised elements in x's shape."""
+    return created(
+        ops.empty(dims_of(x), as_dtype(dtype, x.dtype)), name, None, device, requires_grad
+    )
+
+
+def _is_integral(value: Operand) -> bool:
+    if isinstance(value, Tensor):
+        return value.dtype in dtypes.INTEGRAL
+    return isinstance(value, numbers.Integral)
+
+
+def arange(
+    start: Operand = 0,
+    end: Operand | None = None,
+    step: Operand = 1,
+    dtype: DTypeLike = None,
+    *,
+    out: Tensor | None = None,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """start, start + step, ... up to but without `end`; int64 if all three are integers."""
+    bounds = (0, start, step) if end is None else (start, end, step)
+    kind = as_dtype(dtype, dtypes.int64 if all(map(_is_integral, bounds)) else None)
+    return created(ops.arange(*bounds, kind), name, out, device, requires_grad)
+
+
+def _check_static_linspace(ends: tuple[Any, Any], kind: dtypes.dtype) -> None:
+    """What Paddle refuses only while it builds a program."""
+    if kind not in (*dtypes.FLOATS, dtypes.int32, dtypes.int64):
+        raise TypeError(f"linspace: a program cannot have the dtype {kind}")
+    holders = {dtypes.float64: (dtypes.float32, dtypes.int32), dtypes.int64: (dtypes.int32,)}
+    for end in ends:
+        if isinstance(end, Tensor) and kind in holders.get(end.dtype, ()):
+            raise ValueError(f"linspace: an end of dtype {end.dtype} may overflow {kind}")
+
+
+def linspace(
+    start: float | Tensor,
+    stop: float | Tensor | None = None,
+    num: Integer | None = None,
+    dtype: DTypeLike = None,
+    name: str | None = None,
+    *,
+    out: Tensor | None = None,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+    end: float | Tensor | None = None,
+    steps: Integer | None = None,
+) -> Tensor:
+    """`num` evenly spaced values that hit both ends. `end` and `steps` are aliases."""
+    if (stop is None) == (end is None) or (num is None) == (steps is None):
+        raise TypeError("linspace takes one of stop and end, and one of num and steps")
+    ends: Any = (start, end if stop is None else stop)
+    for value in ends:
+        if not isinstance(value, (Tensor, numbers.Real)):
+            raise TypeError(f"linspace: an end must be a number or a Tensor, not {value!r}")
+    kind = as_dtype(dtype)
+    if not in_dynamic_mode():
+        _check_static_linspace(ends, kind)
+    if kind in dtypes.INTEGRAL:
+        ends = [ops.trunc(value) if isinstance(value, Tensor) else int(value) for value in ends]
+    result = ops.linspace(*ends, steps if num is None else num, kind)
+    return created(result, name, out, device, requires_grad)
+
+
+def eye(
+    num_rows: Integer,
+    num_columns: Integer | None = None,
+    dtype: DTypeLike = None,
+    name: str | None = None,
+    *,
+    out: Tensor | None = None,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> Tensor:
+    """Ones on the diagonal and zeros elsewhere."""
+    shape = [num_rows, num_rows if num_columns is None else num_columns]
+    return created(ops.eye(shape, as_dtype(dtype)), name, out, device, requires_grad)

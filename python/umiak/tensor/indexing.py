@@ -1,0 +1,158 @@
+"""Indexing by tensors. Integers, slices, None and "..." alone give views, and are handled in C."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .._C import Tensor, ops
+from ..framework import dtypes
+from ._arguments import Operand, deliver, dims_of
+from .interop import real_tensor
+
+__all__ = ["gather", "index_select", "masked_select", "nonzero", "scatter", "where"]
+
+
+def _as_vector(function: str, index: Tensor) -> Tensor:
+    if index.ndim == 2 and index.shape[1] == 1:
+        return index[:, 0]
+    if index.ndim > 1:
+        raise ValueError(f"(InvalidArgument) {function}: the index has the shape {index.shape}")
+    return index
+
+
+def gather(
+    x: Tensor,
+    index: Tensor,
+    axis: int | Tensor | None = None,
+    name: str | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """The slices of x that `index` names along an axis."""
+    result = ops.gather(x, _as_vector("gather", index), 0 if axis is None else axis)
+    return deliver(result, name, out)
+
+
+def index_select(
+    x: Tensor, index: Tensor, axis: int = 0, name: str | None = None, *, out: Tensor | None = None
+) -> Tensor:
+    """The slices of x that `index` names along an axis."""
+    return gather(x, index, axis, name, out)
+
+
+def scatter(
+    x: Tensor,
+    index: Tensor,
+    updates: Tensor,
+    overwrite: bool = True,
+    name: str | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """x with the named rows replaced: by the last of their updates, or else by the sum of them."""
+    index = _as_vector("scatter", index)
+    base = x if overwrite else ops.scatter(x, 0, index, 0, False)
+    return deliver(ops.scatter(base, updates, index, 0, not overwrite), name, out)
+
+
+def _coordinates(mask: Tensor) -> list[Tensor]:
+    found = ops.nonzero(mask)
+    return [found[:, axis] for axis in range(mask.ndim)]
+
+
+def nonzero(x: Tensor, as_tuple: bool = False, *, out: Tensor | None = None) -> Any:
+    """Where x is not zero: one row for each place, or one vector for each axis."""
+    found = deliver(ops.nonzero(x), None, out)
+    return tuple(found[:, axis] for axis in range(x.ndim)) if as_tuple else found
+
+
+def where(
+    condition: Tensor,
+    x: Operand | None = None,
+    y: Operand | None = None,
+    name: str | None = None,
+    *,
+    out: Tensor | None = None,
+) -> Any:
+    """x where the condition holds, else y. With neither, the places where it holds."""
+    if x is None and y is None:
+        return nonzero(condition, as_tuple=True, out=out)
+    if x is None or y is None:
+        raise ValueError("where: give both x and y, or neither")
+    return deliver(ops.where(condition, x, y), name, out)
+
+
+def masked_select(
+    x: Tensor, mask: Tensor, name: str | None = None, *, out: Tensor | None = None
+) -> Tensor:
+    """The elements where the mask holds, as a vector. The two broadcast."""
+    flat_mask = ops.flatten(ops.where(ops.full_like(x, True, dtypes.bool_), mask, mask), (0, -1))
+    flat = ops.flatten(ops.where(mask, x, x), (0, -1))
+    return deliver(ops.gather(flat, *_coordinates(flat_mask), 0), name, out)
+
+
+def _as_item(item: Any) -> Any:
+    if item is None or item is Ellipsis or isinstance(item, (slice, Tensor)):
+        return item
+    if not isinstance(item, (int, np.generic, np.ndarray, list, tuple, range)):
+        raise IndexError(f"(InvalidArgument) a {type(item).__name__} cannot be an index")
+    is_empty_list = isinstance(item, (list, tuple, range)) and not item
+    return real_tensor(item, dtypes.int64 if is_empty_list else None)
+
+
+def _is_mask(item: Any) -> bool:
+    return isinstance(item, Tensor) and item.dtype is dtypes.bool_
+
+
+def _axes_used(item: Any) -> int:
+    return 0 if item is None or item is Ellipsis else item.ndim if _is_mask(item) else 1
+
+
+def get_item(x: Tensor, index: Any) -> Tensor:
+    """NumPy's advanced indexing: the slices first, as a view, and then one gather."""
+    items = [_as_item(item) for item in (index if isinstance(index, tuple) else (index,))]
+    skipped = x.ndim - sum(map(_axes_used, items))
+    basic: list[Any] = []
+    indices: list[Tensor] = []
+    axes: list[int] = []
+    masks: list[tuple[int, list[int]]] = []
+    axis = 0
+    for item in items:
+        if not isinstance(item, Tensor):
+            basic.append(item)
+            axis += skipped if item is Ellipsis else 1
+            continue
+        if _is_mask(item) and item.ndim == 0:
+            basic.append(None)
+            found = _coordinates(item[None])
+        else:
+            found = _coordinates(item) if _is_mask(item) else [item]
+            basic += [slice(None)] * len(found)
+            masks += [(axis, item.shape)] if _is_mask(item) else []
+        indices += found
+        axes += range(axis, axis + len(found))
+        axis += len(found)
+    view = x[tuple(basic)]
+    for first, shape in masks:
+        if any(a != b and min(a, b) >= 0 for a, b in zip(shape, view.shape[first:])):
+            raise IndexError(f"(OutOfRange) a mask of shape {shape} does not fit {x.shape}")
+    if axes[-1] - axes[0] == len(axes) - 1:
+        return ops.gather(view, *indices, axes[0])
+    rest = [other for other in range(view.ndim) if other not in axes]
+    return ops.gather(ops.transpose(view, axes + rest), *indices, 0)
+
+
+def set_item(x: Tensor, index: Any, value: Any) -> None:
+    """Any assignment: the index is applied to the elements' numbers, and those are scattered to."""
+    if not isinstance(value, (Tensor, int, float, complex)):
+        x[index] = real_tensor(value, x.dtype)
+        return
+    if _is_mask(index) and index.shape == x.shape and not isinstance(value, Tensor):
+        x._write(ops.where(index, ops.cast(value, x.dtype), x))
+        return
+    dims = dims_of(x)
+    count = x.size if x.size >= 0 else ops.prod(ops.shape(x), None, False)
+    places = ops.reshape(ops.arange(0, count, 1, dtypes.int64), dims)[index]
+    while isinstance(value, Tensor) and value.ndim > places.ndim and value.shape[0] == 1:
+        value = value[0]
+    x._write(ops.reshape(ops.scatter(ops.flatten(x, (0, -1)), value, places, 0, False), dims))

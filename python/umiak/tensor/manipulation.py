@@ -1,0 +1,177 @@
+"""Changing a tensor's shape or dtype. The results are views, but for cast, joins and splits."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .._C import Tensor, ops
+from ..autograd import as_list
+from ..framework.dtypes import DTypeLike, as_dtype
+from ._arguments import Axes, Integer, Shape, axis_index, deliver, dims_of
+
+__all__ = [
+    "broadcast_to",
+    "cast",
+    "chunk",
+    "concat",
+    "expand",
+    "expand_as",
+    "flatten",
+    "flip",
+    "numel",
+    "reshape",
+    "shape",
+    "slice",
+    "split",
+    "squeeze",
+    "stack",
+    "strided_slice",
+    "t",
+    "transpose",
+    "unbind",
+    "unsqueeze",
+]
+
+_FAR = 2**63 - 1
+
+
+def cast(x: Tensor, dtype: DTypeLike) -> Tensor:
+    """A copy in another dtype. Floats go to integers by truncation."""
+    return ops.cast(x, as_dtype(dtype))
+
+
+def shape(input: Tensor) -> Tensor:
+    """The dims as an int64 tensor, which in a program has those of each run."""
+    return ops.shape(input)
+
+
+def numel(x: Tensor, name: str | None = None) -> Tensor:
+    """The number of elements, as an int64 tensor."""
+    return deliver(ops.prod(ops.shape(x), None, False), name)
+
+
+def reshape(x: Tensor, shape: Shape, name: str | None = None) -> Tensor:
+    """The same elements in another shape. One dim may be -1, and a 0 keeps x's dim."""
+    return deliver(ops.reshape(x, shape), name)
+
+
+def flatten(x: Tensor, start_axis: int = 0, stop_axis: int = -1, name: str | None = None) -> Tensor:
+    """Merges the axes from `start_axis` to `stop_axis`, both included."""
+    return deliver(ops.flatten(x, (start_axis, stop_axis)), name)
+
+
+def squeeze(x: Tensor, axis: Axes = None, name: str | None = None) -> Tensor:
+    """Drops those of the axes, or of all axes, that have size 1."""
+    return deliver(ops.squeeze(x, axis), name)
+
+
+def unsqueeze(x: Tensor, axis: Axes, name: str | None = None) -> Tensor:
+    """Inserts axes of size 1, one after the other."""
+    return deliver(ops.unsqueeze(x, axis), name)
+
+
+def transpose(x: Tensor, perm: Sequence[int], name: str | None = None) -> Tensor:
+    """Axis i of the result is axis perm[i] of x."""
+    return deliver(ops.transpose(x, perm), name)
+
+
+def move_axis(function: str, x: Tensor, source: int, destination: int) -> Tensor:
+    order = list(range(x.ndim))
+    order.insert(
+        axis_index(function, destination, x.ndim), order.pop(axis_index(function, source, x.ndim))
+    )
+    return ops.transpose(x, order)
+
+
+def t(input: Tensor, name: str | None = None) -> Tensor:
+    """The transpose of a matrix. A vector or a scalar stays as it is."""
+    if input.ndim > 2:
+        raise ValueError(f"(InvalidArgument) t: the shape {input.shape} has more than 2 dims")
+    return transpose(input, range(input.ndim)[::-1], name)
+
+
+def expand(x: Tensor, shape: Shape, name: str | None = None) -> Tensor:
+    """A copy of x, broadcast to the shape. A -1 keeps a dim."""
+    return deliver(ops.clone(ops.expand(x, shape)), name)
+
+
+broadcast_to = expand
+
+
+def expand_as(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
+    """A copy of x, broadcast to y's shape."""
+    return expand(x, dims_of(y), name)
+
+
+def flip(x: Tensor, axis: int | Sequence[int], name: str | None = None) -> Tensor:
+    """A copy of x, reversed along the axes."""
+    for one in as_list(axis):
+        x = ops.slice(x, (one, _FAR, -_FAR, -1))
+    return deliver(ops.clone(x), name)
+
+
+def strided_slice(
+    x: Tensor,
+    axes: Sequence[int],
+    starts: Shape,
+    ends: Shape,
+    strides: Shape,
+    name: str | None = None,
+) -> Tensor:
+    """x[start:end:stride] along each of the axes."""
+    columns = [list(column) for column in (axes, starts, ends, strides)]  # type: ignore[arg-type]
+    if len(set(map(len, columns))) != 1:
+        raise ValueError(f"(InvalidArgument) slice: {len(axes)} axes need as many starts and ends")
+    for window in zip(*columns):
+        x = ops.slice(x, window)
+    return deliver(x, name)
+
+
+def slice(input: Tensor, axes: Sequence[int], starts: Shape, ends: Shape) -> Tensor:
+    """input[start:end] along each of the axes."""
+    return strided_slice(input, axes, starts, ends, [1] * len(axes))
+
+
+def concat(
+    x: Sequence[Tensor], axis: Integer = 0, name: str | None = None, *, out: Tensor | None = None
+) -> Tensor:
+    """Joins tensors along an axis that they have."""
+    return deliver(ops.concat(*x, axis), name, out)
+
+
+def stack(
+    x: Sequence[Tensor], axis: int = 0, name: str | None = None, *, out: Tensor | None = None
+) -> Tensor:
+    """Joins tensors of one shape along a new axis."""
+    return deliver(ops.stack(*x, axis), name, out)
+
+
+def split(
+    x: Tensor, num_or_sections: int | Sequence[Integer], axis: Integer = 0, name: str | None = None
+) -> list[Tensor]:
+    """A number of equal parts, or parts of the given sizes, one of which may be -1."""
+    sizes: Sequence[Integer]
+    if isinstance(num_or_sections, (Sequence, Tensor)):
+        sizes = num_or_sections
+        if sum(not isinstance(size, Tensor) and size == -1 for size in sizes) > 1:
+            raise ValueError(f"(InvalidArgument) split: only one of {sizes} can be -1")
+    elif 0 < num_or_sections < 2**24:
+        sizes = [-1] * num_or_sections
+    else:
+        raise ValueError(f"(InvalidArgument) split: there cannot be {num_or_sections} parts")
+    return [deliver(part, name) for part in ops.split(x, sizes, axis)]
+
+
+def chunk(x: Tensor, chunks: int, axis: Integer = 0, name: str | None = None) -> list[Tensor]:
+    """A number of equal parts."""
+    return split(x, chunks, axis, name)
+
+
+def unbind(input: Tensor, axis: int = 0) -> list[Tensor]:
+    """The slices along an axis, without that axis."""
+    count = input.shape[axis_index("unbind", axis, input.ndim)] if input.ndim else -1
+    if count < 0:
+        raise ValueError(
+            f"(InvalidArgument) unbind: axis {axis} of {input.shape} has no known size"
+        )
+    return [ops.squeeze(part, axis) for part in split(input, count, axis)] if count else []

@@ -1,0 +1,97 @@
+"""Tensors as text, in Paddle's layout."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from .._C import Tensor
+from ..framework.dtypes import name_of
+from .interop import to_numbers
+
+_options: dict[str, Any] = {
+    "precision": 8,
+    "threshold": 1000,
+    "edgeitems": 3,
+    "sci_mode": False,
+    "linewidth": 80,
+}
+
+
+def set_printoptions(
+    precision: int | None = None,
+    threshold: int | None = None,
+    edgeitems: int | None = None,
+    sci_mode: bool | None = None,
+    linewidth: int | None = None,
+) -> None:
+    """Sets how tensors print. Above `threshold` elements, only the `edgeitems` at each end do."""
+    given = dict(zip(_options, (precision, threshold, edgeitems, sci_mode, linewidth)))
+    given = {name: value for name, value in given.items() if value is not None}
+    for name, value in given.items():
+        if not isinstance(value, int):
+            raise TypeError(f"set_printoptions: {name} cannot be {value!r}")
+    _options.update(given)
+
+
+def _format_number(value: complex) -> str:
+    precision = _options["precision"]
+    style = f".{precision}{'e' if _options['sci_mode'] else 'f'}"
+    if isinstance(value, complex):
+        return f"({value.real:{style}}{value.imag:+{style}}j)"
+    if not isinstance(value, float) or not math.isfinite(value):
+        return str(value)
+    return (
+        f"{value:.0f}." if value.is_integer() and not _options["sci_mode"] else f"{value:{style}}"
+    )
+
+
+def _shown(array: Any, edge: int | None, texts: list[str]) -> Any:
+    """Nested lists of the numbers' text, with None for what is left out. `texts` gets them too."""
+    if array.ndim == 0:
+        texts.append(_format_number(array.item()))
+        return texts[-1]
+    if edge is None or len(array) <= 2 * edge:
+        return [_shown(part, edge, texts) for part in array]
+    head, tail = array[:edge], array[len(array) - edge :]
+    return [*_shown(head, edge, texts), None, *_shown(tail, edge, texts)]
+
+
+def _lay_out(shown: Any, rank: int, indent: int, width: int, signed: bool) -> str:
+    if rank == 0:
+        needs_gap = signed and len(shown) < width and not shown.startswith("-")
+        return (" " + shown if needs_gap else shown).ljust(width)
+    parts = [
+        "..." if part is None else _lay_out(part, rank - 1, indent + 1, width, signed)
+        for part in shown
+    ]
+    if rank == 1:
+        count = max(1, (_options["linewidth"] - indent) // (width + 2))
+        parts = [", ".join(parts[start : start + count]) for start in range(0, len(parts), count)]
+    return "[" + ("," + "\n" * max(1, rank - 1) + " " * (indent + 1)).join(parts) + "]"
+
+
+def _elements(tensor: Tensor, indent: int) -> str:
+    if tensor.size == 0:
+        return "[]"
+    edge = _options["edgeitems"] if tensor.size > _options["threshold"] else None
+    texts: list[str] = []
+    shown = _shown(to_numbers(tensor), edge, texts)
+    signed = any(text.startswith("-") for text in texts)
+    return _lay_out(shown, tensor.ndim, indent, max(map(len, texts), default=0), signed)
+
+
+def describe(tensor: Tensor) -> str:
+    dtype, stops = name_of(tensor.dtype), tensor.stop_gradient
+    if tensor._value_index is not None:
+        levels = f", lod_level={tensor.lod_level}" if tensor.lod_level else ""
+        return (
+            f"Variable(name={tensor.name}, shape={tensor.shape}, dtype={dtype}{levels}, "
+            f"stop_gradient={stops})"
+        )
+    lengths = f", lengths={tensor.recursive_sequence_lengths()}" if tensor.lod_level else ""
+    indent = len("Tensor(")
+    return (
+        f"Tensor(shape={tensor.shape}, dtype={dtype}, place={tensor.place}, "
+        f"stop_gradient={stops}{lengths},\n{' ' * indent}{_elements(tensor, indent)})"
+    )

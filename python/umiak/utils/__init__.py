@@ -1,0 +1,3 @@
+"""Helpers that belong to no other module."""
+
+from . import unique_name

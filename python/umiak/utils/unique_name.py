@@ -1,0 +1,46 @@
+"""Automatic names, such as `linear_0.w_0`. Saved state is keyed by them."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+from collections.abc import Iterator
+
+
+class UniqueNameGenerator:
+    """Counts each key on its own."""
+
+    def __init__(self, prefix: str = "") -> None:
+        self._prefix = prefix
+        self._counts: collections.Counter[str] = collections.Counter()
+
+    def __call__(self, key: str) -> str:
+        self._counts[key] += 1
+        return f"{self._prefix}{key}_{self._counts[key] - 1}"
+
+
+_generator = UniqueNameGenerator()
+
+
+def generate(key: str) -> str:
+    """`key_0`, then `key_1`, and so on."""
+    return _generator(key)
+
+
+def switch(new_generator: UniqueNameGenerator | None = None) -> UniqueNameGenerator:
+    """Starts the counts afresh, or goes back to an earlier generator. Returns the one in use."""
+    global _generator
+    before, _generator = _generator, new_generator or UniqueNameGenerator()
+    return before
+
+
+@contextlib.contextmanager
+def guard(new_generator: UniqueNameGenerator | str | None = None) -> Iterator[None]:
+    """Counts afresh inside the block. A string is put before each name."""
+    before = switch(
+        UniqueNameGenerator(new_generator) if isinstance(new_generator, str) else new_generator
+    )
+    try:
+        yield
+    finally:
+        switch(before)

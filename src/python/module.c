@@ -1,0 +1,151 @@
+/* The extension module umiak._C, and its functions on tensors and the runtime. */
+#include "python/binding.h"
+
+package_hooks package;
+
+static void describe_origin(char *text, size_t size)
+{
+    PyObject *origin = PyObject_CallNoArgs(package.origin);
+    const char *utf8 = origin ? PyUnicode_AsUTF8(origin) : NULL;
+    if (utf8)
+        snprintf(text, size, "%s", utf8);
+    else
+        PyErr_Clear(); /* it only adorns a message */
+    Py_XDECREF(origin);
+}
+
+/* Only pure computation runs without the GIL, so Python threads cannot race on the tape. */
+static void *release_gil(void)
+{
+    return PyEval_SaveThread();
+}
+
+static void take_gil(void *state)
+{
+    PyEval_RestoreThread(state);
+}
+
+static PyObject *connect_package(PyObject *args)
+{
+    package_hooks given;
+    if (!PyArg_ParseTuple(args, "O!OOOO", &PyTuple_Type, &given.dtypes, &given.as_operand,
+                          &given.get_item, &given.set_item, &given.origin))
+        return NULL;
+    if (PyTuple_GET_SIZE(given.dtypes) != UM_DTYPE_COUNT)
+        return PyErr_Format(PyExc_ValueError, "there are %d dtypes", UM_DTYPE_COUNT);
+    Py_INCREF(args); /* for good */
+    package = given;
+    um_set_origin_hook(describe_origin);
+    um_set_blocking_hooks(release_gil, take_gil);
+    Py_RETURN_NONE;
+}
+
+static PyObject *from_buffer(PyObject *args)
+{
+    Py_buffer buffer;
+    um_dtype dtype;
+    um_ints dims;
+    um_shape shape;
+    if (!PyArg_ParseTuple(args, "y*O&O&", &buffer, convert_dtype, &dtype, convert_ints, &dims))
+        return NULL;
+    bool fits = um_shape_from(&shape, dims, false) &&
+                (buffer.len == um_span(&shape, 0, shape.rank) * um_itemsize(dtype) ||
+                 um_invalid("%zd bytes do not fill the shape %s", buffer.len, UM_INTS_TEXT(dims)));
+    um_tensor *tensor = fits ? um_from_data(dtype, dims, buffer.buf) : NULL;
+    PyBuffer_Release(&buffer);
+    return wrap(tensor);
+}
+
+static PyObject *gradients(PyObject *args)
+{
+    tensor_list targets, seeds, inputs, constants, grads;
+    int retains, creates;
+    if (!PyArg_ParseTuple(args, "O&O&O&O&pp", convert_tensors, &targets, convert_tensors, &seeds,
+                          convert_tensors, &inputs, convert_tensors, &constants, &retains,
+                          &creates))
+        return NULL;
+    if (seeds.count != targets.count)
+        return PyErr_Format(PyExc_ValueError, "%d gradients were given for %d outputs", seeds.count,
+                            targets.count);
+    um_grad_query query = {
+        targets.at,      seeds.at,
+        targets.count,   inputs.at,
+        inputs.count,    constants.at,
+        constants.count, (retains ? UM_RETAIN_GRAPH : 0) | (creates ? UM_CREATE_GRAPH : 0)};
+    return new_tensor_list(inputs.count, &grads) && um_gradients(&query, grads.at)
+               ? wrap_list(grads.at, grads.count)
+               : NULL;
+}
+
+/* Each of these three gives the setting, and changes it if it has an argument. */
+static PyObject *grad_enabled(PyObject *args)
+{
+    int enabled = um_grad_enabled();
+    return PyArg_ParseTuple(args, "|p", &enabled) ? PyBool_FromLong(um_set_grad_enabled(enabled))
+                                                  : NULL;
+}
+
+static PyObject *num_threads(PyObject *args)
+{
+    int count = um_num_threads();
+    return PyArg_ParseTuple(args, "|i", &count) && um_set_num_threads(count)
+               ? PyLong_FromLong(um_num_threads())
+               : NULL;
+}
+
+static PyObject *instruction_set(PyObject *args)
+{
+    const char *name = NULL;
+    bool ok = PyArg_ParseTuple(args, "|s", &name) && (!name || um_set_instruction_set(name));
+    return ok && (name = um_instruction_set()) ? PyUnicode_FromString(name) : NULL;
+}
+
+static PyObject *instruction_sets(PyObject *args)
+{
+    return PyArg_ParseTuple(args, "") ? wrap_names(um_instruction_set_at) : NULL;
+}
+
+static PyObject *retain_all_grads(PyObject *args)
+{
+    int retain;
+    if (!PyArg_ParseTuple(args, "p", &retain))
+        return NULL;
+    um_set_retain_all_grads(retain);
+    Py_RETURN_NONE;
+}
+
+static PyObject *seed(PyObject *args)
+{
+    unsigned long long value;
+    if (!PyArg_ParseTuple(args, "K", &value))
+        return NULL;
+    um_seed(value);
+    Py_RETURN_NONE;
+}
+
+static PyObject *empty_cache(PyObject *args)
+{
+    um_empty_cache();
+    return none_if(PyArg_ParseTuple(args, ""));
+}
+
+#define FUNCTIONS(F) \
+    F(connect_package) \
+    F(from_buffer) F(gradients) F(grad_enabled) F(num_threads) F(instruction_set) \
+        F(instruction_sets) F(retain_all_grads) F(seed) F(empty_cache)
+
+FUNCTIONS(DEFINE_FRAMED)
+static PyMethodDef functions[] = {FUNCTIONS(FRAMED_ENTRY){0}};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "umiak._C", .m_size = -1,
+                                 .m_doc = "umiak's C library.", .m_methods = functions};
+
+PyMODINIT_FUNC PyInit__C(void)
+{
+    PyObject *module = PyModule_Create(&definition);
+    if (module && !(PyModule_AddFunctions(module, program_functions) == 0 &&
+                    PyModule_AddStringConstant(module, "version", um_version()) == 0 &&
+                    add_tensor_type(module) && add_ops(module)))
+        Py_CLEAR(module);
+    return module;
+}
