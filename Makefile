@@ -6,7 +6,7 @@ export PATH := $(BIN):$(PATH)
 NATIVE := CMakeLists.txt $(wildcard python/*.p*) $(shell find include src -type f)
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]')
 
-.PHONY: demo test test-python test-c lint format bench check-all install clean
+.PHONY: demo test test-python test-c test-arm lint format bench check-all install clean
 
 demo: .venv/built
 	$(BIN)/python -m umiak examples/classify_text.py $(FILE)
@@ -20,6 +20,10 @@ test-python: .venv/built .venv/test-tools
 test-c: .venv/build-tools
 	$(call c_tests,c,)
 	$(call c_tests,sanitized,-DUMIAK_SANITIZE=ON)
+
+# NEON, under emulation. Debian's packages are gcc-aarch64-linux-gnu and qemu-user.
+test-arm: .venv/build-tools
+	$(call c_tests,arm,--toolchain tools/aarch64.cmake)
 
 lint: .venv/built .venv/lint-tools
 	clang-format --dry-run --Werror $(C_FILES)
@@ -36,9 +40,10 @@ format: .venv/lint-tools
 	ruff format .
 
 bench: .venv/built
+	$(BIN)/python -m compileall -q python
 	$(BIN)/python bench/run.py $(ARGS)
 
-check-all: lint test
+check-all: lint test test-arm
 	$(BIN)/python -m pytest -m slow
 
 install: .venv/built
@@ -50,7 +55,7 @@ clean:
 define c_tests
 cmake -S . -B build/$(1) -G Ninja -DUMIAK_TESTS=ON -DUMIAK_WERROR=ON $(2) > /dev/null
 cmake --build build/$(1)
-cd build/$(1) && ctest --output-on-failure
+ctest --test-dir build/$(1) --output-on-failure
 endef
 
 .venv/build-tools:

@@ -77,7 +77,7 @@ static void copy_runs(void *context, int64_t begin, int64_t end, int thread)
                 (um_run_of){cursor.at[1], iterator->steps[1][0], job->from}, cursor.length);
 }
 
-enum { STRIP = 64 }; /* rows of the target that are written side by side */
+enum { STRIP = 128 }; /* rows of the target that are written side by side */
 
 static void transpose_strips(void *context, int64_t begin, int64_t end, int thread)
 {

@@ -45,7 +45,7 @@ static bool map_small(const map_job *job, um_tensor *const *operands, int count)
 {
     enum { SMALL = 256 };
     _Alignas(64) char repeated[UM_MAX_OPERANDS][SMALL * 8];
-    const void *at[UM_MAX_OPERANDS];
+    const void *at[UM_MAX_OPERANDS] = {0};
     int64_t numel = operands[0]->numel;
     if (numel > SMALL || job->loop[1] == UM_COMPLEX128)
         return false;
@@ -103,10 +103,9 @@ bool um_cpu_elementwise(const um_call *call)
     const um_elementwise *row = call->op->elementwise;
     um_dtype dtype = um_operand_dtype(call);
     const um_loops *loops = choose_loops(call, dtype);
-    um_tensor *operands[UM_MAX_OPERANDS] = {call->out[0]};
     int count = 1 + call->n_in;
-    for (int k = 1; k < count; k++)
-        operands[k] = call->in[k - 1];
+    um_tensor *operands[UM_MAX_OPERANDS] = {call->out[0], call->in[0], call->in[call->n_in > 1],
+                                            call->in[call->n_in - 1]};
     if (!prepare_operands(row->rule, dtype, operands + 1, call->n_in))
         return false;
 

@@ -20,8 +20,8 @@ typedef struct {
 } um_gemm;
 
 enum {
-    UM_GEMM_DEPTH = 256,   /* of the block of b that is packed at a time, to stay in L2 */
-    UM_GEMM_WIDTH = 1024,  /* of that block, in bytes */
+    UM_GEMM_DEPTH = 512,   /* of the block of b that is packed at a time, to stay in L2 */
+    UM_GEMM_WIDTH = 512,   /* of that block, in bytes */
     UM_GEMM_PANEL = 64,    /* in bytes; a part's columns should start at a multiple */
     UM_GEMM_TILE_ROWS = 6, /* likewise for its rows */
     UM_GEMM_FEW_ROWS = 48,

@@ -11,7 +11,8 @@ UM_INLINE vec combine_vectors(um_fold kind, vec a, vec b)
 {
     if (kind == UM_FOLD_SUM || kind == UM_FOLD_PROD)
         return kind == UM_FOLD_SUM ? a + b : a * b;
-    return choose(b != b, b, kind == UM_FOLD_MAX ? at_least(a, b) : at_most(a, b));
+    ivec is_nan = b != b; // NOLINT(misc-redundant-expression)
+    return choose(is_nan, b, kind == UM_FOLD_MAX ? at_least(a, b) : at_most(a, b));
 }
 
 UM_INLINE T neutral(um_fold kind)

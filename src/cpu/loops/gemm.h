@@ -10,7 +10,7 @@ enum {
     TILE_ROWS = UM_GEMM_TILE_ROWS,
     PANEL = 2 * LANES, /* 12 accumulators, 2 vectors of b and 1 of a fit 16 registers */
     BLOCK_WIDTH = UM_GEMM_WIDTH / sizeof(T),
-    SHALLOW_DEPTH = 64, /* with few rows: this many rows of b are streamed side by side */
+    SHALLOW_DEPTH = 256, /* with few rows one panel is packed at a time, to stay in L1 */
 };
 
 /* c = a b + start, over `rows` rows and one panel. */
@@ -164,8 +164,7 @@ static int64_t even_part(int64_t total, int64_t most, int64_t multiple)
 /* How the depth is cut does not depend on the part, so neither does any element's rounding. */
 static void gemm(const um_gemm *p, void *scratch)
 {
-    bool streams = p->few_rows && p->b_column == 1;
-    int64_t depth = even_part(p->depth, streams ? SHALLOW_DEPTH : UM_GEMM_DEPTH, 1);
+    int64_t depth = even_part(p->depth, p->few_rows ? SHALLOW_DEPTH : UM_GEMM_DEPTH, 1);
     int64_t width = p->few_rows ? PANEL : even_part(p->columns, BLOCK_WIDTH, PANEL);
     tile t = {.b_depth = p->b_depth, .c_row = p->c_row};
     for (int64_t k = 0; k < p->depth; k += depth) {

@@ -1,0 +1,31 @@
+"""Runs clang-tidy on each source of a CMake build folder, as many at a time as there are cores."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def findings(build: Path, source: str) -> str:
+    """What clang-tidy has against a source; nothing if it passes."""
+    # The commands may be GCC's, with flags that Clang does not know.
+    options = ["--quiet", "--extra-arg=-Wno-unused-command-line-argument"]
+    run = subprocess.run(
+        ["clang-tidy", "-p", str(build), *options, source], capture_output=True, text=True
+    )
+    return run.stdout + run.stderr if run.returncode else ""
+
+
+def main(build: Path) -> str:
+    commands = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
+    sources = sorted({command["file"] for command in commands})
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return "".join(pool.map(lambda source: findings(build, source), sources))
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])) or 0)
