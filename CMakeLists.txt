@@ -27,7 +27,8 @@ endif()
 add_library(umiak_flags INTERFACE)
 target_compile_options(umiak_flags INTERFACE
   -fwrapv -ffp-contract=off -fno-math-errno -fno-trapping-math
-  $<$<C_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+  $<$<C_COMPILER_ID:GNU>:-fno-semantic-interposition>
+  $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>) # not every elementwise loop vectorises
 target_compile_definitions(umiak_flags INTERFACE _GNU_SOURCE UM_VERSION="${PROJECT_VERSION}")
 target_include_directories(umiak_flags INTERFACE include src)
 target_link_libraries(umiak_flags INTERFACE Threads::Threads m)

@@ -55,7 +55,7 @@ clean:
 define c_tests
 cmake -S . -B build/$(1) -G Ninja -DUMIAK_TESTS=ON -DUMIAK_WERROR=ON $(2) > /dev/null
 cmake --build build/$(1)
-ctest --test-dir build/$(1) --output-on-failure
+ctest --test-dir build/$(1) --output-on-failure --no-tests=error
 endef
 
 .venv/build-tools:
