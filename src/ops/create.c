@@ -74,8 +74,8 @@ static bool count_steps(um_scalar start, um_scalar end, um_scalar step, int64_t 
     *count = (int64_t)fmax(steps, 0);
     if (start.integral && end.integral && step.integral) { /* exact, also above 2^53 */
         __int128 span = (__int128)end.integer - start.integer;
-        *count = um_most(
-            0, (int64_t)((span + step.integer + (step.integer > 0 ? -1 : 1)) / step.integer));
+        __int128 exact = (span + step.integer + (step.integer > 0 ? -1 : 1)) / step.integer;
+        *count = exact > 0 ? (int64_t)exact : 0;
     }
     return true;
 }
@@ -84,13 +84,14 @@ static bool infer_arange(um_call *call)
 {
     *call->meta = (um_meta){.dtype = call->attr[0].dtype, .shape = {1, {UM_UNKNOWN}}};
     um_scalar bounds[3];
+    bool known = true;
     for (int i = 0; i < 3; i++) {
-        if (call->symbolic && !call->in[i]->is.weak)
-            return check_single(call->in[i], "each bound");
-        if (!um_scalar_of(call->in[i], &bounds[i]))
+        known = known && (!call->symbolic || call->in[i]->is.weak);
+        if (!check_single(call->in[i], "each bound") || !um_check_ordered(call->in[i]) ||
+            (known && !um_scalar_of(call->in[i], &bounds[i])))
             return false;
     }
-    return count_steps(bounds[0], bounds[1], bounds[2], call->meta->shape.dims);
+    return !known || count_steps(bounds[0], bounds[1], bounds[2], call->meta->shape.dims);
 }
 
 UM_OP(arange, .inputs = 3, .attrs = {{"dtype", UM_ATTR_DTYPE}}, .infer = infer_arange);
@@ -124,6 +125,8 @@ um_tensor *um_linspace(double start, double stop, int64_t count, um_dtype dtype)
 
 static bool compose_eye(const um_call *call, um_tensor **result)
 {
+    if (call->attr->ints.count != 2)
+        return um_invalid("the shape %s is not a matrix's", UM_INTS_TEXT(call->attr->ints));
     return (*result = um_view_scatter(um_zeros(call->attr[0].ints, call->attr[1].dtype),
                                       um_integer(1), &um_op_diagonal, UM_INTS(0, 0, 1)));
 }

@@ -21,8 +21,9 @@ static um_tensor *apply(const um_op *op, um_tensor *const *inputs, int count, um
 }
 
 /* The smallest tensor that has x on that diagonal. */
-static um_tensor *embed(um_tensor *x, um_ints which, um_tensor *padding)
+static um_tensor *embed(const um_call *call, um_ints which, um_tensor *padding)
 {
+    um_tensor *x = call->in[0];
     um_shape shape = x->shape;
     int down, across;
     if (!um_check_rank(x, 1, UM_MAX_RANK - 1, "the input") ||
@@ -31,7 +32,8 @@ static um_tensor *embed(um_tensor *x, um_ints which, um_tensor *padding)
         return NULL;
     int64_t length = shape.dims[--shape.rank], offset = which.at[0];
     int64_t distance = um_least(offset < 0 ? -um_most(offset, -INT64_MAX) : offset, INT64_MAX / 2);
-    int64_t side = length < 0 || offset == UM_LATE ? UM_UNKNOWN : length + distance;
+    int64_t side =
+        length < 0 || (call->symbolic && offset == UM_LATE) ? UM_UNKNOWN : length + distance;
     um_shape_insert(&shape, (int)um_least(um_least(down, across), shape.rank), side);
     um_shape_insert(&shape, (int)um_most(down, across), side);
     return um_view_scatter(um_expand(um_full(UM_NO_INTS, padding, x->dtype), um_dims(&shape)), x,
@@ -43,8 +45,8 @@ static bool compose_diag(const um_call *call, um_tensor **result)
     um_tensor *x = call->in[0];
     um_ints which = UM_INTS(call->attr->integer, 0, 1);
     return um_check_rank(x, 1, 2, "the input") &&
-           (*result =
-                x->shape.rank == 1 ? embed(x, which, call->in[1]) : um_clone(diagonal(x, which)));
+           (*result = x->shape.rank == 1 ? embed(call, which, call->in[1])
+                                         : um_clone(diagonal(x, which)));
 }
 
 UM_OP(diag, .inputs = 2, .attrs = {{"offset", UM_ATTR_INTEGER}}, .compose = compose_diag,
@@ -57,7 +59,7 @@ um_tensor *um_diag(um_tensor *x, int64_t offset, um_tensor *padding)
 
 static bool compose_diag_embed(const um_call *call, um_tensor **result)
 {
-    return (*result = embed(call->in[0], WHICH(call->attr), um_integer(0)));
+    return (*result = embed(call, WHICH(call->attr), um_integer(0)));
 }
 
 UM_OP(diag_embed, .inputs = 1, .attrs = {WHICH_DIAGONAL}, .compose = compose_diag_embed);

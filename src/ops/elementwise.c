@@ -91,6 +91,15 @@ static um_tensor *flat(const um_vjp *v, int input)
     return um_broadcast_zeros(um_input_meta(v, input));
 }
 
+/* A real sign is flat, but a complex one turns with the part of a step that is across it. */
+static um_tensor *turned(const um_vjp *v, um_tensor *g, um_tensor *x)
+{
+    if (um_kind_of(x->dtype) != UM_KIND_COMPLEX)
+        return flat(v, 0);
+    um_tensor *across = sub(g, mul(um_square(um_sign(x)), um_conj(g)));
+    return only(x, um_divide(across, mul(um_abs(x), n(2))));
+}
+
 /* All of g where `larger` is, and half of it in a tie. */
 static um_tensor *share(um_tensor *g, um_tensor *larger, um_tensor *smaller)
 {
@@ -116,7 +125,7 @@ static um_tensor *power_by_base(um_tensor *base, um_tensor *exponent)
 
 static um_tensor *power_by_exponent(um_tensor *base, um_tensor *power)
 {
-    return mul(power, um_log(um_where(base, base, um_integer(1))));
+    return mul(power, um_log(um_where(base, um_as(base, power->dtype), um_integer(1))));
 }
 
 #define OPERANDS_1 x

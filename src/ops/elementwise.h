@@ -17,7 +17,7 @@
                                                                (X),   mul(g, um_sign(x))) \
     ROW(sign,       1, SAME,      ANY,     BY_KIND((a > 0) - (a < 0), a > 0 ? 1 : a < 0 ? -1 : a + 0, \
                                                    a == 0 ? 0 : a / cabs(a)), \
-                                                               (0),   flat(v, i)) \
+                                                               (X),   turned(v, g, x)) \
     ROW(square,     1, SAME,      ANY,     a * a,              (X),   times(g, mul(x, n(2)))) \
     ROW(conj,       1, SAME,      ANY,     BY_KIND(a, a, conj(a)), \
                                                                (0),   um_conj(g)) \
@@ -45,9 +45,9 @@
     ROW(pow,        2, SAME,      ANY,     BY_KIND(integer_power(a, b), b == 2 ? a * a : pow(a, b), \
                                                    b == 0 ? 1 : b == 2 ? a * a : pow(a, b)), \
                                                                (X | Y, X | OUT), times(g, i ? power_by_exponent(x, out) : power_by_base(x, y))) \
-    ROW(maximum,    2, SAME,      ORDERED, a > b || a != a ? a : b, (X | Y, X | Y), share(g, i ? y : x, i ? x : y)) \
-    ROW(minimum,    2, SAME,      ORDERED, a < b || a != a ? a : b, (X | Y, X | Y), share(g, i ? x : y, i ? y : x)) \
-    ROW(clip,       3, SAME,      ORDERED, (a < b ? b : a) > c ? c : a < b ? b : a, \
+    ROW(maximum,    2, SAME,      ORDERED, larger(a, b),       (X | Y, X | Y), share(g, i ? y : x, i ? x : y)) \
+    ROW(minimum,    2, SAME,      ORDERED, smaller(a, b),      (X | Y, X | Y), share(g, i ? x : y, i ? y : x)) \
+    ROW(clip,       3, SAME,      ORDERED, smaller(larger(a, b), c), \
                                                                (X | Y | Z, X | Y | Z, X | Y | Z), only(clipped_to(x, y, z, i), g)) \
     ROW(where,      3, SELECTS,   ANY,     a != 0 ? b : c,     (0, X, X), i == 1 ? only(x, g) : um_where(x, n(0), g))
 

@@ -23,6 +23,9 @@ static bool gathered_shape(const um_call *call, int first_index, um_shape *shape
         !um_check_rank(call->in[0], axis + count, UM_MAX_RANK, "the indexed tensor") ||
         !um_index_shape(call->in + first_index, count, &picks))
         return false;
+    if (um_span(shape, axis, axis + count) == 0 && um_span(&picks, 0, picks.rank) > 0)
+        return um_fail(UM_OUT_OF_RANGE, "every index is out of range for the shape %s",
+                       UM_SHAPE_TEXT(*shape));
     for (int i = 0; i < count; i++)
         um_shape_remove(shape, axis);
     for (int i = 0; i < picks.rank; i++)
@@ -105,7 +108,7 @@ um_tensor *um_nonzero(um_tensor *x)
 static bool infer_embedding(um_call *call)
 {
     const um_tensor *table = call->in[1];
-    int64_t padding = call->attr->integer;
+    int64_t padding = call->symbolic && call->attr->integer == UM_LATE ? -1 : call->attr->integer;
     if (!um_check_kind(call->in[0], UM_KIND_INTEGER, "the ids") ||
         !um_check_rank(table, 2, 2, "the table"))
         return false;

@@ -31,6 +31,9 @@ bool um_infer_same(um_call *call);
 bool um_check_kind(const um_tensor *tensor, um_kind kind, const char *role);
 bool um_check_rank(const um_tensor *tensor, int least, int most, const char *role);
 
+/* Refuses a complex tensor. */
+bool um_check_ordered(const um_tensor *tensor);
+
 /* Zeros that take no memory. */
 um_tensor *um_broadcast_zeros(const um_meta *meta);
 

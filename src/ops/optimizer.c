@@ -5,7 +5,7 @@
 static bool infer_step(um_call *call)
 {
     const um_tensor *parameter = call->in[0], *grad = call->in[1];
-    if (!um_check_kind(parameter, UM_KIND_REAL, "the parameter"))
+    if (!um_check_kind(parameter, UM_KIND_REAL, "the parameter") || !um_check_ordered(grad))
         return false;
     return um_shapes_agree(&parameter->shape, &grad->shape) ||
            um_invalid("a gradient of shape %s does not fit a parameter of shape %s",

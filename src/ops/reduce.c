@@ -82,15 +82,26 @@ static um_tensor *vjp_mean(const um_vjp *v, int input)
 
 REDUCTION(mean, .infer = infer_reduce, .vjp = vjp_mean)
 
-/* The product of the others, found without dividing by zero. */
+static um_tensor *sum_of_others(const um_vjp *v, um_tensor *x)
+{
+    return um_subtract(um_sum(x, v->attr->ints, true), x);
+}
+
+/* The product of the others, found without dividing by zero. One zero among them stays a factor,
+ * as the second derivative is not zero there. */
 static um_tensor *vjp_prod(const um_vjp *v, int input)
 {
     um_tensor *x = v->in[input], *is_zero = um_logical_not(x);
-    um_tensor *factors = um_where(is_zero, um_add(x, um_integer(1)), x);
+    um_tensor *factors = um_where(is_zero, um_integer(1), x);
     um_tensor *others = um_divide(um_prod(factors, v->attr->ints, true), factors);
-    um_tensor *other_zeros = um_subtract(um_sum(is_zero, v->attr->ints, true), is_zero);
+    um_tensor *zeros = sum_of_others(v, is_zero), *beside_zeros = um_integer(0);
+    if (um_grad_enabled())
+        beside_zeros =
+            um_where(um_equal(zeros, um_integer(1)),
+                     um_multiply(others, sum_of_others(v, um_where(is_zero, x, um_integer(0)))),
+                     beside_zeros);
     return um_multiply(with_axes(v, v->grad),
-                       um_conj_if_complex(um_where(other_zeros, um_integer(0), others)));
+                       um_conj_if_complex(um_where(zeros, beside_zeros, others)));
 }
 
 REDUCTION(prod, .infer = infer_reduce, .vjp = vjp_prod, .keeps = {UM_IN(0)})
@@ -99,9 +110,7 @@ static bool infer_extreme(um_call *call)
 {
     const um_tensor *x = call->in[0];
     unsigned mask;
-    if (um_kind_of(x->dtype) == UM_KIND_COMPLEX)
-        return um_fail(UM_INVALID_TYPE, "it is not defined for %s", um_dtype_name(x->dtype));
-    if (!um_axis_mask(call->attr->ints, x->shape.rank, &mask))
+    if (!um_check_ordered(x) || !um_axis_mask(call->attr->ints, x->shape.rank, &mask))
         return false;
     for (int axis = 0; axis < x->shape.rank; axis++)
         if (mask >> axis & 1 && x->shape.dims[axis] == 0)
@@ -150,6 +159,8 @@ REDUCTION(any, .compose = compose_any, .constants = UM_IN(0))
 /* An infinite peak is not subtracted, or a fully masked row would give NaN. */
 static bool compose_logsumexp(const um_call *call, um_tensor **result)
 {
+    if (!um_check_ordered(call->in[0]))
+        return false;
     um_dtype dtype = call->in[0]->dtype, working = um_promote(dtype, UM_FLOAT32);
     um_tensor *x = um_as(call->in[0], working);
     um_ints axes = call->attr->ints;

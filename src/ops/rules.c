@@ -15,6 +15,12 @@ bool um_check_kind(const um_tensor *tensor, um_kind kind, const char *role)
                    um_dtype_name(tensor->dtype));
 }
 
+bool um_check_ordered(const um_tensor *tensor)
+{
+    return um_kind_of(tensor->dtype) != UM_KIND_COMPLEX ||
+           um_fail(UM_INVALID_TYPE, "it is not defined for %s", um_dtype_name(tensor->dtype));
+}
+
 bool um_check_rank(const um_tensor *tensor, int least, int most, const char *role)
 {
     int rank = tensor->shape.rank;

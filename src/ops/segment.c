@@ -31,11 +31,11 @@ static bool picks_extreme(int64_t pool)
 static bool check_pool(const um_call *call)
 {
     int64_t pool = call->attr->integer;
-    um_dtype dtype = call->in[0]->dtype;
+    if (pool == UM_LATE)
+        return um_invalid("the kind of pooling must be known when the program is built");
     if (pool < UM_POOL_SUM || pool > UM_POOL_LAST)
         return um_invalid("%" PRId64 " is not a kind of pooling", pool);
-    return um_kind_of(dtype) != UM_KIND_COMPLEX ||
-           um_fail(UM_INVALID_TYPE, "it is not defined for %s", um_dtype_name(dtype));
+    return um_check_ordered(call->in[0]);
 }
 
 static um_tensor *pool_segments(um_tensor *x, um_tensor *offsets, int64_t pool, double pad_value,
@@ -47,9 +47,14 @@ static um_tensor *pool_segments(um_tensor *x, um_tensor *offsets, int64_t pool, 
         UM_ATTRS({.integer = pool}, {.real = pad_value}, {.integer = first_of_tie}));
 }
 
+/* Without segments the result is empty, so no kernel would run to check the offsets. */
 static bool infer_segment_reduce(um_call *call)
 {
-    return check_pool(call) && infer_segments(call, segment_count(call));
+    if (!check_pool(call) || !infer_segments(call, segment_count(call)))
+        return false;
+    return segment_count(call) != 0 || um_dims_agree(call->in[0]->shape.dims[0], 0) ||
+           um_invalid("the shape %s has rows, but there are no segments",
+                      UM_SHAPE_TEXT(call->in[0]->shape));
 }
 
 static um_tensor *vjp_segment_reduce(const um_vjp *v, int input)
@@ -73,8 +78,8 @@ static bool infer_segment_linear(um_call *call)
 
 static bool infer_segment_extreme(um_call *call)
 {
-    return picks_extreme(call->attr->integer) ? infer_segment_reduce(call)
-                                              : um_invalid("it pools by max or min only");
+    return infer_segment_reduce(call) &&
+           (picks_extreme(call->attr->integer) || um_invalid("it pools by max or min only"));
 }
 
 /* Two ops, since only max and min keep their input for the gradient. */
@@ -96,9 +101,9 @@ static bool check_one_row_each(const um_call *call, const um_tensor *pooled)
 static bool infer_segment_broadcast(um_call *call)
 {
     int64_t rows = call->attr[1].integer;
-    if (rows < 0)
+    if (rows < 0 && !(call->symbolic && rows == UM_LATE))
         return um_invalid("the count of rows cannot be %" PRId64, rows);
-    return infer_segment_linear(call) && infer_segments(call, rows) &&
+    return infer_segment_linear(call) && infer_segments(call, um_most(rows, UM_UNKNOWN)) &&
            check_one_row_each(call, call->in[0]);
 }
 
@@ -118,8 +123,8 @@ UM_OP(segment_broadcast, .inputs = 2,
 static bool infer_segment_route(um_call *call)
 {
     const um_tensor *values = call->in[0], *x = call->in[1], *pooled = call->in[2];
-    if (!um_check_rank(x, 1, UM_MAX_RANK, "x") || !infer_segments(call, x->shape.dims[0]) ||
-        !check_one_row_each(call, values))
+    if (!um_check_ordered(x) || !um_check_rank(x, 1, UM_MAX_RANK, "x") ||
+        !infer_segments(call, x->shape.dims[0]) || !check_one_row_each(call, values))
         return false;
     return (um_shapes_agree(&call->meta->shape, &x->shape) && x->dtype == values->dtype &&
             um_shapes_agree(&pooled->shape, &values->shape) && pooled->dtype == values->dtype) ||

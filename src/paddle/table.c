@@ -1,5 +1,7 @@
 #include "paddle/table.h"
 
+#include <math.h>
+
 enum { FP32 = 5 };
 
 #define INTEGER(name, value) {name, UM_ATTR_INTEGER, .fallback.integer = (value)}
@@ -39,11 +41,21 @@ static um_tensor *reduce(um_paddle_operands *o)
     return um_paddle_run_row(o);
 }
 
+static bool is_whole(double value)
+{
+    return fabs(value) < 0x1p63 && value == trunc(value);
+}
+
+/* Integers are scaled exactly by whole numbers, and in float64 by others. */
 static um_tensor *scale(um_paddle_operands *o)
 {
-    um_tensor *x = o->in[0], *factor = um_number(o->attr[0].real),
-              *bias = um_number(o->attr[1].real);
-    um_tensor *wide = um_kind_of(x->dtype) <= UM_KIND_INTEGER ? um_cast(x, UM_FLOAT64) : x;
+    um_tensor *x = o->in[0];
+    double a = o->attr[0].real, b = o->attr[1].real;
+    bool integral = um_kind_of(x->dtype) <= UM_KIND_INTEGER;
+    bool exact = integral && is_whole(a) && is_whole(b);
+    um_tensor *factor = exact ? um_integer((int64_t)a) : um_number(a);
+    um_tensor *bias = exact ? um_integer((int64_t)b) : um_number(b);
+    um_tensor *wide = integral && !exact ? um_cast(x, UM_FLOAT64) : x;
     return um_as(o->attr[2].integer ? um_add(um_multiply(wide, factor), bias)
                                     : um_multiply(um_add(wide, bias), factor),
                  x->dtype);
@@ -52,8 +64,14 @@ static um_tensor *scale(um_paddle_operands *o)
 static um_tensor *add_all(um_paddle_operands *o)
 {
     um_tensor *total = um_clone(o->in[0]);
-    for (int i = 1; i < o->n_in; i++)
+    for (int i = 1; i < o->n_in; i++) {
+        if (!um_shapes_agree(&o->in[0]->shape, &o->in[i]->shape)) {
+            um_error_set(UM_INVALID_ARGUMENT, "the shapes %s and %s differ",
+                         UM_SHAPE_TEXT(o->in[0]->shape), UM_SHAPE_TEXT(o->in[i]->shape));
+            return NULL;
+        }
         total = um_add(total, o->in[i]);
+    }
     return total;
 }
 
@@ -65,6 +83,14 @@ static um_tensor *fill_constant(um_paddle_operands *o)
 static um_tensor *range(um_paddle_operands *o)
 {
     return um_arange(o->in[0], o->in[1], o->in[2], o->in[0]->dtype);
+}
+
+/* A column of indices counts as a vector. */
+static um_tensor *gather(um_paddle_operands *o)
+{
+    if (o->in[1]->shape.rank == 2)
+        o->in[1] = um_squeeze(o->in[1], UM_INTS(1));
+    return um_paddle_run_row(o);
 }
 
 static um_tensor *diag(um_paddle_operands *o)
@@ -139,7 +165,7 @@ const um_paddle_row um_paddle_rows[] = {
     {"unsqueeze2", "unsqueeze", {"X"}, .attrs = {INTS("axes")}},
     {"concat", "concat", {"X"}, {INTEGER("axis", 0)}, .takes_list = true},
     {"stack", "stack", {"X"}, {INTEGER("axis", 0)}, .output = "Y", .takes_list = true},
-    {"gather", "gather", {"X", "Index"}, .attrs = {INTEGER("axis", 0)}},
+    {"gather", "gather", {"X", "Index"}, {INTEGER("axis", 0)}, .adapt = gather},
 
     {"diag", NULL, {"Diagonal"}, .adapt = diag},
     {"diag_v2", NULL, {"X"}, {INTEGER("offset", 0), REAL("padding_value", 0)}, .adapt = diag},

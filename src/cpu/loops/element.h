@@ -59,7 +59,8 @@ UM_INLINE T floor_remainder(T a, T b)
 UM_INLINE T floor_quotient(T a, T b)
 {
     T rest = fmod(a, b);
-    return b == 0 ? a / b : rint((a - rest) / b) - (T)(rest != 0 && (rest < 0) != (b < 0));
+    T whole = rint((a - rest) / b) - (T)(rest != 0 && (rest < 0) != (b < 0));
+    return b == 0 ? a / b : copysign(whole, a / b);
 }
 
 #elif IS_COMPLEX
@@ -116,6 +117,21 @@ UM_INLINE int64_t shift_left(int64_t a, int64_t count)
 UM_INLINE int64_t shift_right(int64_t a, int64_t count)
 {
     return a >> ((uint64_t)count < 64 ? count : 63);
+}
+
+#endif
+
+#if !IS_COMPLEX
+
+/* A NaN wins. */
+UM_INLINE T larger(T a, T b)
+{
+    return a > b || BY_KIND(false, a != a, ) ? a : b;
+}
+
+UM_INLINE T smaller(T a, T b)
+{
+    return a < b || BY_KIND(false, a != a, ) ? a : b;
 }
 
 #endif

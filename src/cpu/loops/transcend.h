@@ -1,5 +1,6 @@
 /* Vector forms of the hot float32 functions. The polynomials are minimax fits of relative error.
- * Over all floats the error is at most 2 ULP for exp, log and erf, 3 for sigmoid and 6 for tanh. */
+ * With or without FMA, the error is at most 1 ULP for log, 1.5 for exp and erf, 2.5 for sigmoid and
+ * 6.5 for tanh. tests/python/ops/test_float32_accuracy.py holds them to that. */
 #ifndef UM_CPU_LOOPS_TRANSCEND_H
 #define UM_CPU_LOOPS_TRANSCEND_H
 
