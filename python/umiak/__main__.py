@@ -18,15 +18,29 @@ import types
 from . import _alias, version
 
 
-def _run_code(code: str) -> None:
+def _run_as_main(source: str | bytes, filename: str, **attributes: object) -> None:
+    """Unlike runpy, it leaves the module in place, for threads and exit handlers that pickle."""
     main = sys.modules["__main__"] = types.ModuleType("__main__")
-    exec(compile(code, "<string>", "exec"), vars(main))
+    vars(main).update(attributes)
+    exec(compile(source, filename, "exec", dont_inherit=True), vars(main))
+
+
+def _search_first(folder: str) -> None:
+    """Puts the folder where `python -m` put the working directory, if it did."""
+    if not getattr(sys.flags, "safe_path", False) and not sys.flags.isolated:
+        sys.path[0] = folder
 
 
 def _run_script(path: str) -> None:
-    if not getattr(sys.flags, "safe_path", False) and not sys.flags.isolated:
-        sys.path[0] = os.path.dirname(os.path.realpath(path))
-    runpy.run_path(path, run_name="__main__")
+    path = os.path.abspath(path)
+    if os.path.isdir(path) or path.endswith((".pyc", ".pyz", ".zip")):
+        _search_first(path)
+        runpy.run_path(path, run_name="__main__")
+        return
+    _search_first(os.path.dirname(os.path.realpath(path)))
+    with open(path, "rb") as file:
+        source = file.read()
+    _run_as_main(source, path, __file__=path)
 
 
 def _manage(option: str) -> int:
@@ -65,7 +79,8 @@ def main(arguments: list[str]) -> int:
     if first == "-m":
         runpy.run_module(rest[0], run_name="__main__", alter_sys=True)
     elif first == "-c":
-        _run_code(rest[0])
+        _search_first("")
+        _run_as_main(rest[0], "<string>")
     else:
         _run_script(first)
     return 0

@@ -37,14 +37,18 @@ class _GradMode:
                 return function(*args, **kwargs)
 
         def generate(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
-            generator, sent = function(*args, **kwargs), None
+            generator = function(*args, **kwargs)
+            resume, sent = generator.send, None
             while True:
                 try:
                     with _GradMode(self._enabled):
-                        item = generator.send(sent)
+                        item = resume(sent)
                 except StopIteration as end:
                     return end.value
-                sent = yield item
+                try:
+                    resume, sent = generator.send, (yield item)
+                except BaseException as error:
+                    resume, sent = generator.throw, error
 
         wrapper = generate if inspect.isgeneratorfunction(function) else call
         return cast(_Function, functools.wraps(function)(wrapper))

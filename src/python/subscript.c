@@ -1,18 +1,19 @@
-/* Basic indexing, which gives views: integers, slices, None and "...". The package does the rest.
- */
+/* Basic indexing, which gives views: integers, slices, None and "...". Python does the rest. */
 #include "python/binding.h"
 
 typedef struct {
     PyObject *const *items;
     Py_ssize_t count;
     int axes;               /* that the items use up */
-    bool is_basic, is_late; /* late: a slice's bound is known only when a program runs */
+    bool is_basic, is_late; /* late: an integer or a bound is known only when a program runs */
 } subscript;
 
 static bool is_integer(PyObject *item)
 {
-    return !PyBool_Check(item) && !is_tensor(item) && PyIndex_Check(item) &&
-           !PySequence_Check(item);
+    if (!is_tensor(item))
+        return !PyBool_Check(item) && PyIndex_Check(item) && !PySequence_Check(item);
+    const um_tensor *tensor = ((tensor_object *)item)->tensor;
+    return tensor->shape.rank == 0 && um_kind_of(tensor->dtype) == UM_KIND_INTEGER;
 }
 
 static bool is_symbolic(PyObject *item)
@@ -34,8 +35,9 @@ static subscript read_subscript(PyObject *const *index)
         const PySliceObject *slice = PySlice_Check(item) ? (PySliceObject *)item : NULL;
         s.axes++;
         s.is_basic &= slice || is_integer(item);
-        s.is_late |= slice && (is_symbolic(slice->start) || is_symbolic(slice->stop) ||
-                               is_symbolic(slice->step));
+        s.is_late |= slice ? is_symbolic(slice->start) || is_symbolic(slice->stop) ||
+                                 is_symbolic(slice->step)
+                           : is_symbolic(item);
     }
     return s;
 }
@@ -68,6 +70,19 @@ static um_tensor *take_slice(um_tensor *x, int axis, const PySliceObject *slice)
                : NULL;
 }
 
+static um_tensor *take_index(um_tensor *x, int axis, PyObject *item)
+{
+    int64_t index;
+    if (!is_symbolic(item))
+        return to_integer(item, &index) ? um_select(x, axis, um_most(index, -INT64_MAX)) : NULL;
+    um_late late = {0, 1, to_tensor(item)};
+    um_tensor *view;
+    return um_apply_late(um_op_find("select"), &x, 1, UM_ATTRS({.ints = UM_INTS(axis, 0)}), &late,
+                         1, &view)
+               ? um_framed(view)
+               : NULL;
+}
+
 static um_tensor *take_view(um_tensor *x, const subscript *s)
 {
     int skipped = x ? x->shape.rank - s->axes : 0, axis = 0;
@@ -76,7 +91,6 @@ static um_tensor *take_view(um_tensor *x, const subscript *s)
         return NULL;
     for (Py_ssize_t i = 0; x && i < s->count; i++) {
         PyObject *item = s->items[i];
-        int64_t index;
         if (item == Py_Ellipsis) {
             if (skipped < 0 && !um_fail(UM_OUT_OF_RANGE, "an index can have only one '...'"))
                 return NULL;
@@ -88,7 +102,7 @@ static um_tensor *take_view(um_tensor *x, const subscript *s)
         } else if (PySlice_Check(item)) {
             x = take_slice(x, axis++, (PySliceObject *)item);
         } else {
-            x = to_integer(item, &index) ? um_select(x, axis, um_most(index, -INT64_MAX)) : NULL;
+            x = take_index(x, axis, item);
         }
     }
     return x;

@@ -12,19 +12,20 @@ static um_tensor *own(PyObject *self)
     return ((tensor_object *)self)->tensor;
 }
 
-/* Tensor(data) takes another Tensor's place, or copies what NumPy can read. */
+/* Tensor(data) takes another Tensor's place, or copies an array. A list gives float32. */
 static PyObject *create(PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
     static char *names[] = {"value", NULL};
     um_frame frame = um_frame_open();
+    PyObject *value = NULL;
     um_tensor *tensor = NULL;
-    tensor_object *self = NULL;
-    if (PyArg_ParseTupleAndKeywords(args, keywords, "|O&:Tensor", names, convert_tensor, &tensor)) {
-        tensor = !tensor           ? um_from_data(UM_FLOAT32, UM_INTS(0), NULL)
-                 : tensor->is.weak ? um_detach(tensor)
-                                   : tensor;
-        self = tensor ? (tensor_object *)type->tp_alloc(type, 0) : NULL;
-    }
+    if (PyArg_ParseTupleAndKeywords(args, keywords, "|O:Tensor", names, &value))
+        tensor = value ? to_tensor(value) : um_from_data(UM_FLOAT32, UM_INTS(0), NULL);
+    if (tensor && value && (PyList_Check(value) || PyTuple_Check(value)))
+        tensor = um_as(tensor, UM_FLOAT32);
+    else if (tensor && tensor->is.weak)
+        tensor = um_detach(tensor);
+    tensor_object *self = tensor ? (tensor_object *)type->tp_alloc(type, 0) : NULL;
     if (self)
         self->tensor = um_hold(tensor);
     return finish(frame, (PyObject *)self);

@@ -63,14 +63,12 @@ _default = float32
 
 
 def as_dtype(value: DTypeLike, default: dtype | None = None) -> dtype:
-    """The dtype for a name or a NumPy or Python type. None means `default`, or the default float."""
+    """The dtype for a name or a NumPy or Python type. None is `default`, or the default float."""
     if isinstance(value, dtype):
         return value
     if value is None:
         return default or _default
     try:
-        if isinstance(value, int):
-            return dtype(value)
         return (isinstance(value, str) and _BY_NAME.get(value)) or FROM_NUMPY[np.dtype(value)]
     except (KeyError, TypeError, ValueError):
         raise TypeError(f"{value!r} is not a dtype; there are {', '.join(_BY_NAME)}") from None

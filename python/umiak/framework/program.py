@@ -55,7 +55,7 @@ class Block:
         persistable: bool = False,
         stop_gradient: bool = False,
     ) -> Tensor:
-        """A variable to feed or to give `append_op` as an output; if persistable, one of the scope."""
+        """A variable to feed, or for `append_op` to write. A persistable one lives in the scope."""
         name = name or unique_name.generate("_generated_var")
         dims = [-1 if dim is None else dim for dim in shape or ()]
         levels = -1 if persistable else lod_level or 0
@@ -103,10 +103,12 @@ class Block:
         return self.var(variable) if isinstance(variable, str) else variable
 
 
+_by_address: weakref.WeakValueDictionary[int, Program] = weakref.WeakValueDictionary()
+
+
 class Program:
     """Ops recorded on symbolic tensors, which an Executor runs."""
 
-    _by_address: weakref.WeakValueDictionary[int, Program] = weakref.WeakValueDictionary()
     num_blocks = 1
 
     def __init__(self, _handle: object = None) -> None:
@@ -114,7 +116,7 @@ class Program:
         self._block = Block(self)
         self._original: Program | None = None
         self._random_seed = 0
-        Program._by_address[_C.program_address(self._handle)] = self
+        _by_address[_C.program_address(self._handle)] = self
 
     def global_block(self) -> Block:
         return self._block
@@ -157,7 +159,7 @@ def program_of(symbolic: Tensor) -> Program:
     handle = _C.program_of(symbolic)
     if handle is None:
         raise TypeError("a variable of a program is needed, not a real tensor")
-    return Program._by_address.get(_C.program_address(handle)) or Program(handle)
+    return _by_address.get(_C.program_address(handle)) or Program(handle)
 
 
 def set_name(tensor: Tensor, name: str) -> None:

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import Any, Callable
 
@@ -7,6 +8,11 @@ from .._C import Tensor, ops
 from ..nn.initializer import Constant
 from ..regularizer import L2Decay
 from .optimizer import Optimizer, Pairs
+
+
+def _check_range(role: str, value: float | Tensor, limit: float) -> None:
+    if not isinstance(value, Tensor) and not 0 <= value < limit:
+        raise ValueError(f"Adam: {role} is in [0, {limit}), not {value}")
 
 
 class Adam(Optimizer):
@@ -32,11 +38,9 @@ class Adam(Optimizer):
         name: str | None = None,
     ) -> None:
         super().__init__(learning_rate, parameters, weight_decay, grad_clip, name, multi_precision)
-        for role, value in (("beta1", beta1), ("beta2", beta2), ("epsilon", epsilon)):
-            if not isinstance(value, Tensor) and not (
-                value >= 0 and (value < 1 or role == "epsilon")
-            ):
-                raise ValueError(f"Adam: {role} cannot be {value}")
+        _check_range("beta1", beta1, 1)
+        _check_range("beta2", beta2, 1)
+        _check_range("epsilon", epsilon, math.inf)
         self._beta1, self._beta2, self._epsilon = beta1, beta2, epsilon
         self._lazy_mode, self._amsgrad = lazy_mode, amsgrad
 
@@ -45,7 +49,7 @@ class Adam(Optimizer):
             return self._accumulator(parameter, role, parameter.shape, Constant())
 
         def power(role: str, beta: float | Tensor) -> Tensor:
-            return self._accumulator(parameter, role, [1], Constant(float(beta)))  # type: ignore[arg-type]
+            return self._accumulator(parameter, role, [1], Constant(float(beta)))
 
         return [
             moment("moment1"),

@@ -59,6 +59,8 @@ class Optimizer:
         if parameters is None and program.in_dynamic_mode():
             raise AttributeError("in eager mode an optimizer needs `parameters`")
         given = [] if parameters is None else list(parameters)
+        if any(isinstance(item, Mapping) for item in given):
+            raise NotImplementedError("umiak lacks parameter groups; use an optimizer for each")
         if isinstance(parameters, Tensor) or not all(isinstance(p, Tensor) for p in given):
             raise TypeError("`parameters` must be a list of Tensors")
         if grad_clip is not None and not callable(grad_clip):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
-from typing import Any, Protocol, Union
+from typing import Any, Callable, Protocol, TypeVar, Union, cast
 
 from .._C import Tensor, ops
 from ..device import PlaceLike, as_place
+from ..framework.dtypes import dtype
 from ..framework.program import set_name
 from ..utils import unique_name
 
@@ -15,6 +17,8 @@ Operand = Union[Tensor, Number]
 Integer = Union[int, Tensor]
 Shape = Union[Sequence[Integer], Tensor]
 Axes = Union[int, Sequence[int], Tensor, None]
+
+_Function = TypeVar("_Function", bound=Callable[..., Tensor])
 
 
 class Unary(Protocol):
@@ -45,14 +49,41 @@ def deliver(result: Tensor, name: str | None, out: Tensor | None = None) -> Tens
 
 
 def created(
-    result: Tensor, name: str | None, out: Tensor | None, device: PlaceLike, requires_grad: bool
+    result: Tensor,
+    name: str | None,
+    out: Tensor | None,
+    device: PlaceLike,
+    requires_grad: bool,
+    pin_memory: bool = False,
 ) -> Tensor:
+    """Applies the keywords that the creation functions share."""
+    if pin_memory:
+        raise RuntimeError("(Unavailable) pin_memory needs a GPU, and umiak has 'cpu' only")
     if device is not None:
         as_place(device)
     result = deliver(result, name, out)
     if requires_grad:
         result.stop_gradient = False
     return result
+
+
+def _is_dim(value: object) -> bool:
+    return hasattr(value, "__index__") and not isinstance(value, dtype)
+
+
+def takes_loose_dims(position: int) -> Callable[[_Function], _Function]:
+    """Lets the list at this position be given as separate arguments, as in `zeros(2, 3)`."""
+
+    def decorate(function: _Function) -> _Function:
+        @functools.wraps(function)
+        def call(*args: Any, **kwargs: Any) -> Tensor:
+            if len(args) > position + 1 and _is_dim(args[position + 1]):
+                return function(*args[:position], args[position:], **kwargs)
+            return function(*args, **kwargs)
+
+        return cast(_Function, call)
+
+    return decorate
 
 
 def need_tensor(function: str, value: object) -> Tensor:

@@ -1,4 +1,4 @@
-"""Making tensors. `pin_memory` is a hint that the CPU has no use for."""
+"""Making tensors."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ..device import PlaceLike, as_place
 from ..framework import dtypes
 from ..framework.dtypes import DTypeLike, as_dtype
 from ..framework.program import in_dynamic_mode
-from ._arguments import Integer, Operand, Shape, created, deliver, dims_of
+from ._arguments import Integer, Operand, Shape, created, deliver, dims_of, takes_loose_dims
 from .interop import real_tensor
 
 __all__ = [
@@ -87,9 +87,11 @@ def full(
 ) -> Tensor:
     """A tensor of one value. Without a dtype, integers too give the default float."""
     kind = as_dtype(dtype, {bool: dtypes.bool_, complex: dtypes.complex128}.get(type(fill_value)))
-    return created(ops.full(_fill_value(fill_value), shape, kind), name, out, device, requires_grad)
+    result = ops.full(_fill_value(fill_value), shape, kind)
+    return created(result, name, out, device, requires_grad, pin_memory)
 
 
+@takes_loose_dims(0)
 def zeros(
     shape: Shape,
     dtype: DTypeLike = None,
@@ -101,9 +103,11 @@ def zeros(
     pin_memory: bool = False,
 ) -> Tensor:
     """A tensor of zeros."""
-    return created(ops.full(0, shape, as_dtype(dtype)), name, out, device, requires_grad)
+    result = ops.full(0, shape, as_dtype(dtype))
+    return created(result, name, out, device, requires_grad, pin_memory)
 
 
+@takes_loose_dims(0)
 def ones(
     shape: Shape,
     dtype: DTypeLike = None,
@@ -115,9 +119,11 @@ def ones(
     pin_memory: bool = False,
 ) -> Tensor:
     """A tensor of ones."""
-    return created(ops.full(1, shape, as_dtype(dtype)), name, out, device, requires_grad)
+    result = ops.full(1, shape, as_dtype(dtype))
+    return created(result, name, out, device, requires_grad, pin_memory)
 
 
+@takes_loose_dims(0)
 def empty(
     shape: Shape,
     dtype: DTypeLike = None,
@@ -129,7 +135,8 @@ def empty(
     pin_memory: bool = False,
 ) -> Tensor:
     """A tensor whose elements are not initialised."""
-    return created(ops.empty(shape, as_dtype(dtype)), name, out, device, requires_grad)
+    result = ops.empty(shape, as_dtype(dtype))
+    return created(result, name, out, device, requires_grad, pin_memory)
 
 
 def full_like(
@@ -143,13 +150,8 @@ def full_like(
     pin_memory: bool = False,
 ) -> Tensor:
     """One value, in x's shape and LoD."""
-    return created(
-        ops.full_like(x, _fill_value(fill_value), as_dtype(dtype, x.dtype)),
-        name,
-        None,
-        device,
-        requires_grad,
-    )
+    result = ops.full_like(x, _fill_value(fill_value), as_dtype(dtype, x.dtype))
+    return created(result, name, None, device, requires_grad, pin_memory)
 
 
 def zeros_like(
@@ -162,7 +164,8 @@ def zeros_like(
     pin_memory: bool = False,
 ) -> Tensor:
     """Zeros in x's shape and LoD."""
-    return created(ops.full_like(x, 0, as_dtype(dtype, x.dtype)), name, None, device, requires_grad)
+    result = ops.full_like(x, 0, as_dtype(dtype, x.dtype))
+    return created(result, name, None, device, requires_grad, pin_memory)
 
 
 def ones_like(
@@ -175,7 +178,8 @@ def ones_like(
     pin_memory: bool = False,
 ) -> Tensor:
     """Ones in x's shape and LoD."""
-    return created(ops.full_like(x, 1, as_dtype(dtype, x.dtype)), name, None, device, requires_grad)
+    result = ops.full_like(x, 1, as_dtype(dtype, x.dtype))
+    return created(result, name, None, device, requires_grad, pin_memory)
 
 
 def empty_like(
@@ -188,9 +192,8 @@ def empty_like(
     pin_memory: bool = False,
 ) -> Tensor:
     """Uninitialised elements in x's shape."""
-    return created(
-        ops.empty(dims_of(x), as_dtype(dtype, x.dtype)), name, None, device, requires_grad
-    )
+    result = ops.empty(dims_of(x), as_dtype(dtype, x.dtype))
+    return created(result, name, None, device, requires_grad, pin_memory)
 
 
 def _is_integral(value: Operand) -> bool:
@@ -214,7 +217,8 @@ def arange(
     """start, start + step, ... up to but without `end`; int64 if all three are integers."""
     bounds = (0, start, step) if end is None else (start, end, step)
     kind = as_dtype(dtype, dtypes.int64 if all(map(_is_integral, bounds)) else None)
-    return created(ops.arange(*bounds, kind), name, out, device, requires_grad)
+    result = ops.arange(*bounds, kind)
+    return created(result, name, out, device, requires_grad, pin_memory)
 
 
 def _check_static_linspace(ends: tuple[Any, Any], kind: dtypes.dtype) -> None:
@@ -269,4 +273,5 @@ def eye(
 ) -> Tensor:
     """Ones on the diagonal and zeros elsewhere."""
     shape = [num_rows, num_rows if num_columns is None else num_columns]
-    return created(ops.eye(shape, as_dtype(dtype)), name, out, device, requires_grad)
+    result = ops.eye(shape, as_dtype(dtype))
+    return created(result, name, out, device, requires_grad, pin_memory)

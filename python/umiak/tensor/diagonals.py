@@ -26,7 +26,8 @@ def diagonal(
 
 def diag(x: Tensor, offset: int = 0, padding_value: Number = 0, name: str | None = None) -> Tensor:
     """A matrix with the vector x on a diagonal, or a diagonal of the matrix x."""
-    return deliver(ops.diag(need_tensor("diag", x), padding_value, offset), name)
+    source = x if need_tensor("diag", x).ndim else x[None]
+    return deliver(ops.diag(source, padding_value, offset), name)
 
 
 def diagflat(x: Tensor, offset: int = 0, name: str | None = None) -> Tensor:

@@ -79,6 +79,8 @@ def where(
         return nonzero(condition, as_tuple=True, out=out)
     if x is None or y is None:
         raise ValueError("where: give both x and y, or neither")
+    if not isinstance(x, Tensor) and not isinstance(y, Tensor):
+        x = real_tensor(x)  # so that Python's floats get the default dtype
     return deliver(ops.where(condition, x, y), name, out)
 
 
@@ -92,7 +94,7 @@ def masked_select(
 
 
 def _as_item(item: Any) -> Any:
-    if item is None or item is Ellipsis or isinstance(item, (slice, Tensor)):
+    if item is None or item is Ellipsis or type(item) is int or isinstance(item, (slice, Tensor)):
         return item
     if not isinstance(item, (int, np.generic, np.ndarray, list, tuple, range)):
         raise IndexError(f"(InvalidArgument) a {type(item).__name__} cannot be an index")
@@ -104,12 +106,19 @@ def _is_mask(item: Any) -> bool:
     return isinstance(item, Tensor) and item.dtype is dtypes.bool_
 
 
+def _is_advanced(item: Any) -> bool:
+    return isinstance(item, Tensor) and (item.ndim > 0 or item.dtype not in dtypes.INTEGRAL[1:])
+
+
 def _axes_used(item: Any) -> int:
     return 0 if item is None or item is Ellipsis else item.ndim if _is_mask(item) else 1
 
 
 def get_item(x: Tensor, index: Any) -> Tensor:
-    """NumPy's advanced indexing: the slices first, as a view, and then one gather."""
+    """Advanced indexing: a view for the slices and integers, and then one gather.
+
+    As in Paddle, and unlike in NumPy, an integer has no say in where the gathered axes go.
+    """
     items = [_as_item(item) for item in (index if isinstance(index, tuple) else (index,))]
     skipped = x.ndim - sum(map(_axes_used, items))
     basic: list[Any] = []
@@ -118,9 +127,9 @@ def get_item(x: Tensor, index: Any) -> Tensor:
     masks: list[tuple[int, list[int]]] = []
     axis = 0
     for item in items:
-        if not isinstance(item, Tensor):
+        if not _is_advanced(item):
             basic.append(item)
-            axis += skipped if item is Ellipsis else 1
+            axis += skipped if item is Ellipsis else not isinstance(item, (int, Tensor))
             continue
         if _is_mask(item) and item.ndim == 0:
             basic.append(None)
@@ -133,6 +142,8 @@ def get_item(x: Tensor, index: Any) -> Tensor:
         axes += range(axis, axis + len(found))
         axis += len(found)
     view = x[tuple(basic)]
+    if not indices:
+        return view
     for first, shape in masks:
         if any(a != b and min(a, b) >= 0 for a, b in zip(shape, view.shape[first:])):
             raise IndexError(f"(OutOfRange) a mask of shape {shape} does not fit {x.shape}")

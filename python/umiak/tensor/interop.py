@@ -25,6 +25,8 @@ def _from_array(array: NDArray[Any]) -> Tensor:
 
 
 def _read(data: Any) -> NDArray[Any]:
+    if data is None:
+        raise TypeError("to_tensor: numbers are needed, not None")
     try:
         return np.asarray(data)
     except ValueError as error:
@@ -35,7 +37,7 @@ def _read(data: Any) -> NDArray[Any]:
 
 
 def real_tensor(data: Any, dtype: dtypes.DTypeLike = None) -> Tensor:
-    """A copy of the data that has values even in static mode. Python's floats get the default dtype."""
+    """A copy that has values even in static mode. Python's floats get the default dtype."""
     tensor = _from_array(_read(data))
     if dtype is not None:
         kind = dtypes.as_dtype(dtype)

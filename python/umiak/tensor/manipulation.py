@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from .._C import Tensor, ops
 from ..autograd import as_list
 from ..framework.dtypes import DTypeLike, as_dtype
-from ._arguments import Axes, Integer, Shape, axis_index, deliver, dims_of
+from ._arguments import Axes, Integer, Shape, axis_index, deliver, dims_of, takes_loose_dims
 
 __all__ = [
     "broadcast_to",
@@ -50,6 +50,7 @@ def numel(x: Tensor, name: str | None = None) -> Tensor:
     return deliver(ops.prod(ops.shape(x), None, False), name)
 
 
+@takes_loose_dims(1)
 def reshape(x: Tensor, shape: Shape, name: str | None = None) -> Tensor:
     """The same elements in another shape. One dim may be -1, and a 0 keeps x's dim."""
     return deliver(ops.reshape(x, shape), name)
@@ -70,6 +71,7 @@ def unsqueeze(x: Tensor, axis: Axes, name: str | None = None) -> Tensor:
     return deliver(ops.unsqueeze(x, axis), name)
 
 
+@takes_loose_dims(1)
 def transpose(x: Tensor, perm: Sequence[int], name: str | None = None) -> Tensor:
     """Axis i of the result is axis perm[i] of x."""
     return deliver(ops.transpose(x, perm), name)
@@ -77,9 +79,8 @@ def transpose(x: Tensor, perm: Sequence[int], name: str | None = None) -> Tensor
 
 def move_axis(function: str, x: Tensor, source: int, destination: int) -> Tensor:
     order = list(range(x.ndim))
-    order.insert(
-        axis_index(function, destination, x.ndim), order.pop(axis_index(function, source, x.ndim))
-    )
+    moved = order.pop(axis_index(function, source, x.ndim))
+    order.insert(axis_index(function, destination, x.ndim), moved)
     return ops.transpose(x, order)
 
 
@@ -90,6 +91,7 @@ def t(input: Tensor, name: str | None = None) -> Tensor:
     return transpose(input, range(input.ndim)[::-1], name)
 
 
+@takes_loose_dims(1)
 def expand(x: Tensor, shape: Shape, name: str | None = None) -> Tensor:
     """A copy of x, broadcast to the shape. A -1 keeps a dim."""
     return deliver(ops.clone(ops.expand(x, shape)), name)
@@ -119,7 +121,7 @@ def strided_slice(
     name: str | None = None,
 ) -> Tensor:
     """x[start:end:stride] along each of the axes."""
-    columns = [list(column) for column in (axes, starts, ends, strides)]  # type: ignore[arg-type]
+    columns = [list(column) for column in (axes, starts, ends, strides)]
     if len(set(map(len, columns))) != 1:
         raise ValueError(f"(InvalidArgument) slice: {len(axes)} axes need as many starts and ends")
     for window in zip(*columns):

@@ -53,7 +53,6 @@ square = unary("square", "x * x.")
 conj = unary("conj", "The complex conjugate.")
 floor = unary("floor", "Rounds down.")
 ceil = unary("ceil", "Rounds up.")
-trunc = unary("trunc", "Rounds towards zero.")
 exp = unary("exp", "e to the power x.")
 log = unary("log", "The natural logarithm.")
 sqrt = unary("sqrt", "The square root.")
@@ -104,6 +103,11 @@ def divide(
     return deliver(_DIVISIONS[rounding_mode](x, y), name, out)
 
 
+def trunc(input: Tensor, name: str | None = None, *, out: Tensor | None = None) -> Tensor:
+    """Rounds towards zero."""
+    return deliver(ops.trunc(input), name, out)
+
+
 def round(
     x: Tensor, decimals: int = 0, name: str | None = None, *, out: Tensor | None = None
 ) -> Tensor:
@@ -130,7 +134,7 @@ def scale(
     act: str | None = None,
     name: str | None = None,
 ) -> Tensor:
-    """x * scale + bias, or (x + bias) * scale, in x's dtype; then the activation that `act` names."""
+    """x * scale + bias, or (x + bias) * scale, in x's dtype; then the activation `act`."""
     wide = ops.cast(x, dtypes.float64) if x.dtype in dtypes.INTEGRAL else x
     factor = ops.reshape(scale, []) if isinstance(scale, Tensor) else scale
     result = _like(wide * factor + bias if bias_after_scale else (wide + bias) * factor, x)
@@ -154,12 +158,13 @@ def clip(
     *,
     out: Tensor | None = None,
 ) -> Tensor:
-    """Limits x to [min, max], in its own dtype."""
+    """Limits x to [min, max], in its own dtype. Integers become floats if a bound is one."""
     if isinstance(min, (int, float)) and isinstance(max, (int, float)) and min > max:
         raise ValueError(f"(InvalidArgument) clip: min ({min}) is above max ({max})")
     limit = 2**63 - 1 if x.dtype in dtypes.INTEGRAL else float("inf")
     result = ops.clip(x, -limit - 1 if min is None else min, limit if max is None else max)
-    return deliver(_like(result, x), name, out)
+    widens = x.dtype in dtypes.INTEGRAL and result.dtype in dtypes.FLOATS
+    return deliver(result if widens else _like(result, x), name, out)
 
 
 def add_n(inputs: Tensor | Sequence[Tensor], name: str | None = None) -> Tensor:

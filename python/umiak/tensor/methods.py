@@ -86,7 +86,6 @@ class _Methods:
 
     name = property(program.get_name, program.set_name)
     numpy = interop.to_numpy
-    astype = manipulation.cast
     __repr__ = printing.describe
 
     @property
@@ -118,6 +117,11 @@ class _Methods:
         return self.ndim
 
     ndimension = dim
+
+    def astype(self: Any, dtype: dtypes.DTypeLike) -> Tensor:
+        """As `cast`, but a real tensor that has the dtype already is returned itself."""
+        kind = dtypes.as_dtype(dtype)
+        return self if kind is self.dtype and self._value_index is None else ops.cast(self, kind)
 
     def cpu(self: Any) -> Tensor:
         """The tensor on the CPU."""

@@ -39,28 +39,32 @@ def _format_number(value: complex) -> str:
     style = f".{precision}{'e' if _options['sci_mode'] else 'f'}"
     if isinstance(value, complex):
         return f"({value.real:{style}}{value.imag:+{style}}j)"
-    if not isinstance(value, float) or not math.isfinite(value):
+    if not isinstance(value, float) or math.isnan(value):
         return str(value)
-    return (
-        f"{value:.0f}." if value.is_integer() and not _options["sci_mode"] else f"{value:{style}}"
-    )
+    is_whole = math.isinf(value) or value.is_integer()
+    return f"{value:.0f}." if is_whole and not _options["sci_mode"] else f"{value:{style}}"
 
 
-def _shown(array: Any, edge: int | None, texts: list[str]) -> Any:
-    """Nested lists of the numbers' text, with None for what is left out. `texts` gets them too."""
+def _is_negative(value: complex) -> bool:
+    return (value.real, value.imag) < (0, 0)
+
+
+def _shown(array: Any, edge: int | None, numbers: list[complex]) -> Any:
+    """Nested lists of the numbers, with None for what is left out. `numbers` gets them too."""
     if array.ndim == 0:
-        texts.append(_format_number(array.item()))
-        return texts[-1]
+        numbers.append(array.item())
+        return numbers[-1]
     if edge is None or len(array) <= 2 * edge:
-        return [_shown(part, edge, texts) for part in array]
+        return [_shown(part, edge, numbers) for part in array]
     head, tail = array[:edge], array[len(array) - edge :]
-    return [*_shown(head, edge, texts), None, *_shown(tail, edge, texts)]
+    return [*_shown(head, edge, numbers), None, *_shown(tail, edge, numbers)]
 
 
 def _lay_out(shown: Any, rank: int, indent: int, width: int, signed: bool) -> str:
     if rank == 0:
-        needs_gap = signed and len(shown) < width and not shown.startswith("-")
-        return (" " + shown if needs_gap else shown).ljust(width)
+        text = _format_number(shown)
+        needs_gap = signed and len(text) < width and not _is_negative(shown)
+        return (" " + text if needs_gap else text).ljust(width)
     parts = [
         "..." if part is None else _lay_out(part, rank - 1, indent + 1, width, signed)
         for part in shown
@@ -75,10 +79,10 @@ def _elements(tensor: Tensor, indent: int) -> str:
     if tensor.size == 0:
         return "[]"
     edge = _options["edgeitems"] if tensor.size > _options["threshold"] else None
-    texts: list[str] = []
-    shown = _shown(to_numbers(tensor), edge, texts)
-    signed = any(text.startswith("-") for text in texts)
-    return _lay_out(shown, tensor.ndim, indent, max(map(len, texts), default=0), signed)
+    numbers: list[complex] = []
+    shown = _shown(to_numbers(tensor), edge, numbers)
+    width = max((len(_format_number(number)) for number in numbers), default=0)
+    return _lay_out(shown, tensor.ndim, indent, width, any(map(_is_negative, numbers)))
 
 
 def describe(tensor: Tensor) -> str:

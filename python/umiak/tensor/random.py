@@ -9,7 +9,7 @@ from .._C import Tensor, ops
 from ..device import PlaceLike
 from ..framework import dtypes
 from ..framework.dtypes import DTypeLike, as_dtype
-from ._arguments import Shape, created, deliver, dims_of
+from ._arguments import Shape, created, deliver, dims_of, takes_loose_dims
 
 __all__ = ["normal", "rand", "randint", "randn", "seed", "uniform"]
 
@@ -19,6 +19,7 @@ def seed(seed: int) -> None:
     _C.seed(operator.index(seed))
 
 
+@takes_loose_dims(0)
 def rand(
     shape: Shape,
     dtype: DTypeLike = None,
@@ -30,9 +31,11 @@ def rand(
     pin_memory: bool = False,
 ) -> Tensor:
     """Uniform in [0, 1)."""
-    return created(ops.uniform(shape, as_dtype(dtype), 0, 1, 0), name, out, device, requires_grad)
+    result = ops.uniform(shape, as_dtype(dtype), 0, 1, 0)
+    return created(result, name, out, device, requires_grad, pin_memory)
 
 
+@takes_loose_dims(0)
 def randn(
     shape: Shape,
     dtype: DTypeLike = None,
@@ -44,13 +47,14 @@ def randn(
     pin_memory: bool = False,
 ) -> Tensor:
     """Normal with mean 0 and deviation 1."""
-    return created(ops.normal(shape, as_dtype(dtype), 0, 1, 0), name, out, device, requires_grad)
+    result = ops.normal(shape, as_dtype(dtype), 0, 1, 0)
+    return created(result, name, out, device, requires_grad, pin_memory)
 
 
 def uniform(
     shape: Shape,
     dtype: DTypeLike = None,
-    min: float = -1.0,
+    min: float = 0.0,
     max: float = 1.0,
     seed: int = 0,
     name: str | None = None,

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from ..._C import Tensor
 from .. import functional
-from .layers import Layer
+from .layers import Layer, list_options
 
 
 class _Activation(Layer):
     def __init__(self, name: str | None = None) -> None:
         super().__init__()
         self._name = name
+
+    def extra_repr(self) -> str:
+        return list_options(name=self._name)
 
 
 class ReLU(_Activation):
@@ -40,7 +43,7 @@ class _AlongAxis(_Activation):
         self._axis = axis
 
     def extra_repr(self) -> str:
-        return f"axis={self._axis}"
+        return list_options(axis=self._axis, name=self._name)
 
 
 class Softmax(_AlongAxis):

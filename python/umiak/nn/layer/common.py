@@ -6,11 +6,12 @@ from typing import Any
 
 from ..._C import Tensor
 from ...autograd import no_grad
-from ...framework.dtypes import get_default_dtype
+from ...device import PlaceLike
+from ...framework.dtypes import DTypeLike, get_default_dtype
 from ...tensor import flatten
 from .. import functional
 from ..functional.common import padding_row
-from .layers import Layer
+from .layers import Layer, list_options
 
 
 class Linear(Layer):
@@ -34,7 +35,9 @@ class Linear(Layer):
 
     def extra_repr(self) -> str:
         rows, columns = self.weight.shape
-        return f"in_features={rows}, out_features={columns}, dtype={self._dtype}"
+        return list_options(
+            in_features=rows, out_features=columns, dtype=self._dtype, name=self.name
+        )
 
 
 class Embedding(Layer):
@@ -50,16 +53,19 @@ class Embedding(Layer):
         *,
         scale_grad_by_freq: bool = False,
         sparse: bool = False,
+        device: PlaceLike = None,
+        dtype: DTypeLike = None,
         weight_attr: Any = None,
         name: str | None = None,
     ) -> None:
-        super().__init__(dtype=get_default_dtype())
+        super().__init__(dtype=dtype or get_default_dtype())
         if min(num_embeddings, embedding_dim) <= 0:
             raise ValueError(f"Embedding: a table cannot be {num_embeddings} by {embedding_dim}")
         padding = padding_row(padding_idx, num_embeddings)
         self._options = (padding_idx, max_norm, norm_type, sparse, scale_grad_by_freq, name)
-        self._sparse = sparse
-        self.weight = self.create_parameter([num_embeddings, embedding_dim], weight_attr)
+        self.weight = self.create_parameter(
+            [num_embeddings, embedding_dim], weight_attr, device=device
+        )
         if padding >= 0 and self.weight._value_index is None:
             with no_grad():
                 self.weight[padding] = 0
@@ -69,7 +75,11 @@ class Embedding(Layer):
 
     def extra_repr(self) -> str:
         rows, columns = self.weight.shape
-        return f"{rows}, {columns}, sparse={self._sparse}"
+        padding_idx, _, _, sparse, scales, name = self._options
+        options = list_options(
+            padding_idx=padding_idx, sparse=sparse, scale_grad_by_freq=scales, name=name
+        )
+        return f"{rows}, {columns}, {options}"
 
 
 class Flatten(Layer):

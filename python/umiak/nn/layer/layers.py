@@ -9,10 +9,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Callable
 
 from ..._C import Tensor
+from ...device import PlaceLike, as_place
 from ...framework.dtypes import DTypeLike
 from ...framework.parameter import Initialise, Parameter, make_parameter
 from ...tensor.interop import real_tensor
 from ...utils import unique_name
+
+
+def list_options(**options: object) -> str:
+    """`key=value` for each option that is set, as `extra_repr` shows them."""
+    return ", ".join(f"{key}={value}" for key, value in options.items() if value is not None)
 
 
 def _join(prefix: str, name: str) -> str:
@@ -75,22 +81,27 @@ class Layer:
         dtype: DTypeLike = None,
         is_bias: bool = False,
         default_initializer: Initialise | None = None,
+        device: PlaceLike = None,
     ) -> Any:
         """A new parameter to assign to an attribute, or None if `attr` is False."""
+        as_place(device)
         dtype = self._dtype if dtype is None else dtype
         return make_parameter(self._full_name, shape, dtype, attr, is_bias, default_initializer)
 
-    def _add(self, name: str, member: Any, kind: type) -> Any:
+    def _add(self, name: str, member: Any, kind: type, registry: dict[str, Any]) -> Any:
         if member is not None and not isinstance(member, kind):
             raise TypeError(f"'{name}' takes a {kind.__name__} or None, not {type(member)}")
         setattr(self, name, member)
+        registry[name] = member  # None keeps its place too
         return member
 
     def add_parameter(self, name: str, parameter: Parameter | None) -> Any:
-        return self._add(name, parameter, Parameter)
+        if not name or "." in name:
+            raise KeyError(f"a parameter's name cannot be empty or have a dot: {name!r}")
+        return self._add(name, parameter, Parameter, self._parameters)
 
     def add_sublayer(self, name: str, sublayer: Layer | None) -> Any:
-        return self._add(name, sublayer, Layer)
+        return self._add(name, sublayer, Layer, self._sub_layers)
 
     def named_children(self) -> Iterator[tuple[str, Layer]]:
         seen = set()
@@ -144,11 +155,11 @@ class Layer:
         fn(self)
         return self
 
-    def train(self) -> Layer:
-        return self.apply(lambda layer: setattr(layer, "training", True))
+    def train(self, mode: bool = True) -> Layer:
+        return self.apply(lambda layer: setattr(layer, "training", mode))
 
     def eval(self) -> Layer:
-        return self.apply(lambda layer: setattr(layer, "training", False))
+        return self.train(False)
 
     def clear_gradients(self, set_to_zero: bool = True) -> None:
         for parameter in self.parameters():
@@ -161,7 +172,7 @@ class Layer:
     def set_state_dict(
         self, state_dict: Mapping[str, Any], use_structured_name: bool = True
     ) -> tuple[list[str], list[str]]:
-        """Copies in the values that fit, and warns of the rest. Returns (missing, unexpected) keys."""
+        """Loads what fits, and warns of the rest. Returns the (missing, unexpected) keys."""
         own = {
             path if use_structured_name else tensor.name: tensor
             for path, tensor in self.state_dict().items()
