@@ -131,8 +131,15 @@ static PyObject *empty_cache(PyObject *args)
 
 #define FUNCTIONS(F) \
     F(connect_package) \
-    F(from_buffer) F(gradients) F(grad_enabled) F(num_threads) F(instruction_set) \
-        F(instruction_sets) F(retain_all_grads) F(seed) F(empty_cache)
+    F(from_buffer) \
+    F(gradients) \
+    F(grad_enabled) \
+    F(num_threads) \
+    F(instruction_set) \
+    F(instruction_sets) \
+    F(retain_all_grads) \
+    F(seed) \
+    F(empty_cache)
 
 FUNCTIONS(DEFINE_FRAMED)
 static PyMethodDef functions[] = {FUNCTIONS(FRAMED_ENTRY){0}};

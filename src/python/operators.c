@@ -21,15 +21,23 @@ static um_tensor *matrix_product(um_tensor *x, um_tensor *y)
 
 #define BINARY_SLOTS(SLOT) \
     SLOT(add, um_add) \
-    SLOT(subtract, um_subtract) SLOT(multiply, um_multiply) SLOT(true_divide, um_divide) \
-        SLOT(floor_divide, um_floor_divide) SLOT(remainder, um_remainder) \
-            SLOT(and, um_bitwise_and) SLOT(or, um_bitwise_or) SLOT(xor, um_bitwise_xor) \
-                SLOT(lshift, um_left_shift) SLOT(rshift, um_right_shift) \
-                    SLOT(matrix_multiply, matrix_product)
+    SLOT(subtract, um_subtract) \
+    SLOT(multiply, um_multiply) \
+    SLOT(true_divide, um_divide) \
+    SLOT(floor_divide, um_floor_divide) \
+    SLOT(remainder, um_remainder) \
+    SLOT(and, um_bitwise_and) \
+    SLOT(or, um_bitwise_or) \
+    SLOT(xor, um_bitwise_xor) \
+    SLOT(lshift, um_left_shift) \
+    SLOT(rshift, um_right_shift) \
+    SLOT(matrix_multiply, matrix_product)
 
 #define UNARY_SLOTS(SLOT) \
     SLOT(negative, um_neg) \
-    SLOT(positive, um_clone) SLOT(absolute, um_abs) SLOT(invert, um_bitwise_not)
+    SLOT(positive, um_clone) \
+    SLOT(absolute, um_abs) \
+    SLOT(invert, um_bitwise_not)
 
 #define DEFINE_BINARY(slot, function) \
     static PyObject *slot_##slot(PyObject *left, PyObject *right) \

@@ -219,9 +219,21 @@ static PyObject *paddle_types(PyObject *args)
 
 #define FUNCTIONS(F) \
     F(program_new) \
-    F(program_clone) F(program_of) F(program_address) F(program_build) F(program_declare) \
-        F(cond_begin) F(cond_else) F(cond_end) F(cond_abandon) F(scope_new) F(scope_set) \
-            F(scope_find) F(run) F(paddle_apply) F(paddle_types)
+    F(program_clone) \
+    F(program_of) \
+    F(program_address) \
+    F(program_build) \
+    F(program_declare) \
+    F(cond_begin) \
+    F(cond_else) \
+    F(cond_end) \
+    F(cond_abandon) \
+    F(scope_new) \
+    F(scope_set) \
+    F(scope_find) \
+    F(run) \
+    F(paddle_apply) \
+    F(paddle_types)
 
 FUNCTIONS(DEFINE_FRAMED)
 PyMethodDef program_functions[] = {FUNCTIONS(FRAMED_ENTRY){0}};
