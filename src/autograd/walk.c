@@ -227,6 +227,8 @@ static bool mark_needed(walk *w, const um_grad_query *query)
 
 static bool plant_seed(const walk *w, um_tensor *target, um_tensor *seed)
 {
+    if (seed && um_is_symbolic(seed))
+        return um_invalid("backward: a symbolic gradient was given for a real tensor");
     if (seed && !seed->is.weak && !um_shapes_equal(&seed->shape, &target->shape))
         return um_invalid("backward: a gradient of shape %s was given for a tensor of shape %s",
                           UM_SHAPE_TEXT(seed->shape), UM_SHAPE_TEXT(target->shape));

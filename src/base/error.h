@@ -24,4 +24,11 @@ static inline bool um_present(const void *operand)
     return operand != NULL;
 }
 
+/* Whether a caller's list can be read or filled. An empty one may be NULL. */
+static inline bool um_list_present(const void *items, int64_t count)
+{
+    return count < 0 ? um_invalid("a list cannot have %lld items", (long long)count)
+                     : count == 0 || um_present(items);
+}
+
 #endif

@@ -9,6 +9,14 @@
 #include "base/common.h"
 #include "base/error.h"
 
+/* AddressSanitizer cannot see a block's true end, or its stay in the cache, unless it is told. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)0)
+#endif
+
 enum {
     LINE = 64,
     LEAST_CACHED = 32 << 10, /* malloc is quick below this, and keeps the pages */
@@ -143,6 +151,7 @@ static header *obtain(size_t capacity)
 
 static void give_back(header *block)
 {
+    ASAN_UNPOISON_MEMORY_REGION(block, block->capacity);
     if (block->capacity >= HUGE_PAGE)
         munmap(block, mapped_size(block->capacity));
     else
@@ -192,7 +201,10 @@ void *um_block_alloc(size_t bytes)
             return exhausted(bytes);
     }
     *block = (header){.capacity = capacity, .size_class = size_class};
-    return (char *)block + LINE;
+    char *memory = (char *)block + LINE;
+    ASAN_POISON_MEMORY_REGION(block + 1, capacity - sizeof *block);
+    ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
+    return memory;
 }
 
 void um_block_free(void *memory)
@@ -204,6 +216,7 @@ void um_block_free(void *memory)
         give_back(block);
         return;
     }
+    ASAN_POISON_MEMORY_REGION(memory, block->capacity - LINE);
     lock_cache();
     shrink_cache(cache.bound - block->capacity);
     block->next = cache.free[block->size_class];

@@ -16,8 +16,9 @@ static bool check_signature(const um_call *call)
     for (int i = 0; i < UM_MAX_ATTRS && op->attrs[i].name; i++) {
         if (op->attrs[i].kind == UM_ATTR_DTYPE && !um_check_dtype(call->attr[i].dtype))
             return false;
-        if (op->attrs[i].kind == UM_ATTR_INTS && call->attr[i].ints.count < 0)
-            return um_invalid("the list '%s' has a negative count", op->attrs[i].name);
+        if (op->attrs[i].kind == UM_ATTR_INTS &&
+            !um_list_present(call->attr[i].ints.at, call->attr[i].ints.count))
+            return false;
     }
     return true;
 }
@@ -218,6 +219,8 @@ static bool apply(const um_op *op, um_tensor *const *inputs, int n_inputs, const
                   const um_late *late, int n_late, um_tensor **outputs)
 {
     int n_out = op && (attrs || op->extra_outputs != UM_MANY) ? um_op_outputs(op, attrs) : 0;
+    if (!um_list_present(outputs, n_out))
+        return false;
     for (int i = 0; i < n_out; i++)
         outputs[i] = NULL;
     if (!all_present(op, inputs, n_inputs, attrs))

@@ -4,12 +4,12 @@
 
 const char *um_op_name(const um_op *op)
 {
-    return op->name;
+    return op ? op->name : NULL;
 }
 
 const char *um_op_attr_name(const um_op *op, int index)
 {
-    return index >= 0 && index < UM_MAX_ATTRS ? op->attrs[index].name : NULL;
+    return op && index >= 0 && index < UM_MAX_ATTRS ? op->attrs[index].name : NULL;
 }
 
 int um_op_outputs(const um_op *op, const um_attr *attrs)

@@ -62,8 +62,10 @@ static void restore_handles(um_open_cond *cond)
 bool um_cond_else(um_program *program, um_tensor *const *results, int count)
 {
     um_open_cond *cond = innermost(program);
-    if (!cond || (cond->else_step && !um_invalid("cond: it has a false branch already")))
+    if (!cond || !um_list_present(results, count))
         return false;
+    if (cond->else_step)
+        return um_invalid("cond: it has a false branch already");
     for (int i = 0; i < count; i++) {
         um_tensor *result = snapshot(program, results[i]);
         if (!result || !UM_PUSH(cond->true_results, result)) {
@@ -158,7 +160,7 @@ static bool close_cond(um_program *program, um_step *ends[2], um_tensor *const *
 bool um_cond_end(um_program *program, um_tensor *const *results, int count, um_tensor **outputs)
 {
     const um_open_cond *cond = innermost(program);
-    if (!cond)
+    if (!cond || !um_list_present(results, count) || !um_list_present(outputs, count))
         return false;
     if (!cond->else_step)
         return um_invalid("cond: it has no false branch yet");

@@ -102,6 +102,19 @@ static bool run_store(run *r, const um_step *step)
     return um_scope_set(r->scope, variable->name, um_clone(um_detach(source)));
 }
 
+/* A branch may hand on a tensor from outside. That is copied if a later step could write to it, or
+ * if the result's gradient must be told apart from that of its other uses. */
+static void leave_branch(const run *r, const um_step *step, um_tensor **results,
+                         um_tensor **outputs)
+{
+    for (int i = 0; i < step->n_out; i++) {
+        um_value_kind kind = r->plan->values[step->in[i]].value.kind;
+        bool copies = kind == UM_VALUE_VARIABLE || kind == UM_VALUE_CAPTURED ||
+                      r->plan->values[step->first_out + i].differentiated;
+        outputs[i] = copies ? um_clone(results[i]) : results[i];
+    }
+}
+
 /* Leaves in *at the last step that is done with, which is a later one after a jump. */
 static bool run_with_operands(run *r, int *at, um_tensor **operands, um_tensor **outputs)
 {
@@ -118,7 +131,7 @@ static bool run_with_operands(run *r, int *at, um_tensor **operands, um_tensor *
         else if (predicate.real == 0 && predicate.imag == 0)
             *at = planned->skip_to;
     } else if (step->op == &um_op_else || step->op == &um_op_end_if) {
-        outputs = operands;
+        leave_branch(r, step, operands, outputs);
         *at = step->op == &um_op_else ? planned->skip_to : *at;
     } else if (step->op == &um_op_backward) {
         ok = run_backward(step, operands, outputs, *at == r->plan->last_backward);
@@ -172,18 +185,19 @@ static bool hand_over(run *r, um_tensor **results)
     return true;
 }
 
+/* Finding a fetch's value can grow the program, by replaying a stale view or by naming another
+ * program's variable, so that is done under the lock too. */
 static um_plan *plan_fetches(um_program *program, um_tensor *const *fetches, int count)
 {
     if (program->open.count > 0 && !um_invalid("a conditional is still being built"))
         return NULL;
     UM_SCRATCH(int, values, count);
     bool ok = values != NULL;
-    int known = program->values.count;
+    pthread_mutex_lock(&program->plans_lock);
     for (int i = 0; ok && i < count; i++)
         ok = um_value_in(program, fetches[i], &values[i]);
-    if (program->values.count != known)
-        um_program_changed(program);
-    um_plan *plan = ok ? um_plan_for(program, values, (int)um_most(count, 0)) : NULL;
+    um_plan *plan = ok ? um_plan_for(program, values, count) : NULL;
+    pthread_mutex_unlock(&program->plans_lock);
     um_free(values_heap);
     return plan;
 }
@@ -191,7 +205,8 @@ static um_plan *plan_fetches(um_program *program, um_tensor *const *fetches, int
 bool um_run(um_program *program, um_scope *feeds, um_scope *scope, um_tensor *const *fetches,
             int n_fetches, um_tensor **results)
 {
-    if (!um_present(program))
+    if (!um_present(program) || !um_list_present(fetches, n_fetches) ||
+        !um_list_present(results, n_fetches))
         return false;
     run r = {.plan = plan_fetches(program, fetches, n_fetches), .feeds = feeds, .scope = scope};
     r.values = r.plan ? um_alloc_zeroed((size_t)r.plan->n_values, sizeof(um_tensor *)) : NULL;

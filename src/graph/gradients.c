@@ -99,7 +99,10 @@ static bool append_gradients(um_program *program, const um_grad_query *query, um
 
 bool um_gradients(const um_grad_query *query, um_tensor **grads)
 {
-    if (!um_present(query) || !um_present(grads))
+    if (!um_present(query) || !um_present(grads) ||
+        !um_list_present(query->targets, query->n_targets) ||
+        !um_list_present(query->inputs, query->n_inputs) ||
+        !um_list_present(query->constants, query->n_constants))
         return false;
     bool symbolic = false;
     for (int i = 0; i < query->n_targets; i++) {

@@ -116,7 +116,6 @@ static bool serves(const um_plan *plan, const int *fetches, int n_fetches)
 
 um_plan *um_plan_for(um_program *program, const int *fetches, int n_fetches)
 {
-    pthread_mutex_lock(&program->plans_lock);
     um_object **cache = program->plans;
     int place = 0, last = UM_COUNT(program->plans) - 1;
     while (place < last && cache[place] && !serves((um_plan *)cache[place], fetches, n_fetches))
@@ -130,6 +129,5 @@ um_plan *um_plan_for(um_program *program, const int *fetches, int n_fetches)
         memmove(cache + 1, cache, (size_t)place * sizeof(um_object *));
         cache[0] = um_hold(plan);
     }
-    pthread_mutex_unlock(&program->plans_lock);
     return plan;
 }

@@ -25,7 +25,8 @@ typedef struct {
     int n_fetches, fetches[];
 } um_plan;
 
-/* An owned reference to the plan for these values, from the program's cache if it is there. */
+/* An owned reference to the plan for these values, from the program's cache if it is there.
+ * The caller holds the program's plans_lock. */
 um_plan *um_plan_for(um_program *program, const int *fetches, int n_fetches);
 
 #endif

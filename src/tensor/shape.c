@@ -21,7 +21,7 @@ static bool check_rank(int64_t rank)
 
 bool um_shape_from(um_shape *shape, um_ints dims, bool symbolic)
 {
-    if (!check_rank(dims.count))
+    if (!check_rank(dims.count) || !um_list_present(dims.at, dims.count))
         return false;
     shape->rank = (int)dims.count;
     for (int axis = 0; axis < shape->rank; axis++) {
