@@ -126,7 +126,10 @@ static void forget_workers(void)
 {
     pthread_mutex_init(&pool.lock, NULL);
     pthread_cond_init(&pool.wake, NULL);
-    pool.workers = pool.started = pool.sleepers = pool.visitors = 0;
+    pool.workers = 0;
+    pool.started = 0;
+    pool.sleepers = 0;
+    pool.visitors = 0;
     pool.current = NULL;
     pool.taken = false;
 }

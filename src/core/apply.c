@@ -106,7 +106,7 @@ static bool launch(um_kernel *kernel, const um_call *call)
 
 static bool run_kernel(um_kernel *kernel, um_call *call)
 {
-    bool has_work = call->n_out == 0;
+    bool has_work = call->n_out == 0 || call->op->checks_values;
     for (int i = 0; i < call->n_out; i++) {
         const um_meta *meta = &call->meta[i];
         bool sized = true;
@@ -314,12 +314,17 @@ bool um_check_overwrites(const um_tensor *target, const um_meta *result)
                    um_dtype_name(result->dtype), um_dtype_name(target->dtype));
 }
 
-bool um_apply_over(const um_op *op, um_tensor *const *inputs, int n_inputs)
+bool um_apply_over(const um_op *op, um_tensor *const *inputs, int n_inputs, const um_attr *attrs)
 {
     um_meta meta;
     um_tensor *target = inputs[0];
-    um_call call = {
-        .op = op, .in = inputs, .n_in = n_inputs, .n_out = 1, .meta = &meta, .out = &target};
+    um_call call = {.op = op,
+                    .in = inputs,
+                    .attr = attrs,
+                    .n_in = n_inputs,
+                    .n_out = 1,
+                    .meta = &meta,
+                    .out = &target};
     if (!check_signature(&call) || !op->infer(&call) || !um_check_overwrites(target, &meta))
         return false;
     if (target->numel > 0 && !launch(kernel_for(op, device_for(&call)), &call))

@@ -68,10 +68,11 @@ struct um_op {
     uint8_t keeps[3];  /* what the gradient of the first, second and any later input reads */
     uint8_t constants; /* inputs that get no gradient */
 
-    uint8_t mutates; /* inputs that it writes. Such an op has no outputs, and is not recorded */
-    uint8_t sparse;  /* inputs that may be row-sparse; others are made dense first */
-    bool view;       /* its output shares the storage of its input */
-    bool trains;     /* an optimizer step, which a clone for testing leaves out */
+    uint8_t mutates;    /* inputs that it writes. Such an op has no outputs, and is not recorded */
+    uint8_t sparse;     /* inputs that may be row-sparse; others are made dense first */
+    bool view;          /* its output shares the storage of its input */
+    bool checks_values; /* in its kernel, which therefore runs even for an empty result */
+    bool trains;        /* an optimizer step, which a clone for testing leaves out */
     const struct um_elementwise *elementwise;
 
     _Atomic(um_kernel *) *kernels; /* a cache, by device */

@@ -67,7 +67,7 @@ static bool map_small(const map_job *job, um_tensor *const *operands, int count)
 static bool exceeds_int32(const um_tensor *operand)
 {
     int64_t value =
-        operand->is.weak && operand->dtype == UM_INT64 ? *(int64_t *)um_data(operand) : 0;
+        operand->shape.rank == 0 && operand->dtype == UM_INT64 ? *(int64_t *)um_data(operand) : 0;
     return value != (int32_t)value;
 }
 

@@ -155,7 +155,8 @@ static bool run_scatter(const um_call *call)
     um_tensor *out = um_working_output(call->out[0], dtype);
     if (!updates || !out || !resolve(call, 2, dtype, &job))
         return false;
-    um_cpu_assign(out, call->in[0]);
+    if (out != call->in[0])
+        um_cpu_assign(out, call->in[0]);
     job.table = um_data(out);
     job.picked = um_data(updates);
     bool is_worth_bands = job.width >= 16 && job.count * job.width > 2L * UM_GRAIN;

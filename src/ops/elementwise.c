@@ -5,9 +5,7 @@
 
 static int standing(const um_tensor *tensor)
 {
-    if (tensor->is.weak)
-        return 0;
-    return tensor->shape.rank == 0 && um_kind_of(tensor->dtype) >= UM_KIND_REAL ? 1 : 2;
+    return tensor->is.weak ? 0 : tensor->shape.rank == 0 ? 1 : 2;
 }
 
 static um_dtype promote_pair(um_dtype a, int a_standing, um_dtype b, int b_standing)
@@ -15,11 +13,12 @@ static um_dtype promote_pair(um_dtype a, int a_standing, um_dtype b, int b_stand
     if (a_standing == b_standing)
         return um_promote(a, b);
     um_dtype strong = a_standing > b_standing ? a : b, weak = a_standing > b_standing ? b : a;
-    if (um_kind_of(weak) <= um_kind_of(strong))
+    bool is_number = um_least(a_standing, b_standing) == 0;
+    if (is_number ? um_kind_of(weak) <= um_kind_of(strong) : um_kind_of(weak) == um_kind_of(strong))
         return strong;
-    if (um_least(a_standing, b_standing) > 0 || weak == UM_INT64)
-        return um_promote(strong, weak);
-    return um_promote(strong, weak == UM_FLOAT64 ? UM_FLOAT32 : UM_COMPLEX64);
+    if (is_number && weak != UM_INT64)
+        weak = weak == UM_FLOAT64 ? UM_FLOAT32 : UM_COMPLEX64;
+    return um_promote(strong, weak);
 }
 
 um_dtype um_promote_operands(um_tensor *const *operands, int count)
@@ -120,7 +119,8 @@ static um_tensor *clipped_to(um_tensor *x, um_tensor *low, um_tensor *high, int 
 /* Both stay finite at a base of 0, where the formulas have 0 times infinity. */
 static um_tensor *power_by_base(um_tensor *base, um_tensor *exponent)
 {
-    return mul(exponent, um_pow(base, only(exponent, sub(exponent, um_integer(1)))));
+    um_tensor *is_regular = exponent->is.requires_grad ? um_logical_or(base, exponent) : exponent;
+    return mul(exponent, um_pow(base, only(is_regular, sub(exponent, um_integer(1)))));
 }
 
 static um_tensor *power_by_exponent(um_tensor *base, um_tensor *power)

@@ -42,7 +42,7 @@
     ROW(divide,     2, FLOATING,  INEXACT, a / b,              (Y, X | Y), i ? over(times(um_neg(g), um_divide(x, y)), y) : over(g, y)) \
     ROW(remainder,  2, DIVIDES,   ORDERED, floor_remainder(a, b), \
                                                                (0, X | Y), i ? mul(um_neg(g), um_floor_divide(x, y)) : g) \
-    ROW(pow,        2, SAME,      ANY,     BY_KIND(integer_power(a, b), b == 2 ? a * a : pow(a, b), \
+    ROW(pow,        2, SAME,      ANY,     BY_KIND(integer_power(a, b), b == 1 ? a : b == 2 ? a * a : pow(a, b), \
                                                    b == 0 ? 1 : b == 2 ? a * a : pow(a, b)), \
                                                                (X | Y, X | OUT), times(g, i ? power_by_exponent(x, out) : power_by_base(x, y))) \
     ROW(maximum,    2, SAME,      ORDERED, larger(a, b),       (X | Y, X | Y), share(g, i ? y : x, i ? x : y)) \
@@ -108,8 +108,8 @@ typedef struct um_elementwise {
 #define UM_DECLARE_OP(name, ...) extern const um_op um_op_##name;
 UM_ELEMENTWISE_ROWS(UM_DECLARE_OP)
 
-/* The dtype that operands are promoted to. Only those of the highest kind count, and of those a
- * plain number yields to a tensor, and a 0-d float to one with dims. */
+/* The dtype that operands are promoted to. A plain number yields to a tensor of its kind or above,
+ * and a 0-d tensor to one of its own kind that has dims. */
 um_dtype um_promote_operands(um_tensor *const *operands, int count);
 
 /* The dtype in which an elementwise call evaluates its expression. */

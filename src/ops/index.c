@@ -2,8 +2,6 @@
  * the indices broadcast together, and their shape takes the place of those axes. */
 #include "ops/ops.h"
 
-extern const um_op um_op_scatter;
-
 bool um_index_shape(um_tensor *const *indices, int count, um_shape *shape)
 {
     *shape = (um_shape){0};
@@ -23,9 +21,6 @@ static bool gathered_shape(const um_call *call, int first_index, um_shape *shape
         !um_check_rank(call->in[0], axis + count, UM_MAX_RANK, "the indexed tensor") ||
         !um_index_shape(call->in + first_index, count, &picks))
         return false;
-    if (um_span(shape, axis, axis + count) == 0 && um_span(&picks, 0, picks.rank) > 0)
-        return um_fail(UM_OUT_OF_RANGE, "every index is out of range for the shape %s",
-                       UM_SHAPE_TEXT(*shape));
     for (int i = 0; i < count; i++)
         um_shape_remove(shape, axis);
     for (int i = 0; i < picks.rank; i++)
@@ -60,7 +55,7 @@ static um_tensor *vjp_gather(const um_vjp *v, int input)
 }
 
 UM_OP(gather, .inputs = 2, .most_inputs = 1 + UM_MAX_RANK, .attrs = {{"axis", UM_ATTR_INTEGER}},
-      .infer = infer_gather, .vjp = vjp_gather, .keeps = {UM_INS_FROM(1)},
+      .infer = infer_gather, .checks_values = true, .vjp = vjp_gather, .keeps = {UM_INS_FROM(1)},
       .constants = UM_INS_FROM(1));
 
 um_tensor *um_gather(um_tensor *x, um_tensor *index, int axis)
@@ -84,7 +79,8 @@ static um_tensor *vjp_scatter(const um_vjp *v, int input)
 
 UM_OP(scatter, .inputs = 3, .most_inputs = 2 + UM_MAX_RANK,
       .attrs = {{"axis", UM_ATTR_INTEGER}, {"accumulate", UM_ATTR_BOOL}}, .infer = infer_scatter,
-      .vjp = vjp_scatter, .keeps = {UM_INS_FROM(2), UM_INS_FROM(2)}, .constants = UM_INS_FROM(2));
+      .checks_values = true, .vjp = vjp_scatter, .keeps = {UM_INS_FROM(2), UM_INS_FROM(2)},
+      .constants = UM_INS_FROM(2));
 
 um_tensor *um_scatter(um_tensor *x, um_tensor *updates, um_tensor *index, int axis, bool accumulate)
 {
@@ -138,7 +134,7 @@ static um_tensor *vjp_embedding(const um_vjp *v, int input)
 }
 
 UM_OP(embedding, .inputs = 2, .attrs = {{"padding", UM_ATTR_INTEGER}, {"sparse", UM_ATTR_BOOL}},
-      .infer = infer_embedding, .vjp = vjp_embedding, .keeps = {0, UM_IN(0)},
+      .infer = infer_embedding, .checks_values = true, .vjp = vjp_embedding, .keeps = {0, UM_IN(0)},
       .constants = UM_IN(0));
 
 um_tensor *um_embedding(um_tensor *ids, um_tensor *table, int64_t padding, bool sparse)

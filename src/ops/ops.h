@@ -9,7 +9,7 @@
 #include "umiak/ops.h"
 
 extern const um_op um_op_alias, um_op_slice, um_op_diagonal, um_op_expand, um_op_copy,
-    um_op_view_scatter, um_op_lod_reset, um_op_gather;
+    um_op_view_scatter, um_op_lod_reset, um_op_gather, um_op_scatter;
 
 /* Each family's ops, ending in NULL. */
 extern const um_op *const um_create_ops[],

@@ -75,7 +75,8 @@ bool um_read(um_tensor *tensor, void *data, size_t bytes)
 bool um_item(um_tensor *tensor, double *value)
 {
     um_scalar scalar;
-    if (!check_real(tensor) || !(tensor = um_to_dense(tensor)) || !um_scalar_of(tensor, &scalar))
+    if (!check_real(tensor) || !um_present(value) || !(tensor = um_to_dense(tensor)) ||
+        !um_scalar_of(tensor, &scalar))
         return false;
     *value = scalar.real;
     return true;
@@ -183,6 +184,10 @@ static bool write_in_program(um_tensor *target, um_tensor *value)
 {
     um_tensor *root = root_of(target);
     bool persists = !root->is.program || um_value_of(root)->kind == UM_VALUE_VARIABLE;
+    /* A variable that is filled is not read, so a startup program can fill it first. */
+    if (persists && target == root && root->numel >= 0 && value->shape.rank == 0 &&
+        !(value = um_expand(um_cast(value, root->dtype), um_dims(&root->shape))))
+        return false;
     bool replaces = persists && target == root && !value->is.weak && value->dtype == root->dtype &&
                     um_shapes_equal(&value->shape, &root->shape);
     um_tensor *updated = replaces ? value : new_root(target, value, um_view_scatter);
@@ -238,9 +243,11 @@ um_tensor *um_copy_(um_tensor *x, um_tensor *value)
 /* Whether the kernel can write straight over its first input. */
 static bool needs_no_temporary(const um_op *op, um_tensor *const *inputs, int count)
 {
-    bool direct = op->elementwise && !goes_to_program(inputs, count);
+    bool scatters = op == &um_op_scatter && um_is_contiguous(inputs[0]);
+    bool direct = (op->elementwise || scatters) && !goes_to_program(inputs, count);
     for (int i = 0; direct && i < count; i++)
         direct = !inputs[i]->is.rows && !um_may_clobber(inputs[0], inputs[i]) &&
+                 !(scatters && i > 0 && inputs[i]->is.storage == inputs[0]->is.storage) &&
                  !(um_grad_enabled() && um_requires_grad(inputs[i]));
     return direct;
 }
@@ -274,7 +281,7 @@ bool um_apply_in_place(const um_op *op, um_tensor *const *inputs, int n_inputs,
     if (n_inputs < 1 || op->mutates || op->extra_outputs) {
         ok = um_invalid("only an op with an input and one output can run in place");
     } else if (needs_no_temporary(op, inputs, n_inputs)) {
-        ok = check_writable(inputs[0]) && um_apply_over(op, inputs, n_inputs);
+        ok = check_writable(inputs[0]) && um_apply_over(op, inputs, n_inputs, attrs);
     } else {
         um_tensor *result = result_for_writing(op, inputs, n_inputs, attrs);
         um_meta meta = result ? um_meta_of(result) : (um_meta){0};

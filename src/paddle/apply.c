@@ -137,9 +137,18 @@ um_tensor *um_paddle_run_row(um_paddle_operands *o)
                : NULL;
 }
 
+/* A view that is made while the tape is off has no view record. */
+static bool aliases_input(const um_paddle_op *op, const um_tensor *result)
+{
+    for (int i = 0; result->is.storage && i < op->n_inputs; i++)
+        if (op->inputs[i].tensor->is.storage == result->is.storage)
+            return true;
+    return !result->is.storage && result->is.view;
+}
+
 um_tensor *um_paddle_apply(const um_paddle_op *op, const char **slot)
 {
-    if (!um_present(op) || !um_present(op->type))
+    if (!um_present(op) || !um_present(op->type) || !um_present(slot))
         return NULL;
     const um_paddle_row *row = um_paddle_rows;
     while (row->type && !same(row->type, op->type))
@@ -154,7 +163,7 @@ um_tensor *um_paddle_apply(const um_paddle_op *op, const char **slot)
     if (operands.in && read_inputs(op, &operands) && read_attrs(op, &operands))
         result = row->adapt ? row->adapt(&operands) : um_paddle_run_row(&operands);
     um_free(operands.in);
-    if (result && result->is.view) /* Paddle's operators never alias */
+    if (result && aliases_input(op, result)) /* Paddle's operators never alias */
         result = um_clone(result);
     if (!result)
         um_error_prefix(op->type);

@@ -72,10 +72,11 @@ bool new_tensor_list(Py_ssize_t count, tensor_list *list);
 
 /* Converters for PyArg_ParseTuple's "O&". */
 int convert_tensor(PyObject *object, void *tensor);
-int convert_tensors(PyObject *object, void *list);
+int convert_tensors(PyObject *object, void *result);
 int convert_dtype(PyObject *object, void *dtype);
-int convert_ints(PyObject *object, void *ints);
+int convert_ints(PyObject *object, void *result);
 
+bool to_dtype(PyObject *object, um_dtype *dtype);
 bool to_integer(PyObject *object, int64_t *value);
 
 /* Room that lasts as long as the frame. */

@@ -164,15 +164,19 @@ int convert_tensors(PyObject *object, void *result)
     return converted(ok);
 }
 
-int convert_dtype(PyObject *object, void *dtype)
+bool to_dtype(PyObject *object, um_dtype *dtype)
 {
     for (int i = 0; i < UM_DTYPE_COUNT; i++) {
-        *(um_dtype *)dtype = (um_dtype)i;
+        *dtype = (um_dtype)i;
         if (PyTuple_GET_ITEM(package.dtypes, i) == object)
             return true;
     }
-    return converted(
-        um_fail(UM_INVALID_TYPE, "a dtype is needed, not %s", Py_TYPE(object)->tp_name));
+    return um_fail(UM_INVALID_TYPE, "a dtype is needed, not %s", Py_TYPE(object)->tp_name);
+}
+
+int convert_dtype(PyObject *object, void *dtype)
+{
+    return converted(to_dtype(object, dtype));
 }
 
 bool to_integer(PyObject *object, int64_t *value)

@@ -66,7 +66,7 @@ static bool read_attr(arguments *a, int index, PyObject *object)
         attr->real = PyFloat_AsDouble(object);
         return attr->real != -1 || !PyErr_Occurred();
     case UM_ATTR_DTYPE:
-        return convert_dtype(object, &attr->dtype);
+        return to_dtype(object, &attr->dtype);
     case UM_ATTR_INTS:
         return read_list(a, index, object);
     default:

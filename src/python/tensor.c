@@ -57,8 +57,8 @@ static void destroy(PyObject *self)
 }
 
 /* Defines a getter, or a method without arguments, of the tensor t. */
-#define QUERY(name, unused_type, result) \
-    static PyObject *name(PyObject *self, unused_type *unused) \
+#define QUERY(name, Unused, result) \
+    static PyObject *name(PyObject *self, __typeof__(Unused) *unused) \
     { \
         (void)unused; \
         um_frame frame = um_frame_open(); \

@@ -89,6 +89,7 @@ int main(void)
     RUN(slots_and_attributes());
     RUN(dtypes_go_by_var_type());
     RUN(results_never_alias(true));
+    RUN(results_never_alias(false));
     RUN(an_attribute_can_be_fed());
     RUN(refusals());
     return failures != 0;

@@ -85,7 +85,7 @@ static void startup_fills_the_scope(void)
     um_tensor *count = um_program_variable(program, "count", UM_FLOAT64, UM_INTS(1));
     CHECK(um_copy_(count, um_add(count, um_integer(1))));
     um_program_build(startup);
-    CHECK(um_copy_(count, um_full(UM_INTS(1), um_integer(5), UM_FLOAT64)));
+    CHECK(um_copy_(count, um_integer(5)));
     um_program_build(NULL);
     CHECK_FAILS(fetch(count), UM_PRECONDITION_NOT_MET, "'count' is not initialised");
     CHECK(um_run(startup, NULL, scope, NULL, 0, NULL));

@@ -135,3 +135,21 @@ def test_the_dtypes_of_reductions():
     check(x.sum(), 200, "int64")
     check(x.sum(dtype="float64"), 200, "float64")
     check(umiak.to_tensor(counting(2, 3)).argmax(1, dtype="int32"), [2, 2], "int32")
+
+
+@pytest.mark.parametrize(
+    ("vector", "single", "promoted"),
+    [("int32", "int64", "int32"), ("bool", "int8", "int8"), ("complex64", "float64", "complex128")],
+)
+def test_a_0d_tensor_yields_only_within_its_kind(evaluate, vector, single, promoted):
+    check(evaluate(lambda x, y: x * y, np.ones(1, vector), np.array(2, single)), [2], promoted)
+
+
+def test_a_0d_integer_is_compared_unwrapped(evaluate):
+    check(evaluate(lambda x, y: x < y, np.ones(1, "int32"), np.array(2**32)), [True], "bool")
+
+
+def test_mixed_second_derivative_of_a_power_of_zero():
+    base, exponent = (umiak.to_tensor(value, stop_gradient=False) for value in (4.0, 0.0))
+    (first,) = umiak.grad(base**exponent, base, create_graph=True)
+    assert umiak.grad(first, exponent)[0].item() == 0.25

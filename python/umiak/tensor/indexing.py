@@ -114,12 +114,11 @@ def _axes_used(item: Any) -> int:
     return 0 if item is None or item is Ellipsis else item.ndim if _is_mask(item) else 1
 
 
-def get_item(x: Tensor, index: Any) -> Tensor:
-    """Advanced indexing: a view for the slices and integers, and then one gather.
+def _resolve(x: Tensor, items: list[Any]) -> tuple[Tensor, list[Tensor], int]:
+    """A view for the slices and integers; and index tensors for its axes from the returned one on.
 
     As in Paddle, and unlike in NumPy, an integer has no say in where the gathered axes go.
     """
-    items = [_as_item(item) for item in (index if isinstance(index, tuple) else (index,))]
     skipped = x.ndim - sum(map(_axes_used, items))
     basic: list[Any] = []
     indices: list[Tensor] = []
@@ -143,27 +142,54 @@ def get_item(x: Tensor, index: Any) -> Tensor:
         axis += len(found)
     view = x[tuple(basic)]
     if not indices:
-        return view
+        return view, [], 0
     for first, shape in masks:
         if any(a != b and min(a, b) >= 0 for a, b in zip(shape, view.shape[first:])):
             raise IndexError(f"(OutOfRange) a mask of shape {shape} does not fit {x.shape}")
     if axes[-1] - axes[0] == len(axes) - 1:
-        return ops.gather(view, *indices, axes[0])
+        return view, indices, axes[0]
     rest = [other for other in range(view.ndim) if other not in axes]
-    return ops.gather(ops.transpose(view, axes + rest), *indices, 0)
+    return ops.transpose(view, axes + rest), indices, 0
+
+
+def _items(index: Any) -> list[Any]:
+    return [_as_item(item) for item in (index if isinstance(index, tuple) else (index,))]
+
+
+def get_item(x: Tensor, index: Any) -> Tensor:
+    view, indices, axis = _resolve(x, _items(index))
+    return ops.gather(view, *indices, axis) if indices else view
+
+
+def _is_known_late(item: Any) -> bool:
+    """Whether a program can place this slice or integer only when it runs."""
+    parts = (item.start, item.stop, item.step) if isinstance(item, slice) else (item,)
+    symbolic = any(isinstance(part, Tensor) and part._value_index is not None for part in parts)
+    return symbolic and not _is_advanced(item)
+
+
+def _scatter_(target: Tensor, value: Any, indices: list[Tensor], axis: int) -> None:
+    rank = target.ndim - len(indices) + max((index.ndim for index in indices), default=0)
+    while isinstance(value, Tensor) and value.ndim > rank and value.shape[0] == 1:
+        value = value[0]
+    if indices:
+        ops.scatter.in_place(target, value, *indices, axis, False)
+    else:
+        target._write(value)
 
 
 def set_item(x: Tensor, index: Any, value: Any) -> None:
-    """Any assignment: the index is applied to the elements' numbers, and those are scattered to."""
+    items = _items(index)
     if not isinstance(value, (Tensor, int, float, complex)):
-        x[index] = real_tensor(value, x.dtype)
-        return
+        value = real_tensor(value, x.dtype)
     if _is_mask(index) and index.shape == x.shape and not isinstance(value, Tensor):
         x._write(ops.where(index, ops.cast(value, x.dtype), x))
-        return
-    dims = dims_of(x)
-    count = x.size if x.size >= 0 else ops.prod(ops.shape(x), None, False)
-    places = ops.reshape(ops.arange(0, count, 1, dtypes.int64), dims)[index]
-    while isinstance(value, Tensor) and value.ndim > places.ndim and value.shape[0] == 1:
-        value = value[0]
-    x._write(ops.reshape(ops.scatter(ops.flatten(x, (0, -1)), value, places, 0, False), dims))
+    elif any(map(_is_known_late, items)):
+        # There is no view to write through, so the index is applied to the elements' numbers.
+        dims, flat = dims_of(x), ops.clone(ops.flatten(x, (0, -1)))
+        numbers = ops.arange(0, ops.shape(flat), 1, dtypes.int64)
+        _scatter_(flat, value, [ops.reshape(numbers, dims)[index]], 0)
+        x._write(ops.reshape(flat, dims))
+    else:
+        view, indices, axis = _resolve(x, items)
+        _scatter_(view, value, indices, axis)

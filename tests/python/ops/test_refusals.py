@@ -143,6 +143,7 @@ OVERFLOWS = [
 ]
 
 DTYPES = [
+    ("cast", (x(2), "int8"), "str"),
     ("gather", (x(3), x(1), 0), "float32"),
     ("scatter", (x(3), 1, [True], 0, False), "bool"),
     ("embedding", (x(1), x(3, 2), -1, False), "float32"),
@@ -166,7 +167,8 @@ INDICES = [
     ("gather", (x(2, 3), [0, 3], 1), "index 3 is out of range for axis 1 of size 3"),
     ("gather", (x(2, 3), [0], [-MOST - 1], 0), f"index {-MOST - 1}"),
     ("scatter", (x(3), 1, [-4], 0, True), "index -4"),
-    ("scatter", (x(0), 1, [0], 0, False), "[0]"),
+    ("scatter", (x(0), 1, [0], 0, False), "index 0 is out of range for axis 0 of size 0"),
+    ("gather", (x(3, 0), [7], 0), "index 7"),
     ("cross_entropy", (x(1, 3), [3], -100), "label 3 is not one of 3"),
     ("cross_entropy", (x(1, 3), [-1], -100), "label -1"),
 ]
