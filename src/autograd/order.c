@@ -31,6 +31,7 @@ static bool grow_table(um_order *order)
 
 static bool add_visit(um_order *order, um_node *node)
 {
+    UM_ASSUME(order->visits.at || (order->visits.capacity == 0 && order->visits.count == 0));
     if (2 * order->visits.count >= order->table_size && !grow_table(order))
         return false;
     if (!UM_PUSH(order->visits, (um_visit){.node = node, .first_slot = order->slots.count}))

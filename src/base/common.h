@@ -16,6 +16,9 @@
 #define UM_NO_OVERLAP _Pragma("GCC ivdep")
 #endif
 
+/* States an invariant that another file upholds. The analyser relies on it, and UBSan checks it. */
+#define UM_ASSUME(invariant) ((invariant) ? (void)0 : __builtin_unreachable())
+
 static inline int64_t um_least(int64_t a, int64_t b)
 {
     return a < b ? a : b;

@@ -37,7 +37,10 @@ static um_isa best_isa(void)
 
 const char *um_instruction_set_at(int index)
 {
-    return index >= 0 && index <= (int)best_isa() ? isa_names[(int)best_isa() - index] : NULL;
+    for (int isa = (int)best_isa(); isa >= 0; isa--)
+        if (index-- == 0)
+            return isa_names[isa];
+    return NULL;
 }
 
 static um_isa find_isa(const char *name)

@@ -12,7 +12,7 @@ void um_free(void *memory);
 
 /* For elements: aligned to a cache line, and cached when large. */
 void *um_block_alloc(size_t bytes);
-void um_block_free(void *block);
+void um_block_free(void *memory);
 
 /* A growable array. All zeros is an empty one; um_free(list.at) ends it. */
 #define UM_LIST(type) \

@@ -106,6 +106,7 @@ bool um_cpu_elementwise(const um_call *call)
     int count = 1 + call->n_in;
     um_tensor *operands[UM_MAX_OPERANDS] = {call->out[0], call->in[0], call->in[call->n_in > 1],
                                             call->in[call->n_in - 1]};
+    UM_ASSUME(count > 1 && count <= UM_MAX_OPERANDS);
     if (!prepare_operands(row->rule, dtype, operands + 1, call->n_in))
         return false;
 

@@ -119,6 +119,7 @@ static bool run_broadcast(const um_call *call)
 UM_INLINE void route_as(size_t size, const segment_job *job, int64_t segment, int64_t first,
                         int64_t length)
 {
+    UM_ASSUME(job->in[0] && job->in[1] && job->in[2]);
     int64_t bytes = job->row_bytes;
     const char *values = job->in[0] + segment * bytes, *x = job->in[1] + first * bytes;
     const char *pooled = job->in[2] + segment * bytes;

@@ -120,17 +120,20 @@ static bool run_with_operands(run *r, int *at, um_tensor **operands, um_tensor *
 {
     const um_planned_step *planned = &r->plan->steps[*at];
     const um_step *step = planned->step;
-    for (int i = 0; i < step->n_in + step->n_late; i++)
+    int n_operands = step->n_in + step->n_late;
+    for (int i = 0; i < n_operands; i++)
         if (!(operands[i] = read_value(r, step->in[i])))
             return false;
     bool ok = true;
     if (step->op == &um_op_if) {
+        UM_ASSUME(n_operands == 1 && step->n_out == 0);
         um_scalar predicate;
         if (!(ok = um_scalar_of(operands[0], &predicate)))
             um_error_prefix("cond");
         else if (predicate.real == 0 && predicate.imag == 0)
             *at = planned->skip_to;
     } else if (step->op == &um_op_else || step->op == &um_op_end_if) {
+        UM_ASSUME(n_operands == step->n_out);
         leave_branch(r, step, operands, outputs);
         *at = step->op == &um_op_else ? planned->skip_to : *at;
     } else if (step->op == &um_op_backward) {

@@ -6,11 +6,11 @@
 #include "base/error.h"
 #include "base/half.h"
 
+// clang-format off
 #define EACH_DTYPE(X) \
-    X(UM_BOOL) \
-    X(UM_UINT8) \
-    X(UM_INT8) X(UM_INT16) X(UM_INT32) X(UM_INT64) X(UM_FLOAT16) X(UM_BFLOAT16) X(UM_FLOAT32) \
-        X(UM_FLOAT64) X(UM_COMPLEX64) X(UM_COMPLEX128)
+    X(UM_BOOL) X(UM_UINT8) X(UM_INT8) X(UM_INT16) X(UM_INT32) X(UM_INT64) X(UM_FLOAT16) \
+    X(UM_BFLOAT16) X(UM_FLOAT32) X(UM_FLOAT64) X(UM_COMPLEX64) X(UM_COMPLEX128)
+// clang-format on
 
 const char *um_dtype_name(um_dtype dtype)
 {

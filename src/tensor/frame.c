@@ -23,6 +23,7 @@ void um_frame_close(um_frame frame)
             um_drop(stack.near[stack.height]);
             continue;
         }
+        UM_ASSUME(stack.far.at);
         um_drop(stack.far.at[--stack.far.count]);
         if (stack.far.count == 0) {
             um_free(stack.far.at);

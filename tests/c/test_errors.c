@@ -83,6 +83,7 @@ static void dtypes(void)
     CHECK_FAILS(um_gather(x, x, 0), UM_INVALID_TYPE, "gather: ");
     CHECK_FAILS(um_apply_in_place(um_op_find("add"), LIST(integers, x), 2, NULL), UM_INVALID_TYPE,
                 "add: a result of dtype float64 cannot be written over int64");
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
     CHECK(!um_cast(x, (um_dtype)99) && strstr(um_error_message(), "99"));
     CHECK(!um_floor_divide(integers, um_integer(0)) && strstr(um_error_message(), "floor_divide"));
 }

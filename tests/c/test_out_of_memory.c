@@ -54,10 +54,10 @@ static um_tensor *writes_through_views(void)
     return total(gradient(gradient(sum, x, UM_CREATE_GRAPH | UM_RETAIN_GRAPH), x, 0));
 }
 
-/* if (loss) { if (loss) loss *= loss; } else { } */
+/* if (loss) { if (|loss|) loss *= loss; } else { } */
 static bool square_in_branches(um_program *program, um_tensor *loss, um_tensor **result)
 {
-    bool ok = um_cond_begin(program, loss) && um_cond_begin(program, loss) &&
+    bool ok = um_cond_begin(program, loss) && um_cond_begin(program, um_abs(loss)) &&
               um_copy_(loss, um_square(loss)) && um_cond_else(program, NULL, 0) &&
               um_cond_end(program, NULL, 0, NULL) && um_cond_else(program, &loss, 1) &&
               um_cond_end(program, &loss, 1, result);

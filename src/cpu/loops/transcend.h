@@ -111,7 +111,7 @@ UM_INLINE vec vector_erf(vec x)
         const T *in = operands[0]; \
         T *out = results; \
         int64_t i = 0; \
-        for (; i + 2 * LANES <= count; i += 2 * LANES) { \
+        for (; i + 2L * LANES <= count; i += 2L * LANES) { \
             vec a = vector_##name(load(in + i)), b = vector_##name(load(in + i + LANES)); \
             store(out + i, a); \
             store(out + i + LANES, b); \
