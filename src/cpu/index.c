@@ -72,6 +72,8 @@ static void gather_rows(void *context, int64_t begin, int64_t end, int thread)
 
 static bool gather_from(um_tensor *table, um_tensor *out, rows_job *job)
 {
+    if (out->numel == 0)
+        return true;
     if (!(table = um_contiguous(table)))
         return false;
     job->table = um_data(table);
@@ -155,6 +157,8 @@ static bool run_scatter(const um_call *call)
     um_tensor *out = um_working_output(call->out[0], dtype);
     if (!updates || !out || !resolve(call, 2, dtype, &job))
         return false;
+    if (out->numel == 0)
+        return true;
     if (out != call->in[0])
         um_cpu_assign(out, call->in[0]);
     job.table = um_data(out);
