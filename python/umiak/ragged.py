@@ -27,11 +27,15 @@ def _as_level(level: Any) -> Tensor:
     return real_tensor(level, None if len(level) else dtypes.int64)
 
 
+def _is_number(item: Any) -> bool:
+    return isinstance(item, numbers.Number) or (isinstance(item, Tensor) and item.ndim == 0)
+
+
 def _cut(rows: Any, levels: Any, are_lengths: bool) -> Tensor:
     if isinstance(levels, (Tensor, np.ndarray)):
         is_one_level = levels.ndim != 2
     else:
-        is_one_level = len(levels) == 0 or isinstance(levels[0], numbers.Number)
+        is_one_level = len(levels) == 0 or _is_number(levels[0])
     tensors = [_as_level(level) for level in ([levels] if is_one_level else levels)]
     with building(None):  # a symbolic operand still takes the op to its program
         rows = rows if isinstance(rows, Tensor) else real_tensor(rows)

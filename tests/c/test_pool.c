@@ -38,7 +38,7 @@ static void one_thread_and_two_agree_exactly(void)
     CHECK(close_to(work(), expected, 0));
 }
 
-static void a_forked_child_has_a_pool(void)
+__attribute__((unused)) static void a_forked_child_has_a_pool(void)
 {
     int status = -1;
     pid_t child = fork();
@@ -89,7 +89,9 @@ int main(void)
 {
     um_frame frame = um_frame_open();
     one_thread_and_two_agree_exactly();
+#ifndef EMULATED /* QEMU's user mode aborts when a forked child starts a thread */
     RUN(a_forked_child_has_a_pool());
+#endif
     RUN(callers_compete_for_the_pool());
     RUN(hooks_bracket_long_work());
     um_frame_close(frame);

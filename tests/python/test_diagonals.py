@@ -88,3 +88,7 @@ def test_a_fill_reaches_the_base_of_a_view():
 def test_refusals(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_wrapping_an_empty_matrix_takes_no_steps():
+    assert umiak.zeros([2**40, 0]).fill_diagonal_(1, wrap=True).shape == [2**40, 0]

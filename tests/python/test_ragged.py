@@ -106,3 +106,8 @@ def test_segments(evaluate, pool, expected, expected_grad):
     pooled, grad = evaluate(function, wide([-2, -5, 4]), np.int32([0, 0, 2]))
     close(pooled, wide(expected))
     close(grad, wide(expected_grad))
+
+
+def test_lengths_may_be_a_list_of_0d_tensors():
+    lengths = list(umiak.to_tensor([1, 2]))
+    assert umiak.ragged.from_lengths([4, 5, 6], lengths).lod() == [[0, 1, 3]]

@@ -69,7 +69,7 @@ def fill_diagonal_(
     if wrap and min(rows, columns) < 0:
         raise ValueError(f"(InvalidArgument) fill_diagonal_: wrap needs known dims, not {shape}")
     # As in Paddle, an offset moves the main diagonal sideways, so it never has more rows than that.
-    for start in range(0, rows, columns + 1) if wrap else [0]:
+    for start in range(0, rows, columns + 1) if wrap and columns else [0]:
         block = target[start : start + columns] if columns >= 0 else target
         ops.diagonal(block, (offset, 0, 1))._write(value)
     return x

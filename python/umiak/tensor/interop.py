@@ -32,7 +32,7 @@ def _read(data: Any) -> NDArray[Any]:
     except ValueError as error:
         raise ValueError(
             "(InvalidArgument) to_tensor: the data is uneven; "
-            "umiak.ragged.from_sequences takes sequences of different lengths"
+            "umiak.ragged.from_sequences takes `levels` levels of uneven lists"
         ) from error
 
 
