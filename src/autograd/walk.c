@@ -1,6 +1,7 @@
 #include "autograd/walk.h"
 
 #include "autograd/order.h"
+#include "base/pool.h"
 #include "core/mode.h"
 #include "core/view.h"
 #include "ops/ops.h"
@@ -91,15 +92,21 @@ static um_tensor *private_copy(um_tensor *grad)
     return copy;
 }
 
-/* A leaf's gradient adds up over walks. Any other is overwritten, by each version of its tensor. */
+/* A leaf's gradient adds up over walks. Any other is overwritten, by each version of its tensor.
+ * The walks of several threads may end at one leaf. */
 static bool store(um_cell *cell, um_tensor *grad, bool is_leaf)
 {
-    if (is_leaf && cell->grad)
-        return add_to(&cell->grad, um_hold(grad), true);
-    um_tensor *copy = private_copy(grad);
-    if (copy)
-        UM_REPLACE(cell->grad, copy);
-    return copy != NULL;
+    um_exclusive_begin();
+    bool ok;
+    if (is_leaf && cell->grad) {
+        ok = add_to(&cell->grad, um_hold(grad), true);
+    } else {
+        um_tensor *copy = private_copy(grad);
+        if ((ok = copy != NULL))
+            UM_REPLACE(cell->grad, copy);
+    }
+    um_exclusive_end();
+    return ok;
 }
 
 /* What a node kept, with its history restored if this walk is recorded. */
@@ -120,7 +127,7 @@ static um_tensor *recall(const walk *w, um_node *node, int index)
     }
     bool is_output = index >= node->n_in;
     if (!w->creates || (!is_output && !port->source))
-        return port->kept;
+        return um_framed(um_hold(port->kept)); /* another thread's walk may let go of it */
     um_tensor *tensor = um_framed(um_tensor_alias(port->kept));
     if (tensor) {
         tensor->is.node = um_hold(is_output ? node : port->source);

@@ -46,6 +46,21 @@ void um_set_blocking_hooks(void *(*enter)(void), void (*leave)(void *))
     leave_blocking = leave;
 }
 
+static pthread_mutex_t exclusive = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local bool is_exclusive;
+
+void um_exclusive_begin(void)
+{
+    pthread_mutex_lock(&exclusive);
+    is_exclusive = true;
+}
+
+void um_exclusive_end(void)
+{
+    is_exclusive = false;
+    pthread_mutex_unlock(&exclusive);
+}
+
 int um_num_threads(void)
 {
     if (!atomic_load_explicit(&pool.limit, memory_order_relaxed))
@@ -124,6 +139,7 @@ static void *serve(void *unused)
 /* A forked child has no workers, and starts its own when it first needs them. */
 static void forget_workers(void)
 {
+    pthread_mutex_init(&exclusive, NULL);
     pthread_mutex_init(&pool.lock, NULL);
     pthread_cond_init(&pool.wake, NULL);
     pool.workers = 0;
@@ -179,7 +195,8 @@ void um_parallel_on(int threads, int64_t count, int64_t grain, um_task *task, vo
     int64_t blocks = um_ceil_div(count, grain);
     job work = {task, context, count, grain,
                 (int)um_least(um_least(threads, um_num_threads()), blocks)};
-    void *token = enter_blocking ? enter_blocking() : NULL;
+    bool is_hooked = enter_blocking && leave_blocking && !is_exclusive;
+    void *token = is_hooked ? enter_blocking() : NULL;
     if (work.threads > 1 && !atomic_exchange(&pool.taken, true)) {
         share(&work, blocks);
         pool.taken = false;
@@ -187,6 +204,6 @@ void um_parallel_on(int threads, int64_t count, int64_t grain, um_task *task, vo
         for (int64_t block = 0; block < blocks; block++)
             run_block(&work, block, 0);
     }
-    if (leave_blocking)
+    if (is_hooked)
         leave_blocking(token);
 }

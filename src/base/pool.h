@@ -25,6 +25,11 @@ static inline void um_parallel(int64_t count, int64_t grain, um_task *task, void
         task(context, 0, count, 0);
 }
 
+/* Brackets work that one thread may do at a time. The blocking hooks are not called within it: an
+ * embedder's lock would otherwise be taken both before and after this one, and could deadlock. */
+void um_exclusive_begin(void);
+void um_exclusive_end(void);
+
 /* The grain for items that each cost `weight` elements of light work. */
 static inline int64_t um_grain_for(int64_t weight)
 {

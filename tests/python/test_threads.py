@@ -24,8 +24,8 @@ def test_modes_belong_to_their_thread():
 
 def test_threads_add_to_one_gradient():
     weight = leaf(np.ones([SIDE, SIDE]))
-    in_threads(lambda k: (umiak.eye(SIDE) * k @ weight).sum().backward(), range(40))
-    check(weight.grad, np.full([SIDE, SIDE], sum(range(40))))
+    in_threads(lambda k: (weight * k).sum().backward(), range(2000))
+    check(weight.grad, np.full([SIDE, SIDE], sum(range(2000))))
 
 
 def test_threads_share_one_program(static_mode):
