@@ -142,14 +142,29 @@ UM_INLINE void run_tile(tile *t, const um_gemm *p, int64_t row, int64_t column, 
     tiles[t->rows - 1](t);
 }
 
+/* The next tile's rows of a are too short for the hardware to see coming. Each of the block's
+ * panels fetches its share of them. */
+UM_INLINE void prefetch_next_rows(const tile *t, int64_t panel)
+{
+    const int64_t share = UM_GEMM_DEPTH / (BLOCK_WIDTH / PANEL), line = 64 / sizeof(T);
+    for (int64_t k = panel * share; k < um_least((panel + 1) * share, t->depth); k += line) {
+        UNROLL
+        for (int64_t i = 0; i < TILE_ROWS; i++)
+            __builtin_prefetch(t->a + (TILE_ROWS + i) * t->a_row + k, 0, 2);
+    }
+}
+
 static void multiply_block(tile *t, const um_gemm *p, int64_t first, int64_t end, int64_t k,
                            T *panels)
 {
     T space[UM_GEMM_DEPTH * TILE_ROWS];
     for (int64_t row = 0; row < p->rows; row += t->rows) {
         take_rows(t, p, row, k, end - first > (int64_t)2 * PANEL ? space : NULL);
+        bool prefetches = !p->few_rows && p->a_depth == 1 && row + 2L * TILE_ROWS <= p->rows;
         for (int64_t column = first; column < end; column += PANEL) {
             t->panel = panels + (column - first) * t->depth;
+            if (prefetches)
+                prefetch_next_rows(t, (column - first) / PANEL);
             run_tile(t, p, row, column, k);
         }
     }

@@ -13,9 +13,11 @@
 
 UM_INLINE vec horner(vec x, const float *coefficients, int count)
 {
-    vec sum = splat(coefficients[0]);
+    /* A leading 1 needs only an addition, and so leaves the multipliers free. */
+    vec sum = coefficients[0] == 1 ? x + coefficients[1]
+                                   : fmadd(splat(coefficients[0]), x, splat(coefficients[1]));
     UNROLL
-    for (int i = 1; i < count; i++)
+    for (int i = 2; i < count; i++)
         sum = fmadd(sum, x, splat(coefficients[i]));
     return sum;
 }
@@ -79,8 +81,8 @@ UM_INLINE vec vector_log(vec x)
 UM_INLINE vec vector_tanh(vec x)
 {
     vec z = at_most(x * x, splat(81.36F));
-    vec p = POLYNOMIAL(z, 1.33842951e-08F, 2.06358256e-05F, 0.00349745788F, 0.133826874F, 1);
-    vec q = POLYNOMIAL(z, 7.79025093e-07F, 0.000328851768F, 0.0258843617F, 0.467160087F, 1);
+    vec p = POLYNOMIAL(z, 1, 1541.79398F, 261310.577F, 9998798.82F, 74714431.5F);
+    vec q = POLYNOMIAL(z, 58.204417F, 24569.9729F, 1933935.37F, 34903600.3F, 74714431.5F);
     return at_most(at_least(x * p / q, splat(-1)), splat(1));
 }
 
