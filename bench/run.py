@@ -84,7 +84,7 @@ def parse_arguments() -> argparse.Namespace:
         default=[1, 2][: machine.core_count()],
         help="comma-separated thread counts (default: 1,2)",
     )
-    add("--rounds", type=count, default=4, help="turns for each framework (default: %(default)s)")
+    add("--rounds", type=count, default=10, help="turns of each framework (default: %(default)s)")
     add(
         "--python",
         type=interpreter,

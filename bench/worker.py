@@ -21,7 +21,7 @@ from rows import ROWS
 from workloads import Call
 
 WARM_UP_SECONDS = 0.03
-TURN_SECONDS = 0.12
+TURN_SECONDS = 0.05  # many short turns, so that each framework meets the machine at its best
 SAMPLE_SECONDS = 0.001  # faster calls are timed in batches, so that the clock does not show
 MIN_SAMPLES = 3
 
