@@ -1,7 +1,7 @@
 """umiak: a small, fast tensor and deep-learning framework with PaddlePaddle's API."""
 
 import importlib as _importlib
-import types as _types
+import typing as _typing
 
 from . import version
 from ._alias import install_as_paddle
@@ -43,9 +43,11 @@ from .tensor import *
 __version__ = version.full_version
 
 _LAZY = (
+    "amp",
     "base",
     "fluid",
     "geometric",
+    "linalg",
     "nn",
     "optimizer",
     "ragged",
@@ -54,12 +56,16 @@ _LAZY = (
     "static",
 )
 
+_LAZY_NAMES = {"load": "framework.io", "save": "framework.io"}
 
-def __getattr__(name: str) -> _types.ModuleType:
+
+def __getattr__(name: str) -> _typing.Any:
+    if name in _LAZY_NAMES:
+        return getattr(_importlib.import_module(f"{__name__}.{_LAZY_NAMES[name]}"), name)
     if name in _LAZY:
         return _importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"umiak lacks 'paddle.{name}'")
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_LAZY})
+    return sorted({*globals(), *_LAZY, *_LAZY_NAMES})

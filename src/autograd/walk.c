@@ -137,18 +137,49 @@ static um_tensor *recall(const walk *w, um_node *node, int index)
     return tensor;
 }
 
+/* Walks the op's composition, run again on copies: the gradient of an input itself would also count
+ * what reaches it through another input. */
+static bool pass_back_composed(const walk *w, const um_node *node, const um_vjp *v)
+{
+    um_tensor *inputs[UM_MAX_JOINT], *outputs[UM_MAX_KEPT_OUTPUTS], *grads[UM_MAX_JOINT];
+    UM_ASSUME(node->n_in <= UM_MAX_JOINT && node->n_out <= UM_MAX_KEPT_OUTPUTS);
+    for (int i = 0; i < node->n_in; i++)
+        inputs[i] = v->wanted >> i & 1 ? um_clone(v->in[i]) : v->in[i];
+    if (!um_apply_composed(node->op, inputs, node->n_in, node->attr, outputs))
+        return false;
+    bool ok = true;
+    for (int i = 0; i < node->n_out; i++)
+        ok = um_framed(outputs[i]) && ok;
+    um_tensor *asked[UM_MAX_JOINT];
+    um_grad_query query = {outputs, v->grads, node->n_out, asked,
+                           .flags = UM_CREATE_GRAPH | UM_RETAIN_GRAPH};
+    for (int i = 0; i < node->n_in; i++)
+        if (v->wanted >> i & 1)
+            asked[query.n_inputs++] = inputs[i];
+    ok = ok && um_walk(&query, grads);
+    for (int i = 0, next = 0; ok && i < node->n_in; i++) {
+        um_tensor *grad = v->wanted >> i & 1 ? grads[next++] : NULL;
+        ok = !grad || accumulate(w, destination(w, &node->ports[i]), um_hold(grad));
+    }
+    return ok;
+}
+
 static bool pass_back(const walk *w, um_node *node, um_vjp *v, um_tensor **kept)
 {
     unsigned keeps = 0;
     for (int i = 0; i < node->n_in; i++)
-        if (destination(w, &node->ports[i]))
+        if (destination(w, &node->ports[i])) {
             keeps |= um_keeps_for(node->op, i);
-    for (int i = 0; i < node->n_in + um_least(node->n_out, 2); i++) {
+            v->wanted |= i < 32 ? 1U << i : 0;
+        }
+    for (int i = 0; i < node->n_in + um_least(node->n_out, UM_MAX_KEPT_OUTPUTS); i++) {
         um_tensor **place = i < node->n_in ? &kept[i] : &v->out[i - node->n_in];
         *place = NULL;
         if (keeps & um_port_bit(node, i) && !(*place = recall(w, node, i)))
             return false;
     }
+    if (w->creates && node->op->fused_gradient)
+        return pass_back_composed(w, node, v);
     for (int i = 0; i < node->n_in; i++) {
         um_slot *slot = destination(w, &node->ports[i]);
         if (!slot)
@@ -166,9 +197,12 @@ static bool run_vjp(const walk *w, um_node *node, const um_slot *slots)
 {
     UM_SCRATCH(um_tensor *, tensors, node->n_out + node->n_in);
     um_frame frame = um_frame_open();
+    um_tensor *joint[UM_MAX_JOINT] = {0};
+    unsigned reached = 0;
     bool ok = tensors != NULL;
     for (int i = 0; ok && i < node->n_out; i++) {
         const um_meta *meta = &node->ports[node->n_in + i].meta;
+        reached |= slots[i].grad && i < 32 ? 1U << i : 0;
         ok = (tensors[i] = slots[i].grad ? slots[i].grad : um_broadcast_zeros(meta)) != NULL;
     }
     if (ok) {
@@ -178,9 +212,13 @@ static bool run_vjp(const walk *w, um_node *node, const um_slot *slots)
                     .n_in = node->n_in,
                     .n_out = node->n_out,
                     .attr = node->attr,
-                    .node = node};
+                    .node = node,
+                    .joint = joint,
+                    .reached = reached};
         ok = pass_back(w, node, &v, tensors + node->n_out);
     }
+    for (int i = 0; i < UM_MAX_JOINT && joint[i]; i++)
+        um_drop(joint[i]);
     um_frame_close(frame);
     um_free(tensors_heap);
     if (!ok) {

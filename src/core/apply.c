@@ -260,6 +260,14 @@ um_tensor *um_apply_one(const um_op *op, um_tensor *const *inputs, int n_inputs,
     return apply(op, inputs, n_inputs, attrs, NULL, 0, &result) ? um_framed(result) : NULL;
 }
 
+bool um_apply_composed(const um_op *op, um_tensor *const *inputs, int n_inputs,
+                       const um_attr *attrs, um_tensor **outputs)
+{
+    um_op composed = *op;
+    composed.vjp = NULL;
+    return apply(&composed, inputs, n_inputs, attrs, NULL, 0, outputs);
+}
+
 /* Until a program runs, a late attribute holds a stand-in. */
 static bool settle(const um_op *op, um_attr *attrs, um_late late, bool symbolic)
 {

@@ -18,6 +18,10 @@ bool um_apply_late(const um_op *op, um_tensor *const *inputs, int n_inputs, cons
 um_tensor *um_apply_one(const um_op *op, um_tensor *const *inputs, int n_inputs,
                         const um_attr *attrs);
 
+/* Runs the op's composition on the tape, where um_apply would choose its kernel. */
+bool um_apply_composed(const um_op *op, um_tensor *const *inputs, int n_inputs,
+                       const um_attr *attrs, um_tensor **outputs);
+
 /* Checks a call on real tensors, and runs its kernel straight into inputs[0]. */
 bool um_apply_over(const um_op *op, um_tensor *const *inputs, int n_inputs, const um_attr *attrs);
 

@@ -5,7 +5,7 @@
 #include "tensor/tensor.h"
 #include "umiak/op.h"
 
-enum { UM_MAX_ATTRS = 8, UM_MANY = INT32_MAX };
+enum { UM_MAX_ATTRS = 8, UM_MAX_KEPT_OUTPUTS = 4, UM_MAX_JOINT = 12, UM_MANY = INT32_MAX };
 
 typedef enum {
     UM_ATTR_INTEGER,
@@ -33,13 +33,16 @@ typedef struct um_call {
 
 /* One step of the backward walk. All tensors are real. */
 typedef struct {
-    um_tensor *grad;         /* of the first output */
-    um_tensor *const *grads; /* of each output */
-    um_tensor *const *in;    /* NULL unless the op keeps it for this gradient */
-    um_tensor *out[2];       /* likewise */
+    um_tensor *grad;                     /* of the first output */
+    um_tensor *const *grads;             /* of each output */
+    um_tensor *const *in;                /* NULL unless the op keeps it for this gradient */
+    um_tensor *out[UM_MAX_KEPT_OUTPUTS]; /* likewise */
+    um_tensor **joint;                   /* see um_joint_gradient */
     int n_in, n_out;
     const um_attr *attr;
     const struct um_node *node; /* see um_input_meta */
+    unsigned wanted;  /* a bit for each of the first 32 inputs whose gradient will be asked for */
+    unsigned reached; /* likewise for the outputs whose gradient is not just zeros */
 } um_vjp;
 
 /* Sets of a call's tensors. Inputs from the fourth on count as one, as do outputs from the second.
@@ -68,11 +71,17 @@ struct um_op {
     uint8_t keeps[3];  /* what the gradient of the first, second and any later input reads */
     uint8_t constants; /* inputs that get no gradient */
 
+    /* Its vjp is a kernel that has no gradient of its own, so a walk that creates a graph
+     * differentiates `compose` instead. Such an op keeps all its inputs. */
+    bool fused_gradient;
+
     uint8_t mutates;    /* inputs that it writes. Such an op has no outputs, and is not recorded */
     uint8_t sparse;     /* inputs that may be row-sparse; others are made dense first */
     bool view;          /* its output shares the storage of its input */
     bool checks_values; /* in its kernel, which therefore runs even for an empty result */
-    bool trains;        /* an optimizer step, which a clone for testing leaves out */
+
+    /* A clone for testing leaves such an op out, and clears any op's attribute named "training". */
+    bool trains;
     const struct um_elementwise *elementwise;
 
     _Atomic(um_kernel *) *kernels; /* a cache, by device */

@@ -96,6 +96,27 @@ static bool find_or_add(um_program *program, um_value value, int *index)
     return add_value(program, value);
 }
 
+/* A reference to the step, or to a copy of it whose "training" attribute is off. */
+static um_step *step_for_testing(um_step *step)
+{
+    int attr = 0, count = um_attr_count(step->op);
+    while (attr < count && strcmp(step->op->attrs[attr].name, "training") != 0)
+        attr++;
+    if (attr == count)
+        return um_hold(step);
+    um_step *copy = um_step_new(step->op, step->attr, step->n_in, step->n_late, step->n_out);
+    if (copy) {
+        memcpy(copy->in, step->in, (size_t)(step->n_in + step->n_late) * sizeof(int));
+        memcpy(copy->late, step->late, (size_t)step->n_late * sizeof(um_late));
+        copy->first_out = step->first_out;
+        ((um_attr *)copy->attr)[attr].integer = false;
+        um_free(copy->origin);
+        if (!(copy->origin = um_copy_string(step->origin)))
+            UM_REPLACE(copy, NULL);
+    }
+    return copy;
+}
+
 um_program *um_program_clone(um_program *program, bool for_test)
 {
     if (!um_present(program) ||
@@ -112,8 +133,11 @@ um_program *um_program_clone(um_program *program, bool for_test)
         ok = add_value(clone, program->values.at[i]);
     for (int i = 0; ok && i < program->steps.count; i++) {
         um_step *step = program->steps.at[i];
-        if (!(for_test && step->op->trains))
-            ok = UM_PUSH(clone->steps, step) && um_hold(step);
+        if (for_test && step->op->trains)
+            continue;
+        step = for_test ? step_for_testing(step) : um_hold(step);
+        if (!(ok = step && UM_PUSH(clone->steps, step)))
+            um_drop(step);
     }
     if (!ok)
         UM_REPLACE(clone, NULL);

@@ -11,10 +11,6 @@ typedef struct {
     um_kernel *kernel;
 } um_cpu_entry;
 
-/* Each family's kernels, ending in an empty entry. */
-extern const um_cpu_entry um_cpu_create[], um_cpu_copy[], um_cpu_reduce[], um_cpu_index[],
-    um_cpu_matmul[], um_cpu_softmax[], um_cpu_segment[], um_cpu_optimizer[];
-
 bool um_cpu_elementwise(const um_call *call);
 
 /* Broadcasts and converts. They must not overlap. */

@@ -3,6 +3,7 @@
 
 #include "base/machine.h"
 #include "cpu/cpu.h"
+#include "cpu/families.h"
 
 extern const um_loops um_loops_bool_baseline, um_loops_int32_baseline, um_loops_int64_baseline,
     um_loops_complex128_baseline, um_loops_float32_baseline, um_loops_float64_baseline,
@@ -34,12 +35,15 @@ const um_loops *um_wide_loops(um_dtype dtype)
     return um_map_loops(um_kind_of(dtype) <= UM_KIND_INTEGER ? UM_INT64 : dtype);
 }
 
+/* Each family's file ends with its kernels, and then an empty entry. */
+#define DECLARE(family) extern const um_cpu_entry um_cpu_##family[];
+UM_CPU_FAMILIES(DECLARE)
+
+#define LIST(family) um_cpu_##family,
+static const um_cpu_entry *const families[] = {UM_CPU_FAMILIES(LIST)};
+
 static um_kernel *find_kernel(const um_op *op)
 {
-    static const um_cpu_entry *const families[] = {
-        um_cpu_create, um_cpu_copy,    um_cpu_reduce,  um_cpu_index,
-        um_cpu_matmul, um_cpu_softmax, um_cpu_segment, um_cpu_optimizer,
-    };
     if (op->elementwise)
         return um_cpu_elementwise;
     for (int family = 0; family < UM_COUNT(families); family++)

@@ -3,6 +3,7 @@
 #ifndef UM_CPU_LOOPS_H
 #define UM_CPU_LOOPS_H
 
+#include "cpu/step.h"
 #include "ops/elementwise.h"
 
 /* One row of the elementwise table. `out` may be one of the inputs. */
@@ -28,16 +29,6 @@ enum {
     UM_GEMM_SCRATCH = UM_GEMM_DEPTH * UM_GEMM_WIDTH,
 };
 
-/* The constants of one optimizer step. Adam's bias corrections are folded into rate and epsilon. */
-typedef struct {
-    double rate, decay, beta1, beta2, epsilon;
-} um_step_rule;
-
-/* Where one stretch of a step works. SGD has no moments, and only AMSGrad has a peak. */
-typedef struct {
-    char *parameter, *grad, *moment1, *moment2, *peak;
-} um_step_data;
-
 typedef struct {
     um_dtype dtype;
     um_map *maps[UM_ROW_COUNT];
@@ -56,6 +47,7 @@ typedef struct {
     void (*log_softmax)(void *out, const void *in, int64_t count);
     double (*cross_entropy)(const void *in, int64_t count, int64_t label);
     void (*step)(const um_step_rule *rule, const um_step_data *data, int64_t count);
+    const struct um_recurrent_loops *recurrent;
 
     /* out[j][i] = in[i][j]. It moves bits, so it serves every dtype of this size. */
     void (*transpose)(void *out, int64_t out_stride, const void *in, int64_t in_stride,

@@ -11,19 +11,6 @@
 extern const um_op um_op_alias, um_op_slice, um_op_diagonal, um_op_expand, um_op_copy,
     um_op_view_scatter, um_op_lod_reset, um_op_gather, um_op_scatter;
 
-/* Each family's ops, ending in NULL. */
-extern const um_op *const um_create_ops[],
-    *const um_elementwise_ops[], *const um_view_ops[],
-                                     *const um_write_ops[],
-                                         *const um_join_ops[],
-                                             *const um_diagonal_ops[],
-                                                 *const um_index_ops[],
-                                                     *const um_reduce_ops[],
-                                                         *const um_matmul_ops[],
-                                                             *const um_softmax_ops[],
-                                                                 *const um_segment_ops[],
-                                                                     *const um_optimizer_ops[];
-
 /* The shape rule of an op whose output is like its first input. */
 bool um_infer_same(um_call *call);
 
@@ -33,6 +20,11 @@ bool um_check_rank(const um_tensor *tensor, int least, int most, const char *rol
 
 /* Refuses a complex tensor. */
 bool um_check_ordered(const um_tensor *tensor);
+
+/* For a gradient op that gives all inputs' gradients at once: applies it on a node's first call,
+ * and returns its output number `input`. The op has at most UM_MAX_JOINT outputs. */
+um_tensor *um_joint_gradient(const um_vjp *v, int input, const um_op *op, um_tensor *const *inputs,
+                             int n_inputs, const um_attr *attrs);
 
 /* Zeros that take no memory. */
 um_tensor *um_broadcast_zeros(const um_meta *meta);

@@ -1,13 +1,15 @@
 /* Finding ops by name. */
 #include <string.h>
 
+#include "ops/families.h"
 #include "ops/ops.h"
 
-static const um_op *const *const families[] = {
-    um_create_ops, um_elementwise_ops, um_view_ops,    um_write_ops,
-    um_join_ops,   um_diagonal_ops,    um_index_ops,   um_reduce_ops,
-    um_matmul_ops, um_softmax_ops,     um_segment_ops, um_optimizer_ops,
-};
+/* Each family's file ends with its ops, and then NULL. */
+#define DECLARE(family) extern const um_op *const um_##family##_ops[];
+UM_OP_FAMILIES(DECLARE)
+
+#define LIST(family) um_##family##_ops,
+static const um_op *const *const families[] = {UM_OP_FAMILIES(LIST)};
 
 const um_op *um_op_at(int index)
 {

@@ -1,4 +1,4 @@
-/* The checks that shape rules share. */
+/* What shape rules and gradients share. */
 #include "ops/ops.h"
 
 bool um_infer_same(um_call *call)
@@ -30,4 +30,12 @@ bool um_check_rank(const um_tensor *tensor, int least, int most, const char *rol
                       : rank < least ? "at least"
                                      : "at most",
                       rank < least ? least : most, UM_SHAPE_TEXT(tensor->shape));
+}
+
+um_tensor *um_joint_gradient(const um_vjp *v, int input, const um_op *op, um_tensor *const *inputs,
+                             int n_inputs, const um_attr *attrs)
+{
+    if (!v->joint[0] && !um_apply(op, inputs, n_inputs, attrs, v->joint))
+        return NULL;
+    return um_framed(um_hold(v->joint[input]));
 }

@@ -14,3 +14,4 @@ from .random import *
 from .reduction import *
 
 __all__ = ["Tensor", "set_printoptions", *methods.FUNCTIONS]
+globals().update(methods.FUNCTIONS)

@@ -9,27 +9,15 @@ from typing import Any, Callable
 
 from .. import _C
 from .._C import Tensor, ops
+from .._gather import gather
 from ..autograd import no_grad
 from ..device import CPUPlace, PlaceLike, as_place
 from ..framework import dtypes, program
 from ..utils import unique_name
-from . import (
-    creation,
-    diagonals,
-    indexing,
-    interop,
-    linalg,
-    logic,
-    manipulation,
-    math,
-    printing,
-    random,
-    reduction,
-)
+from . import creation, indexing, interop, printing, random
 from ._arguments import Number, Operand, documented
 
-_MODULES = (creation, diagonals, indexing, linalg, logic, manipulation, math, random, reduction)
-FUNCTIONS = {name: getattr(module, name) for module in _MODULES for name in module.__all__}
+FUNCTIONS = gather("umiak.tensor")
 
 _NOT_METHODS = {*creation.__all__, *random.__all__, "concat", "stack", "shape", "add_n"} - {"clone"}
 

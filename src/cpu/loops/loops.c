@@ -10,6 +10,7 @@
 #if IS_REAL
 #include "cpu/loops/fold.h"
 #include "cpu/loops/gemm.h"
+#include "cpu/loops/recurrent.h"
 #include "cpu/loops/softmax.h"
 #include "cpu/loops/step.h"
 #endif
@@ -29,6 +30,7 @@ const um_loops UM_LOOPS = {
     .log_softmax = log_softmax,
     .cross_entropy = cross_entropy,
     .step = step,
+    .recurrent = RECURRENT_LOOPS,
     .transpose = transpose,
 #endif
 #ifdef UM_ELEMENT_float32

@@ -7,9 +7,9 @@ import numpy as np
 import op_values
 import pytest
 from op_calls import SEED, SMALL, Input, tensors
+from op_cases import CASES, ELEMENTWISE
 from op_gradients import check_first_order, check_second_order, like, pull_back, tracked
 from op_runtime import instruction_set  # noqa: F401
-from op_table import CASES, ELEMENTWISE
 from op_values import ANY, REAL, assert_close, assert_identical, dtype_of, read
 
 import umiak

@@ -6,9 +6,9 @@ import numpy as np
 import op_references as ref
 import pytest
 from op_calls import Input, tensors
+from op_cases import CASES, ELEMENTWISE
 from op_gradients import check_first_order, check_second_order, pull_back, tracked
 from op_runtime import instruction_set  # noqa: F401
-from op_table import CASES, ELEMENTWISE
 from op_values import INTEGERS, REAL, TOLERANCE, decode, dtype_of, encode, read, tensor
 
 import umiak

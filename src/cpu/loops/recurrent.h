@@ -1,0 +1,2 @@
+/* The steps of the recurrent layers. */
+#define RECURRENT_LOOPS NULL
