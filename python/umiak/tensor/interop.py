@@ -62,7 +62,7 @@ def as_operand(value: Any) -> Any:
     return real_tensor(value) if isinstance(value, (np.ndarray, list, tuple)) else NotImplemented
 
 
-def to_numpy(tensor: Tensor) -> NDArray[Any]:
+def to_numpy(tensor: Tensor, warn_on_0d: bool = False, /) -> NDArray[Any]:
     """A copy of the elements. bfloat16 comes as its bits, in uint16."""
     if tensor._value_index is not None:
         raise RuntimeError(f"'{tensor.name}' is symbolic; fetch it with an Executor to get values")
