@@ -45,18 +45,40 @@ __version__ = version.full_version
 _LAZY = (
     "amp",
     "base",
+    "callbacks",
+    "distributed",
     "fluid",
     "geometric",
+    "hapi",
+    "io",
     "linalg",
+    "metric",
     "nn",
     "optimizer",
+    "pir_utils",
     "ragged",
     "regularizer",
     "runtime",
     "static",
+    "vision",
 )
 
-_LAZY_NAMES = {"load": "framework.io", "save": "framework.io"}
+# The module that each of these names comes from, when it is first used.
+_LAZY_NAMES = {
+    "DataParallel": "distributed",
+    "LazyGuard": "framework.parameter",
+    "Model": "hapi",
+    "autocast": "amp",
+    "batch": "io.readers",
+    "flops": "hapi",
+    "get_autocast_cpu_dtype": "amp",
+    "get_autocast_dtype": "amp",
+    "get_autocast_gpu_dtype": "amp",
+    "is_autocast_enabled": "amp",
+    "load": "framework.io",
+    "save": "framework.io",
+    "summary": "hapi",
+}
 
 
 def __getattr__(name: str) -> _typing.Any:
