@@ -139,7 +139,7 @@ class Program:
     def clone(self, for_test: bool = False) -> Program:
         """A copy that grows on its own. With `for_test` it has no optimizer steps."""
         clone = Program(_C.program_clone(self._handle, for_test))
-        clone._original = self
+        clone._original, clone._random_seed = self, self._random_seed
         clone._block.vars.update(self._block.vars)
         return clone
 
@@ -150,6 +150,8 @@ class Program:
 
     @random_seed.setter
     def random_seed(self, seed: int) -> None:
+        if not isinstance(seed, int):
+            raise ValueError(f"random_seed must be an integer, not {type(seed).__name__}")
         if seed:
             _C.seed(seed)
         self._random_seed = seed
@@ -219,6 +221,11 @@ def in_dynamic_mode() -> bool:
 
 def use_pir_api() -> bool:
     """False: every program has `create_var` and `append_op`, and variables have names."""
+    return False
+
+
+def in_pir_mode() -> bool:
+    """False, since `use_pir_api` is."""
     return False
 
 
