@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import numbers
+import operator
+import threading
 from collections.abc import Sequence
 from typing import Any, Callable
 
 from .._C import Tensor, ops
+from ..regularizer import WeightDecayRegularizer
 from ..utils import unique_name
 from .dtypes import DTypeLike, as_dtype
 from .program import default_main_program, in_dynamic_mode, set_name
@@ -14,24 +18,66 @@ Initialise = Callable[[Tensor], object]
 
 
 class Parameter(Tensor):
-    """A tensor that an optimizer trains."""
+    """A tensor that an optimizer trains. One that is made from `data` shares its elements."""
 
     is_parameter = True
     persistable = True
     regularizer: Any = None
     need_clip = True
-    _learning_rate = 1.0
+    do_model_average: bool | None = None
+    is_distributed = False
+    _postponed: Initialise | None = None
+
+    def __new__(cls, data: Tensor | None = None, requires_grad: bool = True) -> Any:
+        data = Tensor() if data is None else data
+        if not isinstance(data, Tensor):
+            raise TypeError(f"a Parameter is made from a Tensor, not {type(data).__name__}")
+        self = super().__new__(cls, data.detach() if data._value_index is None else data)
+        self.stop_gradient = not requires_grad
+        self._name = unique_name.generate("_eager_param_base")
+        self.optimize_attr = {"learning_rate": 1.0}
+        return self
 
     @property
     def trainable(self) -> bool:
+        """`not stop_gradient`."""
         return not self.stop_gradient
 
     @trainable.setter
     def trainable(self, trainable: bool) -> None:
         self.stop_gradient = not trainable
 
+    def initialize(self) -> None:
+        """Runs the initializer that `LazyGuard` put off."""
+        initialise, self._postponed = self._postponed, None
+        if initialise is None:
+            raise AssertionError(f"'{self.name}' has no initializer waiting")
+        initialise(self)
+
+    def _is_initialized(self) -> bool:
+        return self._postponed is None
+
     def __repr__(self) -> str:
         return f"Parameter containing:\n{super().__repr__()}"
+
+
+class _Laziness(threading.local):
+    depth = 0
+
+
+_laziness = _Laziness()
+
+
+class LazyGuard:
+    """Parameters made inside the block are zeros until their `initialize` is called."""
+
+    def __enter__(self) -> None:
+        if not in_dynamic_mode():
+            raise AssertionError("LazyGuard is for eager mode")
+        _laziness.depth += 1
+
+    def __exit__(self, *exception: object) -> None:
+        _laziness.depth -= 1
 
 
 class ParamAttr:
@@ -47,6 +93,14 @@ class ParamAttr:
         do_model_average: bool = True,
         need_clip: bool = True,
     ) -> None:
+        if not isinstance(name, (str, type(None))):
+            raise TypeError(f"ParamAttr: the name is a string, not {type(name).__name__}")
+        if name == "":
+            raise ValueError("ParamAttr: the name cannot be empty")
+        if initializer is not None and not callable(initializer):
+            raise TypeError(f"ParamAttr: {initializer!r} is not an initializer")
+        if not isinstance(learning_rate, numbers.Real):
+            raise TypeError(f"ParamAttr: learning_rate is a factor, not {learning_rate!r}")
         self.name = name
         self.initializer = initializer
         self.learning_rate = learning_rate
@@ -55,12 +109,21 @@ class ParamAttr:
         self.do_model_average = do_model_average
         self.need_clip = need_clip
 
+    @staticmethod
+    def _to_attr(arg: Any) -> Any:
+        """A ParamAttr for whatever a layer takes as one. False stays, and a list gives a list."""
+        if isinstance(arg, (list, tuple)):
+            return [ParamAttr._to_attr(item) for item in arg]
+        return False if arg is False else _as_attr(arg)
+
 
 def _as_attr(attr: Any) -> ParamAttr:
     if isinstance(attr, ParamAttr):
         return attr
     if attr is None or attr is True or isinstance(attr, str):
-        return ParamAttr(name=attr if isinstance(attr, str) else None)
+        return ParamAttr(name=attr or None if isinstance(attr, str) else None)
+    if isinstance(attr, WeightDecayRegularizer):
+        return ParamAttr(regularizer=attr)
     if callable(attr):
         return ParamAttr(initializer=attr)
     raise TypeError(f"a ParamAttr, a name or an initializer is needed, not {attr!r}")
@@ -100,13 +163,20 @@ def make_parameter(
         return None
     attr = _as_attr(attr)
     name = attr.name or unique_name.generate(f"{owner}.{'b' if is_bias else 'w'}")
-    fallback = initializer.Constant() if is_bias else initializer.XavierUniform()
-    initialise = attr.initializer or default_initializer or fallback
-    parameter = create_state(name, shape, dtype, initialise, Parameter)
+    dims = [operator.index(dim) for dim in shape]
+    if min(dims, default=0) < 0:
+        raise ValueError(f"(InvalidArgument) '{name}' cannot have the shape {dims}")
+    initialise = attr.initializer or initializer.choose(default_initializer, is_bias, dtype)
+    if _laziness.depth:
+        parameter = create_state(name, dims, dtype, initializer.Constant(), Parameter)
+        parameter._postponed = initialise
+    else:
+        parameter = create_state(name, dims, dtype, initialise, Parameter)
     parameter.trainable = attr.trainable
     parameter.regularizer = attr.regularizer
     parameter.need_clip = attr.need_clip
-    parameter._learning_rate = attr.learning_rate
+    parameter.do_model_average = attr.do_model_average
+    parameter.optimize_attr = {"learning_rate": attr.learning_rate}
     return parameter
 
 

@@ -104,7 +104,7 @@ class Optimizer:
                 trained, state = self._state_of(parameter)
                 regularizer = getattr(parameter, "regularizer", None)
                 decay = self._decay if regularizer is None else _decay_of(regularizer)
-                factor = getattr(parameter, "_learning_rate", 1)
+                factor = getattr(parameter, "optimize_attr", {}).get("learning_rate", 1)
                 self._update(trained, grad, state, rate if factor == 1 else rate * factor, decay)
                 if trained is not parameter:
                     parameter._write(trained)

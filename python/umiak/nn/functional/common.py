@@ -7,6 +7,8 @@ from ...autograd import no_grad
 from ...framework import dtypes
 from ...tensor._arguments import Integer, deliver
 
+__all__ = ["bilinear", "embedding", "linear", "one_hot"]
+
 
 def linear(
     x: Tensor, weight: Tensor, bias: Tensor | None = None, name: str | None = None
@@ -16,6 +18,20 @@ def linear(
         return deliver(ops.linear(x, weight, bias), name)
     product = ops.matmul(x, weight, False, False)
     return deliver(product if bias is None else product + bias, name)
+
+
+def bilinear(
+    x1: Tensor, x2: Tensor, weight: Tensor, bias: Tensor | None = None, name: str | None = None
+) -> Tensor:
+    """x1[n] @ weight[k] @ x2[n] + bias[k], with a weight of shape [out, in1, in2]."""
+    needed = [x1.shape[0], weight.shape[2]] if (x1.ndim, x2.ndim, weight.ndim) == (2, 2, 3) else []
+    if not needed or any(a != b and min(a, b) >= 0 for a, b in zip(x2.shape, needed)):
+        raise ValueError(
+            "(InvalidArgument) bilinear: the shapes must be [n, in1], [n, in2] and "
+            f"[out, in1, in2], not {x1.shape}, {x2.shape} and {weight.shape}"
+        )
+    products = ops.sum(ops.matmul(x1, weight, False, False) * x2, -1, False).T
+    return deliver(products if bias is None else products + bias, name)
 
 
 def padding_row(padding_idx: int | None, height: int) -> int:

@@ -2,16 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
+from ... import tensor
 from ..._C import Tensor
 from ...autograd import no_grad
 from ...device import PlaceLike
 from ...framework.dtypes import DTypeLike, get_default_dtype
+from ...framework.parameter import Parameter
 from ...tensor import flatten
 from .. import functional
-from ..functional.common import padding_row
+from ..functional.common import bilinear, padding_row
 from .layers import Layer, list_options
+
+__all__ = ["Bilinear", "Embedding", "Flatten", "Identity", "Linear", "Unflatten"]
+
+
+class Identity(Layer):
+    """Returns its input. It takes any arguments, so that it can stand in for any layer."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__()
+
+    def forward(self, input: Any) -> Any:
+        return input
 
 
 class Linear(Layer):
@@ -40,6 +55,32 @@ class Linear(Layer):
         )
 
 
+class Bilinear(Layer):
+    """x1 @ weight[k] @ x2 + bias[k], for each row of the inputs and each output k."""
+
+    def __init__(
+        self,
+        in1_features: int,
+        in2_features: int,
+        out_features: int,
+        weight_attr: Any = None,
+        bias_attr: Any = None,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(dtype=get_default_dtype())
+        self.weight = self.create_parameter([out_features, in1_features, in2_features], weight_attr)
+        self.bias = self.create_parameter([1, out_features], bias_attr, is_bias=True)
+        self._name = name
+
+    def forward(self, x1: Tensor, x2: Tensor) -> Tensor:
+        return bilinear(x1, x2, self.weight, self.bias, self._name)
+
+    def extra_repr(self) -> str:
+        outputs, first, second = self.weight.shape
+        sizes = list_options(in1_features=first, in2_features=second, out_features=outputs)
+        return f"{sizes}, {list_options(dtype=self._dtype, name=self._name)}"
+
+
 class Embedding(Layer):
     """A table with a row for each id. `functional.embedding` explains the options."""
 
@@ -53,6 +94,8 @@ class Embedding(Layer):
         *,
         scale_grad_by_freq: bool = False,
         sparse: bool = False,
+        _weight: Tensor | None = None,
+        _freeze: bool = False,
         device: PlaceLike = None,
         dtype: DTypeLike = None,
         weight_attr: Any = None,
@@ -62,13 +105,25 @@ class Embedding(Layer):
         if min(num_embeddings, embedding_dim) <= 0:
             raise ValueError(f"Embedding: a table cannot be {num_embeddings} by {embedding_dim}")
         padding = padding_row(padding_idx, num_embeddings)
+        self._num_embeddings, self._embedding_dim = shape = [num_embeddings, embedding_dim]
+        self._padding_idx = padding_idx
         self._options = (padding_idx, max_norm, norm_type, sparse, scale_grad_by_freq, name)
-        self.weight = self.create_parameter(
-            [num_embeddings, embedding_dim], weight_attr, device=device
-        )
-        if padding >= 0 and self.weight._value_index is None:
-            with no_grad():
-                self.weight[padding] = 0
+        if _weight is None:
+            self.weight = self.create_parameter(shape, weight_attr, self._dtype, device=device)
+            if padding >= 0 and self.weight._value_index is None:
+                with no_grad():
+                    self.weight[padding] = 0
+        elif _weight.shape == shape:
+            self.weight = Parameter(_weight)
+        else:
+            raise ValueError(f"Embedding: the weight is {_weight.shape}, not {shape}")
+        if _freeze:
+            self.weight.trainable = False
+
+    @property
+    def padding_idx(self) -> int | None:
+        """The id that reads as zeros."""
+        return self._padding_idx
 
     def forward(self, x: Tensor) -> Tensor:
         return functional.embedding(x, self.weight, *self._options)
@@ -91,3 +146,17 @@ class Flatten(Layer):
 
     def forward(self, input: Tensor) -> Tensor:
         return flatten(input, self.start_axis, self.stop_axis)
+
+
+class Unflatten(Layer):
+    """Splits an axis into several."""
+
+    def __init__(self, axis: int, shape: Sequence[int] | Tensor, name: str | None = None) -> None:
+        super().__init__()
+        self.axis, self.shape, self.name = axis, shape, name
+
+    def forward(self, input: Tensor) -> Tensor:
+        return tensor.unflatten(input, self.axis, self.shape, self.name)
+
+    def extra_repr(self) -> str:
+        return list_options(axis=self.axis, shape=self.shape, name=self.name)

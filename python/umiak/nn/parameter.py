@@ -1,0 +1,5 @@
+"""`nn.Parameter`."""
+
+from ..framework.parameter import Parameter
+
+__all__ = ["Parameter"]
