@@ -2,7 +2,7 @@
 #ifndef UMIAK_PROGRAM_H
 #define UMIAK_PROGRAM_H
 
-#include "umiak/tensor.h"
+#include "umiak/callback.h"
 
 typedef struct um_program um_program;
 
@@ -39,6 +39,36 @@ UM_API bool um_cond_else(um_program *program, um_tensor *const *results, int cou
 UM_API bool um_cond_end(um_program *program, um_tensor *const *results, int count,
                         um_tensor **outputs);
 UM_API void um_cond_abandon(um_program *program);
+
+/* A loop: begin, build the condition, while, build the body, end. If anything after a successful
+ * begin fails, call um_loop_abandon.
+ *
+ * `variables` are new tensors that start as `initial`, become `next` after each round, and stand
+ * for the results once the loop has ended. Each keeps its dtype and shape; `shapes`, unless it is
+ * NULL, declares those shapes, with -1 for a dim that changes. What the loop writes in place is
+ * carried from round to round as well, so a loop may have no variables. */
+UM_API bool um_loop_begin(um_program *program, um_tensor *const *initial, const um_ints *shapes,
+                          int count, um_tensor **variables);
+UM_API bool um_loop_while(um_program *program, um_tensor *predicate);
+UM_API bool um_loop_end(um_program *program, um_tensor *const *next, int count);
+UM_API void um_loop_abandon(um_program *program);
+
+/* `interrupted` is asked after each round of any loop, and fails the run by returning true. */
+UM_API void um_set_interrupt_hook(bool (*interrupted)(void));
+
+/* Tensor arrays, for loops to fill. An array is a 0-d int64 tensor whose value is its length. A
+ * write gives a new array, and appends if `index` is the length. Gradients flow through the items.
+ * In a program, a read's result is declared to have `dtype` and `shape`. */
+UM_API um_tensor *um_array_new(void);
+UM_API um_tensor *um_array_write(um_tensor *array, um_tensor *index, um_tensor *item);
+UM_API um_tensor *um_array_read(um_tensor *array, um_tensor *index, um_dtype dtype, um_ints shape);
+
+/* Appends a step that calls `callback` on the real values of `inputs`. What that does with ops is
+ * on the tape. Each output is declared like one of `likes`. A call without outputs is a side
+ * effect, which every run has. */
+UM_API bool um_program_call(um_program *program, um_callback callback, um_tensor *const *inputs,
+                            int n_inputs, um_tensor *const *likes, int n_outputs,
+                            um_tensor **outputs);
 
 /* `describe` is called as each op is appended, to write where in the user's code it comes from.
  * A failure at run time quotes that. */

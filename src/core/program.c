@@ -19,15 +19,15 @@ void um_program_changed(um_program *program)
         UM_REPLACE(program->plans[i], NULL);
 }
 
-void um_program_pop_cond(um_program *program)
+void um_program_pop_region(um_program *program)
 {
-    um_open_cond *cond = &program->open.at[--program->open.count];
-    for (int i = 0; i < cond->true_results.count; i++)
-        um_drop(cond->true_results.at[i]);
-    for (int i = 0; i < cond->rebindings.count; i++)
-        um_drop(cond->rebindings.at[i].handle);
-    um_free(cond->true_results.at);
-    um_free(cond->rebindings.at);
+    um_open_region *region = &program->open.at[--program->open.count];
+    for (int i = 0; i < region->true_results.count; i++)
+        um_drop(region->true_results.at[i]);
+    for (int i = 0; i < region->rebindings.count; i++)
+        um_drop(region->rebindings.at[i].handle);
+    um_free(region->true_results.at);
+    um_free(region->rebindings.at);
 }
 
 static void destroy_program(void *self)
@@ -35,7 +35,7 @@ static void destroy_program(void *self)
     um_program *program = self;
     um_program_changed(program);
     while (program->open.count > 0)
-        um_program_pop_cond(program);
+        um_program_pop_region(program);
     for (int i = 0; i < program->values.count; i++) {
         um_free(program->values.at[i].name);
         um_drop(program->values.at[i].captured);
@@ -120,7 +120,8 @@ static um_step *step_for_testing(um_step *step)
 um_program *um_program_clone(um_program *program, bool for_test)
 {
     if (!um_present(program) ||
-        (program->open.count > 0 && !um_invalid("clone: a conditional is still being built")))
+        (program->open.count > 0 &&
+         !um_invalid("clone: a conditional or a loop is still being built")))
         return NULL;
     um_program *clone = um_program_new();
     if (!clone)
@@ -215,6 +216,18 @@ um_program *um_program_for(um_tensor *const *tensors, int count)
     return program;
 }
 
+/* A later step of a loop may write to the view's root, and the next round must then see that. */
+static bool note_view_in_loops(um_program *program, um_tensor *view)
+{
+    for (int i = 0; i < program->open.count; i++) {
+        um_open_region *region = &program->open.at[i];
+        if (region->is_loop && view->is.index < region->first_value &&
+            !um_note_rebinding(region, view))
+            return false;
+    }
+    return true;
+}
+
 bool um_value_in(um_program *program, um_tensor *tensor, int *value)
 {
     if (!um_present(tensor) || !um_refresh(tensor))
@@ -228,8 +241,10 @@ bool um_value_in(um_program *program, um_tensor *tensor, int *value)
                    : um_invalid("a tensor of shape %s belongs to another program",
                                 UM_SHAPE_TEXT(tensor->shape));
     *value = tensor->is.index;
-    return region_is_open(program, program->values.at[*value].region) ||
-           um_invalid("a tensor made in a branch of cond is used outside it; return it instead");
+    if (!region_is_open(program, program->values.at[*value].region))
+        return um_invalid("a tensor made in a branch of cond or in a loop is used outside it; "
+                          "return it instead");
+    return !tensor->is.view || note_view_in_loops(program, tensor);
 }
 
 static void destroy_step(void *self)
@@ -238,6 +253,7 @@ static void destroy_step(void *self)
     um_free((void *)step->attr);
     um_free(step->late);
     um_free(step->origin);
+    um_drop(step->closure);
     um_free(step);
 }
 
@@ -306,20 +322,31 @@ void um_point_at(um_tensor *handle, const um_tensor *value)
     handle->is.requires_grad = value->is.requires_grad;
 }
 
-static bool note_rebinding(um_open_cond *cond, um_tensor *handle)
+bool um_note_rebinding(um_open_region *region, um_tensor *handle)
 {
-    for (int i = 0; i < cond->rebindings.count; i++)
-        if (cond->rebindings.at[i].handle == handle)
+    for (int i = 0; i < region->rebindings.count; i++)
+        if (region->rebindings.at[i].handle == handle)
             return true;
-    um_rebinding rebinding = {handle, .before = handle->is.index, .after_true = handle->is.index};
-    return UM_PUSH(cond->rebindings, rebinding) && um_hold(handle);
+    um_rebinding rebinding = {handle, .before = handle->is.index, .at_middle = handle->is.index};
+    return UM_PUSH(region->rebindings, rebinding) && um_hold(handle);
 }
+
+static bool compose_same(const um_call *call, um_tensor **result)
+{
+    return (*result = call->in[0]);
+}
+
+UM_OP(same, .inputs = 1, .compose = compose_same);
 
 bool um_rebind(um_tensor *handle, const um_tensor *value)
 {
     um_program *program = value->is.program;
+    /* A loop tells its reads of a handle by their value, so two handles must not share one. */
+    if (!um_refs_unique(&value->object.refs) &&
+        !(value = um_apply_one(&um_op_same, UM_TENSORS((um_tensor *)value), NULL)))
+        return false;
     if (program->open.count > 0 && um_value_of(handle)->region != current_region(program) &&
-        !note_rebinding(&program->open.at[program->open.count - 1], handle))
+        !um_note_rebinding(&program->open.at[program->open.count - 1], handle))
         return false;
     um_point_at(handle, value);
     handle->is.rewrites++;

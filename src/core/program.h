@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include "core/apply.h"
+#include "core/closure.h"
 #include "umiak/program.h"
 
 typedef enum {
@@ -19,7 +20,7 @@ typedef struct {
     um_value_kind kind;
     char *name;          /* of an input or a variable */
     um_tensor *captured; /* a real tensor, held by reference */
-    int region;          /* the branch that computes it; 0 is the top level */
+    int region;          /* the branch or loop that computes it; 0 is the top level */
     bool stops_gradient;
 } um_value;
 
@@ -30,30 +31,35 @@ typedef struct {
     const um_attr *attr;
     um_late *late; /* their sources are the values that follow the inputs */
     char *origin;
+    um_closure *closure; /* of a step that calls the user's function */
     int n_in, n_late, n_out, first_out;
     int in[];
 } um_step;
 
-/* A handle that was rebound inside a branch, and so needs a merged value after it. */
+/* A handle that was rebound inside a region, and so needs a merged or a carried value. */
 typedef struct {
     um_tensor *handle;
-    int before, after_true;
+    int before;
+    int at_middle; /* after the true branch, or after a loop's condition */
+    int next;      /* in a loop's next round */
 } um_rebinding;
 
-/* A conditional that is being built. */
+/* A conditional or a loop that is being built. */
 typedef struct {
-    int if_step, else_step; /* else_step is 0 during the true branch */
-    int true_region, region;
+    bool is_loop;
+    int first_step, first_value;
+    int middle_step; /* `else` or `while`; 0 until then */
+    int id, region;  /* the same, but in a false branch */
     UM_LIST(um_tensor *) true_results;
-    UM_LIST(um_rebinding) rebindings;
-} um_open_cond;
+    UM_LIST(um_rebinding) rebindings; /* a loop's variables come first */
+} um_open_region;
 
 struct um_program {
     um_object object;
     UM_LIST(um_value) values;
     UM_LIST(um_step *) steps;
     UM_LIST(int) shared; /* the variables and captured tensors, each of which appears once */
-    UM_LIST(um_open_cond) open;
+    UM_LIST(um_open_region) open;
     int regions;
 
     um_program *original; /* of a clone, whose first `inherited` values are the same */
@@ -73,7 +79,7 @@ um_program *um_program_for(um_tensor *const *tensors, int count);
  * variable is looked up by name. */
 bool um_value_in(um_program *program, um_tensor *tensor, int *value);
 
-/* False for a value of a branch that has ended. */
+/* False for a value of a branch or a loop that has ended. */
 bool um_value_is_visible(const um_tensor *tensor);
 
 static inline um_value *um_value_of(const um_tensor *symbolic)
@@ -87,13 +93,14 @@ um_step *um_step_new(const um_op *op, const um_attr *attrs, int n_in, int n_late
 /* Makes a new symbolic tensor the handle of a new value. */
 bool um_program_add_result(um_program *program, um_tensor *tensor);
 
-/* Points `handle` at the value of `value`. um_rebind also lets an open branch know. */
+/* Points `handle` at the value of `value`. um_rebind also lets an open region know. */
 void um_point_at(um_tensor *handle, const um_tensor *value);
 bool um_rebind(um_tensor *handle, const um_tensor *value);
+bool um_note_rebinding(um_open_region *region, um_tensor *handle);
 
 void um_program_changed(um_program *program);
 
-/* Ends the innermost open conditional's record. */
-void um_program_pop_cond(um_program *program);
+/* Ends the innermost open region's record. */
+void um_program_pop_region(um_program *program);
 
 #endif

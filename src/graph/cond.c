@@ -7,31 +7,10 @@ UM_OP(if, .attrs = {{"cond", UM_ATTR_INTEGER}});
 UM_OP(else, .attrs = {{"cond", UM_ATTR_INTEGER}});
 UM_OP(end_if, .attrs = {{"cond", UM_ATTR_INTEGER}});
 
-static um_open_cond *innermost(um_program *program)
-{
-    if (!um_present(program) || (program->open.count == 0 && !um_invalid("cond: none is open")))
-        return NULL;
-    return &program->open.at[program->open.count - 1];
-}
-
 bool um_cond_begin(um_program *program, um_tensor *predicate)
 {
-    if (!um_present(program) || !um_present(predicate))
-        return false;
-    if (!um_dims_agree(predicate->numel, 1))
-        return um_invalid("cond: the predicate must have one element, not the shape %s",
-                          UM_SHAPE_TEXT(predicate->shape));
-    int region = ++program->regions;
-    um_call call = {
-        .op = &um_op_if, .in = &predicate, .n_in = 1, .attr = UM_ATTRS({.integer = region})};
-    if (!um_program_append(program, &call, NULL, 0))
-        return false;
-    um_open_cond cond = {
-        .if_step = program->steps.count - 1, .true_region = region, .region = region};
-    if (UM_PUSH(program->open, cond))
-        return true;
-    um_drop(program->steps.at[--program->steps.count]);
-    return false;
+    return um_present(program) && um_check_predicate(predicate, "cond") &&
+           um_region_open(program, &um_op_if, &predicate, 1);
 }
 
 /* A handle that stays on the present value of `tensor`, whatever becomes of that. */
@@ -50,21 +29,12 @@ static um_tensor *snapshot(um_program *program, um_tensor *tensor)
     return handle;
 }
 
-static void restore_handles(um_open_cond *cond)
-{
-    for (int i = 0; i < cond->rebindings.count; i++) {
-        um_rebinding *rebinding = &cond->rebindings.at[i];
-        rebinding->handle->is.index = rebinding->before;
-        rebinding->handle->is.rewrites++;
-    }
-}
-
 bool um_cond_else(um_program *program, um_tensor *const *results, int count)
 {
-    um_open_cond *cond = innermost(program);
+    um_open_region *cond = um_region_innermost(program, false);
     if (!cond || !um_list_present(results, count))
         return false;
-    if (cond->else_step)
+    if (cond->middle_step)
         return um_invalid("cond: it has a false branch already");
     for (int i = 0; i < count; i++) {
         um_tensor *result = snapshot(program, results[i]);
@@ -77,22 +47,16 @@ bool um_cond_else(um_program *program, um_tensor *const *results, int count)
     if (!UM_PUSH(program->steps, NULL))
         return false;
     for (int i = 0; i < cond->rebindings.count; i++)
-        cond->rebindings.at[i].after_true = cond->rebindings.at[i].handle->is.index;
-    restore_handles(cond);
-    cond->else_step = program->steps.count - 1;
+        cond->rebindings.at[i].at_middle = cond->rebindings.at[i].handle->is.index;
+    um_region_restore_handles(cond);
+    cond->middle_step = program->steps.count - 1;
     cond->region = ++program->regions;
     return true;
 }
 
 void um_cond_abandon(um_program *program)
 {
-    if (!program || program->open.count == 0)
-        return;
-    um_open_cond *cond = &program->open.at[program->open.count - 1];
-    restore_handles(cond);
-    while (program->steps.count > cond->if_step)
-        um_drop(program->steps.at[--program->steps.count]);
-    um_program_pop_cond(program);
+    um_region_abandon(program);
 }
 
 /* A symbolic tensor that fits the result of either branch. */
@@ -119,12 +83,12 @@ static um_tensor *merge(const um_tensor *a, const um_tensor *b)
 static bool join(um_program *program, um_tensor *const *results, um_step *ends[2],
                  um_tensor **merged)
 {
-    const um_open_cond *cond = innermost(program);
+    const um_open_region *cond = um_region_innermost(program, false);
     int count = cond->true_results.count;
     for (int i = 0; i < count + cond->rebindings.count; i++) {
         um_tensor *if_false = i < count ? results[i] : cond->rebindings.at[i - count].handle;
         const um_tensor *if_true = i < count ? cond->true_results.at[i] : if_false;
-        ends[0]->in[i] = i < count ? if_true->is.index : cond->rebindings.at[i - count].after_true;
+        ends[0]->in[i] = i < count ? if_true->is.index : cond->rebindings.at[i - count].at_middle;
         if (!um_value_in(program, if_false, &ends[1]->in[i]) ||
             !(merged[i] = merge(if_true, if_false)))
             return false;
@@ -140,35 +104,35 @@ static bool join(um_program *program, um_tensor *const *results, um_step *ends[2
 
 static bool close_cond(um_program *program, um_step *ends[2], um_tensor *const *merged)
 {
-    um_open_cond *cond = innermost(program);
+    um_open_region *cond = um_region_innermost(program, false);
     if (!UM_PUSH(program->steps, ends[1]))
         return false;
     um_hold(ends[1]);
-    program->steps.at[cond->else_step] = um_hold(ends[0]);
+    program->steps.at[cond->middle_step] = um_hold(ends[0]);
     um_program_changed(program);
-    restore_handles(cond);
+    um_region_restore_handles(cond);
     bool ok = true;
-    program->open.count--; /* an enclosing conditional must merge these handles in turn */
+    program->open.count--; /* an enclosing region must learn of the writes in turn */
     for (int i = 0; ok && i < cond->rebindings.count; i++)
         ok = um_rebind(cond->rebindings.at[i].handle, merged[cond->true_results.count + i]);
     program->open.count++;
     if (ok)
-        um_program_pop_cond(program);
+        um_program_pop_region(program);
     return ok;
 }
 
 bool um_cond_end(um_program *program, um_tensor *const *results, int count, um_tensor **outputs)
 {
-    const um_open_cond *cond = innermost(program);
+    const um_open_region *cond = um_region_innermost(program, false);
     if (!cond || !um_list_present(results, count) || !um_list_present(outputs, count))
         return false;
-    if (!cond->else_step)
+    if (!cond->middle_step)
         return um_invalid("cond: it has no false branch yet");
     if (count != cond->true_results.count)
         return um_invalid("cond: the true branch gives %d results and the false branch %d",
                           cond->true_results.count, count);
     int total = count + cond->rebindings.count;
-    const um_attr *attrs = UM_ATTRS({.integer = cond->true_region});
+    const um_attr *attrs = UM_ATTRS({.integer = cond->id});
     um_step *ends[2] = {um_step_new(&um_op_else, attrs, total, 0, total),
                         um_step_new(&um_op_end_if, attrs, total, 0, total)};
     um_tensor **merged = um_alloc_zeroed((size_t)total, sizeof(um_tensor *));

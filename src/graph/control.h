@@ -9,6 +9,13 @@
  * all three is a number that tells this conditional from others. */
 extern const um_op um_op_if, um_op_else, um_op_end_if;
 
+/* So does a loop: loop, the condition, while, the body, repeat, end_loop. `loop` and `repeat` move
+ * the first and the next values into the carried ones, and `end_loop` moves the last ones out. */
+extern const um_op um_op_loop, um_op_while, um_op_repeat, um_op_end_loop;
+
+/* Calls its step's closure. */
+extern const um_op um_op_call;
+
 /* Walks the tape. Its inputs are the targets, their seeds, the tensors to differentiate by, and
  * the constants. Its attribute is the number of targets. */
 extern const um_op um_op_backward;
@@ -18,5 +25,19 @@ static inline const int *um_backward_inputs(const um_step *step)
 {
     return step->in + 2 * step->attr[0].integer;
 }
+
+/* Appends `if` or `loop`, and opens its region. */
+bool um_region_open(um_program *program, const um_op *op, um_tensor *const *inputs, int count);
+
+/* Fails unless the innermost open region is of that kind. */
+um_open_region *um_region_innermost(um_program *program, bool is_loop);
+
+/* Points the handles that were written in the region at what they were before it. */
+void um_region_restore_handles(um_open_region *region);
+
+/* Forgets the innermost open region and its steps. */
+void um_region_abandon(um_program *program);
+
+bool um_check_predicate(const um_tensor *predicate, const char *construct);
 
 #endif

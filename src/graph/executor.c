@@ -12,6 +12,13 @@ typedef struct {
     um_tensor **values; /* owned; NULL before they are made and after their last use */
 } run;
 
+static bool (*should_stop)(void);
+
+void um_set_interrupt_hook(bool (*interrupted)(void))
+{
+    should_stop = interrupted;
+}
+
 /* Makes `tensor` a value, cutting or starting its history as the program says. */
 static bool assign(run *r, int index, um_tensor *tensor)
 {
@@ -102,56 +109,79 @@ static bool run_store(run *r, const um_step *step)
     return um_scope_set(r->scope, variable->name, um_clone(um_detach(source)));
 }
 
-/* A branch may hand on a tensor from outside. That is copied if a later step could write to it, or
- * if the result's gradient must be told apart from that of its other uses. */
-static void leave_branch(const run *r, const um_step *step, um_tensor **results,
-                         um_tensor **outputs)
+/* A region may hand on a tensor from outside. That is copied if a later step could write to it, or
+ * if the result's gradient must be told apart from that of its other uses. The frame holds the
+ * others, since a loop's variables may take each other's places. */
+static void move_values(const run *r, const um_step *step, um_tensor **operands,
+                        um_tensor **outputs)
 {
+    UM_ASSUME(step->n_in == step->n_out && step->n_late == 0);
     for (int i = 0; i < step->n_out; i++) {
         um_value_kind kind = r->plan->values[step->in[i]].value.kind;
         bool copies = kind == UM_VALUE_VARIABLE || kind == UM_VALUE_CAPTURED ||
                       r->plan->values[step->first_out + i].differentiated;
-        outputs[i] = copies ? um_clone(results[i]) : results[i];
+        outputs[i] = copies ? um_clone(operands[i]) : um_framed(um_hold(operands[i]));
     }
 }
 
-/* Leaves in *at the last step that is done with, which is a later one after a jump. */
-static bool run_with_operands(run *r, int *at, um_tensor **operands, um_tensor **outputs)
+static bool run_call(const um_step *step, um_tensor **operands, um_tensor **outputs)
 {
-    const um_planned_step *planned = &r->plan->steps[*at];
+    bool ok = um_closure_call(step->closure, operands, step->n_in, outputs, step->n_out);
+    for (int i = 0; ok && i < step->n_out; i++)
+        ok = outputs[i] || um_invalid("a callback gave nothing for its output %d", i);
+    return ok;
+}
+
+/* Sets *jump to the step after which the run goes on, if that is another. */
+static bool run_with_operands(run *r, int at, int *jump, um_tensor **operands, um_tensor **outputs)
+{
+    const um_planned_step *planned = &r->plan->steps[at];
     const um_step *step = planned->step;
+    const um_op *op = step->op;
     int n_operands = step->n_in + step->n_late;
     for (int i = 0; i < n_operands; i++)
         if (!(operands[i] = read_value(r, step->in[i])))
             return false;
     bool ok = true;
-    if (step->op == &um_op_if) {
+    if (op == &um_op_if || op == &um_op_while) {
         UM_ASSUME(n_operands == 1 && step->n_out == 0);
         um_scalar predicate;
         if (!(ok = um_scalar_of(operands[0], &predicate)))
-            um_error_prefix("cond");
+            um_error_prefix(op == &um_op_if ? "cond" : "while_loop");
         else if (predicate.real == 0 && predicate.imag == 0)
-            *at = planned->skip_to;
-    } else if (step->op == &um_op_else || step->op == &um_op_end_if) {
-        UM_ASSUME(n_operands == step->n_out);
-        leave_branch(r, step, operands, outputs);
-        *at = step->op == &um_op_else ? planned->skip_to : *at;
-    } else if (step->op == &um_op_backward) {
-        ok = run_backward(step, operands, outputs, *at == r->plan->last_backward);
+            *jump = planned->partner;
+    } else if (op == &um_op_else) {
+        move_values(r, step, operands, outputs);
+        *jump = planned->partner;
+    } else if (op == &um_op_repeat) {
+        move_values(r, step, operands, outputs);
+        *jump = r->plan->steps[planned->partner].partner;
+        ok = !should_stop || !should_stop() ||
+             um_fail(UM_PRECONDITION_NOT_MET, "while_loop: it was interrupted");
+    } else if (op == &um_op_end_if || op == &um_op_loop || op == &um_op_end_loop) {
+        move_values(r, step, operands, outputs);
+    } else if (op == &um_op_backward) {
+        ok = run_backward(step, operands, outputs, at == r->plan->tape_end);
     } else {
-        ok = run_op(step, operands, outputs);
+        ok =
+            op == &um_op_call ? run_call(step, operands, outputs) : run_op(step, operands, outputs);
     }
     for (int i = 0; ok && i < step->n_out; i++)
         ok = assign(r, step->first_out + i, outputs[i]);
     return ok;
 }
 
-static void release_dead(run *r, const um_step *step, int at)
+/* The end of a loop also ends the values that its steps kept for the next round. */
+static void release_dead(run *r, int at)
 {
-    for (int i = 0; i < step->n_in + step->n_late + step->n_out; i++) {
-        int value = i < step->n_out ? step->first_out + i : step->in[i - step->n_out];
-        if (r->plan->values[value].last_use <= at)
-            UM_REPLACE(r->values[value], NULL);
+    const um_planned_step *last = &r->plan->steps[at];
+    for (int k = last->step->op == &um_op_end_loop ? last->partner : at; k <= at; k++) {
+        const um_step *step = r->plan->steps[k].step;
+        for (int i = 0; i < step->n_in + step->n_late + step->n_out; i++) {
+            int value = i < step->n_out ? step->first_out + i : step->in[i - step->n_out];
+            if (r->plan->values[value].last_use <= at)
+                UM_REPLACE(r->values[value], NULL);
+        }
     }
 }
 
@@ -160,16 +190,17 @@ static bool run_steps(run *r)
     bool ok = true;
     for (int at = 0; ok && at < r->plan->n_steps; at++) {
         const um_step *step = r->plan->steps[at].step;
-        int n_operands = step->n_in + step->n_late;
+        int n_operands = step->n_in + step->n_late, jump = at;
         UM_SCRATCH(um_tensor *, tensors, n_operands + step->n_out);
         um_frame frame = um_frame_open();
-        um_thread_mode.no_grad = at >= r->plan->last_backward;
-        ok = tensors &&
-             (step->op == &um_op_copy ? run_store(r, step)
-                                      : run_with_operands(r, &at, tensors, tensors + n_operands));
+        um_thread_mode.no_grad = at >= r->plan->tape_end;
+        ok = tensors && (step->op == &um_op_copy
+                             ? run_store(r, step)
+                             : run_with_operands(r, at, &jump, tensors, tensors + n_operands));
         um_frame_close(frame);
         um_free(tensors_heap);
-        release_dead(r, step, at);
+        release_dead(r, at);
+        at = jump;
         if (!ok && step->origin[0])
             um_error_append(" (in the op built at %s)", step->origin);
     }
@@ -192,7 +223,7 @@ static bool hand_over(run *r, um_tensor **results)
  * program's variable, so that is done under the lock too. */
 static um_plan *plan_fetches(um_program *program, um_tensor *const *fetches, int count)
 {
-    if (program->open.count > 0 && !um_invalid("a conditional is still being built"))
+    if (program->open.count > 0 && !um_invalid("a conditional or a loop is still being built"))
         return NULL;
     UM_SCRATCH(int, values, count);
     bool ok = values != NULL;

@@ -6,9 +6,11 @@
 
 UM_OP(backward, .attrs = {{"targets", UM_ATTR_INTEGER}});
 
-/* Marks the values through which a gradient could flow back from those marked already. */
-static void spread(const um_program *program, bool *reached, const bool *blocked)
+/* Marks the values through which a gradient could flow back from those marked already. Returns
+ * whether it marked any within a region, which a loop may carry round to later steps. */
+static bool spread(const um_program *program, bool *reached, const bool *blocked)
 {
+    bool again = false;
     for (int i = program->steps.count - 1; i >= 0; i--) {
         const um_step *step = program->steps.at[i];
         bool flows = false;
@@ -16,9 +18,15 @@ static void spread(const um_program *program, bool *reached, const bool *blocked
             int value = step->first_out + k;
             flows |= reached[value] && !program->values.at[value].stops_gradient;
         }
-        for (int k = 0; flows && k < step->n_in; k++)
-            reached[step->in[k]] |= !blocked[step->in[k]] && !(step->op->constants & UM_IN(k));
+        for (int k = 0; flows && k < step->n_in; k++) {
+            int value = step->in[k];
+            if (!reached[value] && !blocked[value] && !(step->op->constants & UM_IN(k))) {
+                reached[value] = true;
+                again |= program->values.at[value].region != 0;
+            }
+        }
     }
+    return again;
 }
 
 /* `operands` has the layout of a backward step. Sets grads[i] to NULL or to a new tensor. */
@@ -36,7 +44,8 @@ static bool make_outputs(um_program *program, const um_grad_query *query, um_ten
             reached[values[i]] = true;
         for (int i = count - query->n_constants; i < count; i++)
             blocked[values[i]] = true;
-        spread(program, reached, blocked);
+        while (spread(program, reached, blocked))
+            continue;
     }
     for (int i = 0; ok && i < query->n_inputs; i++) {
         um_meta meta = um_meta_of(query->inputs[i]);

@@ -16,42 +16,72 @@ static void destroy_plan(void *self)
     um_free(plan);
 }
 
-static bool is_control(const um_step *step)
+static bool begins_region(const um_step *step)
 {
-    return step->op == &um_op_if || step->op == &um_op_else || step->op == &um_op_end_if;
+    return step->op == &um_op_if || step->op == &um_op_loop;
 }
 
-/* Whether the conditional that ends at `end` writes to a variable. */
-static bool cond_has_effect(const um_program *program, int end)
+static bool ends_region(const um_step *step)
 {
-    int64_t cond = program->steps.at[end]->attr[0].integer;
+    return step->op == &um_op_end_if || step->op == &um_op_end_loop;
+}
+
+static bool is_control(const um_step *step)
+{
+    return begins_region(step) || ends_region(step) || step->op == &um_op_else ||
+           step->op == &um_op_while || step->op == &um_op_repeat;
+}
+
+static bool has_effect(const um_step *step)
+{
+    return step->op->mutates || (step->op == &um_op_call && step->n_out == 0);
+}
+
+static bool region_has_effect(const um_program *program, int end)
+{
+    int64_t id = program->steps.at[end]->attr[0].integer;
     for (int i = end - 1;; i--) {
         const um_step *step = program->steps.at[i];
-        if (step->op->mutates)
+        if (has_effect(step))
             return true;
-        if (step->op == &um_op_if && step->attr[0].integer == cond)
+        if (begins_region(step) && step->attr[0].integer == id)
             return false;
     }
 }
 
-/* Sweeps backwards, and fills plan->steps from its end. `branch_ends` holds, for each live
- * conditional, the place of the step that ends the branch being swept; 0 for a dead one. */
-static int keep_live_steps(um_plan *plan, const um_program *program, int *branch_ends)
+/* The places of a live region's last step, and of the last of its steps that the sweep has met. */
+typedef struct {
+    int end, latest;
+} region_places;
+
+static void link_partners(um_plan *plan, int place, region_places *region)
+{
+    const um_step *step = plan->steps[place].step;
+    plan->steps[place].partner = region->latest;
+    region->latest = place;
+    if (ends_region(step))
+        region->end = place;
+    else if (begins_region(step))
+        plan->steps[region->end].partner = place;
+}
+
+/* Sweeps backwards, and fills plan->steps from its end. */
+static int keep_live_steps(um_plan *plan, const um_program *program, region_places *regions)
 {
     int place = program->steps.count;
     for (int i = program->steps.count - 1; i >= 0; i--) {
         um_step *step = program->steps.at[i];
-        int *branch_end = is_control(step) ? &branch_ends[step->attr[0].integer] : NULL;
-        bool live = step->op == &um_op_end_if ? cond_has_effect(program, i)
-                    : branch_end              ? *branch_end != 0
-                                              : step->op->mutates != 0;
+        region_places *region = is_control(step) ? &regions[step->attr[0].integer] : NULL;
+        bool live = ends_region(step) ? region_has_effect(program, i)
+                    : region          ? region->end != 0
+                                      : has_effect(step);
         for (int k = 0; k < step->n_out; k++)
             live |= plan->values[step->first_out + k].last_use != NEVER_USED;
         if (!live)
             continue;
-        plan->steps[--place] = (um_planned_step){um_hold(step), branch_end ? *branch_end : 0};
-        if (branch_end)
-            *branch_end = place;
+        plan->steps[--place].step = um_hold(step);
+        if (region)
+            link_partners(plan, place, region);
         for (int k = 0; k < step->n_in + step->n_late; k++)
             if (plan->values[step->in[k]].last_use == NEVER_USED)
                 plan->values[step->in[k]].last_use = place;
@@ -64,7 +94,7 @@ static void move_to_front(um_plan *plan, int first, int end)
     plan->n_steps = end - first;
     for (int i = 0; i < plan->n_steps; i++) {
         plan->steps[i] = plan->steps[first + i];
-        plan->steps[i].skip_to -= first;
+        plan->steps[i].partner -= first;
     }
     for (um_planned_value *value = plan->values; value < plan->values + plan->n_values; value++)
         if (value->last_use != NEVER_USED && value->last_use != FETCHED)
@@ -77,10 +107,35 @@ static void find_differentiated(um_plan *plan)
         const um_step *step = plan->steps[i].step;
         if (step->op != &um_op_backward)
             continue;
-        plan->last_backward = i;
+        plan->tape_end = i;
         for (int k = 0; k < step->n_out; k++)
             plan->values[um_backward_inputs(step)[k]].differentiated = true;
     }
+}
+
+/* What a loop reads but does not compute must last through all its rounds, and so must the tape. */
+static void stretch_over_loop(um_plan *plan, int begin, int end)
+{
+    for (int i = begin + 1; i < end; i++) {
+        const um_step *step = plan->steps[i].step;
+        for (int k = 0; k < step->n_in + step->n_late; k++) {
+            um_planned_value *value = &plan->values[step->in[k]];
+            if (value->made_at <= begin && value->last_use < end)
+                value->last_use = end;
+        }
+    }
+    if (begin < plan->tape_end && plan->tape_end < end)
+        plan->tape_end = end;
+}
+
+static void stretch_over_loops(um_plan *plan)
+{
+    for (int i = plan->n_steps - 1; i >= 0; i--)
+        for (int k = 0; k < plan->steps[i].step->n_out; k++)
+            plan->values[plan->steps[i].step->first_out + k].made_at = i;
+    for (int i = 0; i < plan->n_steps; i++)
+        if (plan->steps[i].step->op == &um_op_end_loop)
+            stretch_over_loop(plan, plan->steps[i].partner, i);
 }
 
 static um_plan *make_plan(const um_program *program, const int *fetches, int n_fetches)
@@ -88,23 +143,23 @@ static um_plan *make_plan(const um_program *program, const int *fetches, int n_f
     um_plan *plan = um_alloc(sizeof *plan + (size_t)n_fetches * sizeof *fetches);
     if (!plan)
         return NULL;
-    *plan =
-        (um_plan){.n_values = program->values.count, .last_backward = -1, .n_fetches = n_fetches};
+    *plan = (um_plan){.n_values = program->values.count, .tape_end = -1, .n_fetches = n_fetches};
     um_object_init(&plan->object, destroy_plan);
     plan->steps = um_alloc_zeroed((size_t)program->steps.count, sizeof *plan->steps);
     plan->values = um_alloc_zeroed((size_t)plan->n_values, sizeof *plan->values);
-    int *branch_ends = um_alloc_zeroed((size_t)program->regions + 1, sizeof *branch_ends);
-    if (plan->steps && plan->values && branch_ends) {
+    region_places *regions = um_alloc_zeroed((size_t)program->regions + 1, sizeof *regions);
+    if (plan->steps && plan->values && regions) {
         for (int i = 0; i < plan->n_values; i++)
             plan->values[i] = (um_planned_value){program->values.at[i], .last_use = NEVER_USED};
         for (int i = 0; i < n_fetches; i++)
             plan->values[plan->fetches[i] = fetches[i]].last_use = FETCHED;
-        move_to_front(plan, keep_live_steps(plan, program, branch_ends), program->steps.count);
+        move_to_front(plan, keep_live_steps(plan, program, regions), program->steps.count);
         find_differentiated(plan);
+        stretch_over_loops(plan);
     } else {
         UM_REPLACE(plan, NULL);
     }
-    um_free(branch_ends);
+    um_free(regions);
     return plan;
 }
 

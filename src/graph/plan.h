@@ -7,13 +7,16 @@
 
 typedef struct {
     um_value value; /* its name and tensor are borrowed from the program */
+    int made_at;    /* the first step that gives it; 0 if none does */
     int last_use;   /* the step after which it is released */
     bool differentiated;
 } um_planned_value;
 
 typedef struct {
     um_step *step;
-    int skip_to; /* for `if` and `else`: the step that ends the branch that follows */
+
+    /* For a step of a conditional or a loop, the next of them; for the last, the first. */
+    int partner;
 } um_planned_step;
 
 typedef struct {
@@ -21,7 +24,7 @@ typedef struct {
     um_planned_step *steps;
     um_planned_value *values;
     int n_steps, n_values;
-    int last_backward; /* the tape is on before this step; -1 if there is none */
+    int tape_end; /* the last backward step, or the end of a loop around it; -1 if there is none */
     int n_fetches, fetches[];
 } um_plan;
 

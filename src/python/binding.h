@@ -82,11 +82,16 @@ bool to_integer(PyObject *object, int64_t *value);
 /* Room that lasts as long as the frame. */
 void *frame_space(Py_ssize_t bytes);
 
+/* `function` takes a list of Tensors and Nones, and returns one. */
+um_callback to_callback(PyObject *function);
+
 PyObject *get_item(PyObject *self, PyObject *index);
 int set_item(PyObject *self, PyObject *index, PyObject *value);
 
 extern const PyType_Slot operator_slots[];
-extern PyMethodDef program_functions[];
+extern PyMethodDef program_functions[], control_functions[];
+
+int convert_program(PyObject *capsule, void *program);
 
 bool add_tensor_type(PyObject *module);
 bool add_ops(PyObject *module);

@@ -25,6 +25,15 @@ static void take_gil(void *state)
     PyEval_RestoreThread(state);
 }
 
+/* A run holds the GIL, so a long loop lets signal handlers and other threads have a turn. */
+static bool interrupted(void)
+{
+    static unsigned rounds;
+    if (++rounds % 1024 == 0)
+        take_gil(release_gil());
+    return PyErr_CheckSignals() < 0;
+}
+
 static PyObject *connect_package(PyObject *args)
 {
     package_hooks given;
@@ -36,6 +45,7 @@ static PyObject *connect_package(PyObject *args)
     Py_INCREF(args); /* for good */
     package = given;
     um_set_origin_hook(describe_origin);
+    um_set_interrupt_hook(interrupted);
     um_set_blocking_hooks(release_gil, take_gil);
     Py_RETURN_NONE;
 }
@@ -151,6 +161,7 @@ PyMODINIT_FUNC PyInit__C(void)
 {
     PyObject *module = PyModule_Create(&definition);
     if (module && !(PyModule_AddFunctions(module, program_functions) == 0 &&
+                    PyModule_AddFunctions(module, control_functions) == 0 &&
                     PyModule_AddStringConstant(module, "version", um_version()) == 0 &&
                     add_tensor_type(module) && add_ops(module)))
         Py_CLEAR(module);

@@ -1,6 +1,8 @@
 /* One callable for each registered op, driven by its signature: op(*inputs, *attributes). */
 #include "python/binding.h"
 
+#include "graph/array.h"
+
 typedef struct {
     PyObject_HEAD
     vectorcallfunc call;
@@ -160,21 +162,27 @@ static PyTypeObject op_class = {
     .tp_methods = methods,
 };
 
+static bool add_op(PyObject *module, const um_op *op)
+{
+    op_object *object = PyObject_New(op_object, op_type);
+    if (!object)
+        return false;
+    object->call = call;
+    object->op = op;
+    bool ok = PyObject_SetAttrString(module, op->name, (PyObject *)object) == 0;
+    Py_DECREF(object);
+    return ok;
+}
+
 bool add_ops(PyObject *module)
 {
     op_type = &op_class;
     PyObject *ops = PyType_Ready(op_type) == 0 ? PyModule_New("umiak._C.ops") : NULL;
     bool ok = ops != NULL;
-    for (int i = 0; ok && um_op_at(i); i++) {
-        op_object *object = PyObject_New(op_object, op_type);
-        if (object) {
-            object->call = call;
-            object->op = um_op_at(i);
-        }
-        ok = object && PyObject_SetAttrString(ops, object->op->name, (PyObject *)object) == 0;
-        Py_XDECREF(object);
-    }
+    for (int i = 0; ok && um_op_at(i); i++)
+        ok = add_op(ops, um_op_at(i));
     ok = ok && PyObject_SetAttrString(module, "ops", ops) == 0;
     Py_XDECREF(ops);
-    return ok;
+    return ok && add_op(module, &um_op_array_new) && add_op(module, &um_op_array_write) &&
+           add_op(module, &um_op_array_read) && add_op(module, &um_op_array_join);
 }

@@ -31,7 +31,7 @@ static PyObject *wrap_scope(um_scope *scope)
     return capsule;
 }
 
-static int convert_program(PyObject *capsule, void *program)
+int convert_program(PyObject *capsule, void *program)
 {
     return (*(void **)program = PyCapsule_GetPointer(capsule, program_tag)) != NULL;
 }
@@ -93,44 +93,6 @@ static PyObject *program_declare(PyObject *args)
         return NULL;
     return wrap(levels == -1 ? um_program_variable(program, name, dtype, shape)
                              : um_program_input(program, name, dtype, shape, levels));
-}
-
-static PyObject *cond_begin(PyObject *args)
-{
-    um_program *program;
-    um_tensor *predicate;
-    return none_if(
-        PyArg_ParseTuple(args, "O&O&", convert_program, &program, convert_tensor, &predicate) &&
-        um_cond_begin(program, predicate));
-}
-
-static PyObject *cond_else(PyObject *args)
-{
-    um_program *program;
-    tensor_list results;
-    return none_if(
-        PyArg_ParseTuple(args, "O&O&", convert_program, &program, convert_tensors, &results) &&
-        um_cond_else(program, results.at, results.count));
-}
-
-static PyObject *cond_end(PyObject *args)
-{
-    um_program *program;
-    tensor_list results, outputs;
-    bool ok =
-        PyArg_ParseTuple(args, "O&O&", convert_program, &program, convert_tensors, &results) &&
-        new_tensor_list(results.count, &outputs) &&
-        um_cond_end(program, results.at, results.count, outputs.at);
-    return ok ? wrap_list(outputs.at, outputs.count) : NULL;
-}
-
-static PyObject *cond_abandon(PyObject *args)
-{
-    um_program *program;
-    if (!PyArg_ParseTuple(args, "O&", convert_program, &program))
-        return NULL;
-    um_cond_abandon(program);
-    Py_RETURN_NONE;
 }
 
 static PyObject *scope_new(PyObject *args)
@@ -224,10 +186,6 @@ static PyObject *paddle_types(PyObject *args)
     F(program_address) \
     F(program_build) \
     F(program_declare) \
-    F(cond_begin) \
-    F(cond_else) \
-    F(cond_end) \
-    F(cond_abandon) \
     F(scope_new) \
     F(scope_set) \
     F(scope_find) \

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Callable
 
 from .. import _C
 from .._C import Tensor
+from ..framework import dtypes
 from ..framework.program import building, mode, program_of
 from ..tensor._arguments import deliver, need_tensor
 from ..tensor.creation import to_tensor
@@ -64,3 +66,54 @@ def cond(
         _C.cond_abandon(program._handle)
         raise
     return _map_leaves(lambda _: deliver(next(merged), name), nest)
+
+
+def _need_pairs(function: str, pairs: Sequence[Any], default: object) -> None:
+    if not isinstance(pairs, (list, tuple)) or not (pairs or default):
+        raise TypeError(f"{function}: a list of one or more branches is needed, not {pairs!r}")
+    for pair in pairs:
+        if not isinstance(pair, tuple) or len(pair) != 2 or not callable(pair[1]):
+            raise TypeError(f"{function}: a pair that ends with a function is needed, not {pair!r}")
+    if default is not None and not callable(default):
+        raise TypeError(f"{function}: the default must be callable, not {type(default).__name__}")
+
+
+def case(
+    pred_fn_pairs: Sequence[tuple[Tensor, Callable[[], Any]]],
+    default: Callable[[], Any] | None = None,
+    name: str | None = None,
+) -> Any:
+    """What the first function gives whose predicate holds; else the default, or the last one."""
+    _need_pairs("case", pred_fn_pairs, default)
+    if any(need_tensor("case", pred).dtype is not dtypes.bool_ for pred, _ in pred_fn_pairs):
+        raise TypeError("case: each predicate must be a bool tensor")
+    pairs = list(pred_fn_pairs)
+    otherwise = default or pairs.pop()[1]
+    for pred, branch in reversed(pairs):
+        otherwise = functools.partial(cond, pred, branch, otherwise, name)
+    return otherwise()
+
+
+def switch_case(
+    branch_index: Tensor,
+    branch_fns: Mapping[int, Callable[[], Any]] | Sequence[Any],
+    default: Callable[[], Any] | None = None,
+    name: str | None = None,
+) -> Any:
+    """What the function with that index gives; else the default, or the one with the highest.
+
+    `branch_fns` is a dict, a list of (index, function), or a list of functions.
+    """
+    if need_tensor("switch_case", branch_index).dtype not in dtypes.INTEGRAL[1:]:
+        raise TypeError(f"switch_case: the index must be an integer, not {branch_index.dtype}")
+    pairs: Any = list(branch_fns.items()) if isinstance(branch_fns, Mapping) else branch_fns
+    if isinstance(pairs, (list, tuple)) and all(map(callable, pairs)):
+        pairs = list(enumerate(pairs))
+    _need_pairs("switch_case", pairs, default)
+    indices = [index for index, _ in pairs]
+    if not all(isinstance(index, int) for index in indices):
+        raise TypeError(f"switch_case: the branches' indices must be integers, not {indices}")
+    if len(set(indices)) != len(indices):
+        raise ValueError(f"switch_case: the branches' indices {indices} are not distinct")
+    chosen = branch_index.astype(dtypes.int64)
+    return case([(chosen == index, branch) for index, branch in sorted(pairs)], default, name)

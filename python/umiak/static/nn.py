@@ -14,9 +14,20 @@ from ..nn import functional
 from ..tensor._arguments import axis_index
 from ..tensor.math import activate, add_n
 from ..utils import unique_name
-from .control_flow import cond
+from .control_flow import case, cond, switch_case
+from .loop import while_loop
 
-__all__ = ["cond", "embedding", "fc", "sequence_first_step", "sequence_last_step", "sequence_pool"]
+__all__ = [
+    "case",
+    "cond",
+    "embedding",
+    "fc",
+    "sequence_first_step",
+    "sequence_last_step",
+    "sequence_pool",
+    "switch_case",
+    "while_loop",
+]
 
 # In the order of the C library's um_pool.
 POOLS = {

@@ -1,0 +1,133 @@
+"""Tensor arrays: lists in eager mode, and in a program a list that a loop can fill."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, Union
+
+from .. import _C
+from .._C import Tensor, ops
+from ..framework import dtypes
+from ..framework.program import in_dynamic_mode
+from ._arguments import Integer, axis_index, deliver, need_tensor
+
+__all__ = ["array_length", "array_read", "array_write", "create_array", "tensor_array_to_tensor"]
+
+
+def common_shape(a: Sequence[int], b: Sequence[int]) -> list[int]:
+    """The shape that both have, with -1 where they differ."""
+    return [dim if dim == other else -1 for dim, other in zip(a, b)]
+
+
+class TensorArray:
+    """A program's list of tensors of one dtype and rank."""
+
+    clock = itertools.count()
+
+    # When each array was made whose shape proved wrong after a read. A loop then builds its body anew.
+    outgrown: list[int] = []  # noqa: RUF012
+
+    def __init__(self, dtype: dtypes.dtype) -> None:
+        self.dtype = dtype
+        self._handle: Tensor = _C.array_new()
+        self._shape: list[int] | None = None
+        self._made_at, self._was_read = next(self.clock), False
+
+    def _write(self, index: Integer, item: Tensor) -> None:
+        shape = item.shape if self._shape is None else self._shape
+        if item.dtype is not self.dtype or item.ndim != len(shape):
+            raise ValueError(
+                f"(InvalidArgument) array_write: the array holds {self.dtype} {shape}, "
+                f"but is given {item.dtype} {item.shape}"
+            )
+        item = item if _C.grad_enabled() else item.detach()
+        recording = _C.grad_enabled(True)  # the items that it has already keep their gradients
+        try:
+            self._handle._become(_C.array_write(self._handle, item, index))
+        finally:
+            _C.grad_enabled(recording)
+        self._shape = common_shape(shape, item.shape)
+        if self._was_read and self._shape != shape:
+            self.outgrown.append(self._made_at)
+
+    def _item_shape(self, function: str) -> list[int]:
+        if self._shape is None:
+            raise ValueError(f"(InvalidArgument) {function}: nothing was written to the array")
+        self._was_read = True
+        return list(self._shape)
+
+
+Array = Union[list[Tensor], TensorArray]
+
+
+def _need_array(function: str, array: object) -> None:
+    if not isinstance(array, (list, TensorArray)):
+        raise TypeError(f"{function}: a tensor array is needed, not {type(array).__name__}")
+
+
+def _place(function: str, index: Any, array: list[Tensor], limit: int) -> int:
+    if not 0 <= (place := index.__index__()) < limit:
+        raise IndexError(f"{function}: index {place} is out of range for {len(array)} items")
+    return place
+
+
+def create_array(
+    dtype: dtypes.DTypeLike, initialized_list: Sequence[Tensor] | None = None
+) -> Array:
+    """An array that is empty, or has these items."""
+    if not isinstance(initialized_list, (list, tuple, type(None))):
+        raise TypeError(f"create_array: a list is needed, not {type(initialized_list).__name__}")
+    items = [need_tensor("create_array", item) for item in initialized_list or ()]
+    if in_dynamic_mode():
+        return items
+    array = TensorArray(dtypes.as_dtype(dtype))
+    for index, item in enumerate(items):
+        array._write(index, item.astype(dtype))
+    return array
+
+
+def array_write(x: Tensor, i: Integer, array: Array | None = None) -> Array:
+    """Replaces item `i`, or appends if `i` is the length. Returns the array, new if none is given."""
+    need_tensor("array_write", x)
+    array = create_array(x.dtype) if array is None else array
+    _need_array("array_write", array)
+    if isinstance(array, TensorArray):
+        array._write(i, x)
+    else:
+        place = _place("array_write", i, array, len(array) + 1)
+        array[place : place + 1] = [x]
+    return array
+
+
+def array_read(array: Array, i: Integer) -> Tensor:
+    """Item `i`."""
+    _need_array("array_read", array)
+    if isinstance(array, TensorArray):
+        return _C.array_read(array._handle, i, array.dtype, array._item_shape("array_read"))
+    return array[_place("array_read", i, array, len(array))]
+
+
+def array_length(array: Array) -> int | Tensor:
+    """The number of items; in a program, as an int64 tensor of shape [1]."""
+    _need_array("array_length", array)
+    if isinstance(array, TensorArray):
+        return ops.reshape(array._handle.detach(), [1])
+    return len(array)
+
+
+def tensor_array_to_tensor(
+    input: Array, axis: int = 1, use_stack: bool = False, name: str | None = None
+) -> tuple[Tensor, Tensor]:
+    """The items concatenated or stacked, and how much of that axis each takes."""
+    _need_array("tensor_array_to_tensor", input)
+    array = input
+    if not isinstance(array, TensorArray):
+        array = TensorArray(input[0].dtype if input else dtypes.float32)  # type: ignore[index]
+        for index, item in enumerate(input):  # type: ignore[arg-type]
+            array._write(index, item)
+    shape = array._item_shape("tensor_array_to_tensor")
+    axis = axis_index("tensor_array_to_tensor", axis, len(shape) + use_stack)
+    shape[axis : axis + (not use_stack)] = [-1]
+    joined, sizes = _C.array_join(array._handle, axis, use_stack, array.dtype, shape)
+    return deliver(joined, name), sizes
