@@ -117,6 +117,9 @@ static bool infer_recurrent(um_call *call)
         return false;
     if (size.gates < 0)
         size.width = UM_UNKNOWN, size.memory = size.cell == UM_CELL_LSTM ? UM_UNKNOWN : 0;
+    const um_shape *hidden = &in[UM_RNN_HIDDEN]->shape;
+    if (size.batch < 0 && hidden->rank > 1 && hidden->dims[hidden->rank - 2] != 1)
+        size.batch = hidden->dims[hidden->rank - 2];
     bool saves = !call->symbolic && !um_thread_mode.no_grad && um_call_wants_grad(call);
     describe_outputs(call, &size, um_promote(in[UM_RNN_X]->dtype, in[UM_RNN_WEIGHT]->dtype),
                      size.output, saves ? size.saved : 0);
