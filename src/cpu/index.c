@@ -3,12 +3,13 @@
 #include <string.h>
 
 #include "cpu/cpu.h"
+#include "ops/arrange.h"
 
 typedef struct {
     char *table, *picked;  /* [outer, height, row] and [outer, count, row] */
     const int64_t *places; /* -1 for a row of zeros */
     int64_t outer, height, count, row_bytes, width;
-    um_map *add; /* NULL to overwrite */
+    um_map *combine; /* NULL to overwrite */
     int64_t parts;
 } rows_job;
 
@@ -125,48 +126,50 @@ static void scatter_rows(void *context, int64_t begin, int64_t end, int thread)
             if (job->places[i] < low || job->places[i] >= low + band)
                 continue;
             char *row = table + job->places[i] * bytes;
-            if (job->add)
-                job->add(row, (const void *[]){row, update}, job->width);
+            if (job->combine)
+                job->combine(row, (const void *[]){row, update}, job->width);
             else
                 copy_row(row, update, bytes);
         }
     }
 }
 
-/* The shape of what gather would read, with the indices' dims as they are. */
-static um_tensor *expand_updates(const um_call *call)
+/* In the shape that gather would read, and apart from the target. */
+static um_tensor *working_updates(const um_call *call, um_dtype dtype)
 {
-    um_meta picked;
-    um_tensor *inputs[1 + UM_MAX_RANK] = {call->in[0]};
-    memcpy(inputs + 1, call->in + 2, (size_t)(call->n_in - 2) * sizeof(um_tensor *));
-    um_call gather = {.in = inputs, .attr = call->attr, .n_in = call->n_in - 1, .meta = &picked};
-    um_op_gather.infer(&gather);
-    return um_expand(call->in[1], um_dims(&picked.shape));
+    um_shape picked;
+    um_gathered_shape(call, 2, &picked);
+    um_tensor *updates = um_expand(um_as(call->in[1], call->in[0]->dtype), um_dims(&picked));
+    return updates && updates->is.storage == call->in[0]->is.storage
+               ? um_cast(updates, dtype)
+               : um_working_input(updates, dtype);
 }
 
-static bool run_scatter(const um_call *call)
+static bool run_scatter_into(const um_call *call)
 {
-    um_dtype dtype = call->out[0]->dtype;
+    static const int rows[] = {[UM_COMBINE_ADD] = UM_ROW_add,
+                               [UM_COMBINE_MULTIPLY] = UM_ROW_multiply,
+                               [UM_COMBINE_MAX] = UM_ROW_maximum,
+                               [UM_COMBINE_MIN] = UM_ROW_minimum};
+    um_tensor *target = call->in[0];
+    um_dtype dtype = target->dtype;
     rows_job job = {0};
-    if (call->attr[1].integer) {
+    if (call->attr[1].integer != UM_COMBINE_ASSIGN) {
         const um_loops *loops = um_map_loops(dtype == UM_BOOL ? UM_INT32 : dtype);
         dtype = loops->dtype;
-        job.add = loops->maps[UM_ROW_add];
+        job.combine = loops->maps[rows[call->attr[1].integer]];
     }
-    um_tensor *updates = um_working_input(expand_updates(call), dtype);
-    um_tensor *out = um_working_output(call->out[0], dtype);
+    um_tensor *updates = working_updates(call, dtype), *out = um_working_input(target, dtype);
     if (!updates || !out || !resolve(call, 2, dtype, &job))
         return false;
     if (out->numel == 0)
         return true;
-    if (out != call->in[0])
-        um_cpu_assign(out, call->in[0]);
     job.table = um_data(out);
     job.picked = um_data(updates);
     bool is_worth_bands = job.width >= 16 && job.count * job.width > 2L * UM_GRAIN;
     job.parts = is_worth_bands && job.outer < um_num_threads() ? um_num_threads() : 1;
     um_parallel(job.outer * job.parts, um_grain_for(job.count * job.width), scatter_rows, &job);
-    return um_finish_output(call->out[0], out);
+    return um_finish_output(target, out);
 }
 
 static bool run_nonzero(const um_call *call)
@@ -193,6 +196,6 @@ static bool run_nonzero(const um_call *call)
 
 const um_cpu_entry um_cpu_index[] = {{"gather", run_gather},
                                      {"embedding", run_embedding},
-                                     {"scatter", run_scatter},
+                                     {"scatter_into", run_scatter_into},
                                      {"nonzero", run_nonzero},
                                      {0}};

@@ -1,6 +1,6 @@
 /* Indexing by tensors. gather and scatter take one index tensor for each of several adjacent axes;
  * the indices broadcast together, and their shape takes the place of those axes. */
-#include "ops/ops.h"
+#include "ops/arrange.h"
 
 bool um_index_shape(um_tensor *const *indices, int count, um_shape *shape)
 {
@@ -12,7 +12,7 @@ bool um_index_shape(um_tensor *const *indices, int count, um_shape *shape)
     return true;
 }
 
-static bool gathered_shape(const um_call *call, int first_index, um_shape *shape)
+bool um_gathered_shape(const um_call *call, int first_index, um_shape *shape)
 {
     int count = call->n_in - first_index, axis;
     um_shape picks;
@@ -29,29 +29,21 @@ static bool gathered_shape(const um_call *call, int first_index, um_shape *shape
     return um_check_size(shape);
 }
 
-/* Applies an op to `first` and, if it is a scatter, `updates`, with the indices that v kept. */
-static um_tensor *reindex(const um_vjp *v, const um_op *op, um_tensor *first, um_tensor *updates,
-                          bool accumulate)
-{
-    um_tensor *inputs[2 + UM_MAX_RANK] = {first, updates};
-    int count = op->inputs - 1;
-    for (int i = v->node->op->inputs - 1; i < v->n_in; i++)
-        inputs[count++] = v->in[i];
-    return um_apply_one(op, inputs, count, UM_ATTRS(v->attr[0], {.integer = accumulate}));
-}
-
 static bool infer_gather(um_call *call)
 {
     um_infer_same(call);
     int64_t axis = call->attr->integer;
     if (axis == 0 || axis == -call->in[0]->shape.rank)
         call->meta->lod = call->n_in == 2 ? call->in[1]->is.lod : NULL;
-    return gathered_shape(call, 1, &call->meta->shape);
+    return um_gathered_shape(call, 1, &call->meta->shape);
 }
 
 static um_tensor *vjp_gather(const um_vjp *v, int input)
 {
-    return reindex(v, &um_op_scatter, um_broadcast_zeros(um_input_meta(v, input)), v->grad, true);
+    um_tensor *inputs[2 + UM_MAX_RANK] = {um_broadcast_zeros(um_input_meta(v, input)), v->grad};
+    for (int i = 1; i < v->n_in; i++)
+        inputs[i + 1] = v->in[i];
+    return um_apply_one(&um_op_scatter, inputs, v->n_in + 1, UM_ATTRS(v->attr[0], {.integer = true}));
 }
 
 UM_OP(gather, .inputs = 2, .most_inputs = 1 + UM_MAX_RANK, .attrs = {{"axis", UM_ATTR_INTEGER}},
@@ -61,31 +53,6 @@ UM_OP(gather, .inputs = 2, .most_inputs = 1 + UM_MAX_RANK, .attrs = {{"axis", UM
 um_tensor *um_gather(um_tensor *x, um_tensor *index, int axis)
 {
     return um_apply_one(&um_op_gather, UM_TENSORS(x, index), UM_ATTRS({.integer = axis}));
-}
-
-static bool infer_scatter(um_call *call)
-{
-    um_shape picked;
-    return gathered_shape(call, 2, &picked) &&
-           um_check_broadcasts_to(&call->in[1]->shape, &picked) && um_infer_same(call);
-}
-
-static um_tensor *vjp_scatter(const um_vjp *v, int input)
-{
-    if (input == 1)
-        return reindex(v, &um_op_gather, v->grad, NULL, false);
-    return v->attr[1].integer ? v->grad : reindex(v, &um_op_scatter, v->grad, um_integer(0), false);
-}
-
-UM_OP(scatter, .inputs = 3, .most_inputs = 2 + UM_MAX_RANK,
-      .attrs = {{"axis", UM_ATTR_INTEGER}, {"accumulate", UM_ATTR_BOOL}}, .infer = infer_scatter,
-      .checks_values = true, .vjp = vjp_scatter, .keeps = {UM_INS_FROM(2), UM_INS_FROM(2)},
-      .constants = UM_INS_FROM(2));
-
-um_tensor *um_scatter(um_tensor *x, um_tensor *updates, um_tensor *index, int axis, bool accumulate)
-{
-    return um_apply_one(&um_op_scatter, UM_TENSORS(x, updates, index),
-                        UM_ATTRS({.integer = axis}, {.integer = accumulate}));
 }
 
 static bool infer_nonzero(um_call *call)
@@ -143,5 +110,5 @@ um_tensor *um_embedding(um_tensor *ids, um_tensor *table, int64_t padding, bool 
                         UM_ATTRS({.integer = padding}, {.integer = sparse}));
 }
 
-const um_op *const um_index_ops[] = {&um_op_gather, &um_op_scatter, &um_op_nonzero,
+const um_op *const um_index_ops[] = {&um_op_gather, &um_op_nonzero,
                                      &um_op_embedding, NULL};

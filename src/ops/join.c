@@ -1,5 +1,5 @@
 /* Joining tensors along an axis, and parting them. */
-#include "ops/ops.h"
+#include "ops/arrange.h"
 
 static bool infer_concat(um_call *call)
 {
@@ -27,17 +27,12 @@ static bool infer_concat(um_call *call)
     return true;
 }
 
-static int64_t size_along(const um_shape *shape, int axis)
-{
-    return shape->dims[axis < 0 ? axis + shape->rank : axis];
-}
-
 static bool compose_concat(const um_call *call, um_tensor **result)
 {
     int axis = (int)call->attr->integer;
     bool ok = (*result = um_empty(um_dims(&call->meta->shape), call->meta->dtype));
     for (int64_t i = 0, start = 0; ok && i < call->n_in; i++) {
-        int64_t stop = start + size_along(&call->in[i]->shape, axis);
+        int64_t stop = start + um_size_along(&call->in[i]->shape, axis);
         ok = um_copy_elements(um_slice(*result, axis, start, stop, 1), call->in[i]);
         start = stop;
     }
@@ -49,8 +44,8 @@ static um_tensor *vjp_concat(const um_vjp *v, int input)
     int axis = (int)v->attr->integer;
     int64_t start = 0;
     for (int i = 0; i < input; i++)
-        start += size_along(&um_input_meta(v, i)->shape, axis);
-    return um_slice(v->grad, axis, start, start + size_along(&um_input_meta(v, input)->shape, axis),
+        start += um_size_along(&um_input_meta(v, i)->shape, axis);
+    return um_slice(v->grad, axis, start, start + um_size_along(&um_input_meta(v, input)->shape, axis),
                     1);
 }
 
@@ -124,7 +119,7 @@ static bool compose_split(const um_call *call, um_tensor **parts)
 {
     int axis = (int)call->attr[1].integer;
     for (int64_t i = 0, start = 0; i < call->n_out; i++) {
-        int64_t stop = start + size_along(&call->meta[i].shape, axis);
+        int64_t stop = start + um_size_along(&call->meta[i].shape, axis);
         if (!(parts[i] = um_clone(um_slice(call->in[0], axis, start, stop, 1))))
             return false;
         start = stop;

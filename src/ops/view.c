@@ -1,18 +1,13 @@
 /* Views. Each shape rule also edits the layout, and that is all there is to running one. Their one
  * attribute is a list, which lets view_scatter and the view records hold any of them. */
-#include "ops/ops.h"
-
-#define VIEW_OP(name, attribute, gradient) \
-    UM_OP(name, .inputs = 1, .attrs = {{attribute, UM_ATTR_INTS}}, .view = true, \
-          .infer = infer_##name, .vjp = (gradient))
+#include "ops/arrange.h"
 
 static um_tensor *view(const um_op *op, um_tensor *x, um_ints arguments)
 {
     return um_apply_one(op, &x, 1, UM_ATTRS({.ints = arguments}));
 }
 
-/* Starts from the input's description, and gives the arguments if there are `count` of them. */
-static const int64_t *begin(um_call *call, int count)
+const int64_t *um_begin_view(um_call *call, int count)
 {
     um_infer_same(call);
     um_ints arguments = call->attr->ints;
@@ -32,7 +27,7 @@ static void remove_axis(um_call *call, int axis)
         call->meta->lod = NULL;
 }
 
-static um_tensor *vjp_same(const um_vjp *v, int input)
+um_tensor *um_vjp_same(const um_vjp *v, int input)
 {
     (void)input;
     return v->grad;
@@ -54,7 +49,7 @@ static bool infer_alias(um_call *call)
     return um_infer_same(call);
 }
 
-VIEW_OP(alias, "nothing", vjp_same);
+UM_VIEW_OP(alias, "nothing", um_vjp_same);
 
 um_tensor *um_with_lod(um_tensor *x, const um_lod *lod)
 {
@@ -133,7 +128,7 @@ static bool infer_reshape(um_call *call)
                                                                    : refuse_reshape(call);
 }
 
-VIEW_OP(reshape, "shape", vjp_reshape);
+UM_VIEW_OP(reshape, "shape", vjp_reshape);
 
 um_tensor *um_reshape(um_tensor *x, um_ints shape)
 {
@@ -142,7 +137,7 @@ um_tensor *um_reshape(um_tensor *x, um_ints shape)
 
 static bool infer_flatten(um_call *call)
 {
-    const int64_t *axes = begin(call, 2);
+    const int64_t *axes = um_begin_view(call, 2);
     um_shape *shape = &call->meta->shape;
     int first, last;
     if (!axes || !um_axis(axes[0], shape->rank, &first) || !um_axis(axes[1], shape->rank, &last))
@@ -157,7 +152,7 @@ static bool infer_flatten(um_call *call)
     return restride(call);
 }
 
-VIEW_OP(flatten, "first, last", vjp_reshape);
+UM_VIEW_OP(flatten, "first, last", vjp_reshape);
 
 um_tensor *um_flatten(um_tensor *x, int first, int last)
 {
@@ -176,7 +171,7 @@ static bool infer_squeeze(um_call *call)
     return true;
 }
 
-VIEW_OP(squeeze, "axes", vjp_reshape);
+UM_VIEW_OP(squeeze, "axes", vjp_reshape);
 
 um_tensor *um_squeeze(um_tensor *x, um_ints axes)
 {
@@ -198,7 +193,7 @@ static bool infer_unsqueeze(um_call *call)
     return restride(call);
 }
 
-VIEW_OP(unsqueeze, "axes", vjp_reshape);
+UM_VIEW_OP(unsqueeze, "axes", vjp_reshape);
 
 um_tensor *um_unsqueeze(um_tensor *x, um_ints axes)
 {
@@ -236,7 +231,7 @@ static um_tensor *vjp_transpose(const um_vjp *v, int input)
     return um_transpose(v->grad, (um_ints){inverse, order.count});
 }
 
-VIEW_OP(transpose, "permutation", vjp_transpose);
+UM_VIEW_OP(transpose, "permutation", vjp_transpose);
 
 um_tensor *um_transpose(um_tensor *x, um_ints permutation)
 {
@@ -279,7 +274,7 @@ static bool infer_expand(um_call *call)
     return true;
 }
 
-VIEW_OP(expand, "shape", vjp_same);
+UM_VIEW_OP(expand, "shape", um_vjp_same);
 
 um_tensor *um_expand(um_tensor *x, um_ints shape)
 {
@@ -294,7 +289,7 @@ static int64_t clamp_bound(int64_t bound, int64_t size, int64_t step)
 
 static bool infer_slice(um_call *call)
 {
-    const int64_t *window = begin(call, 4);
+    const int64_t *window = um_begin_view(call, 4);
     int axis;
     if (!window || !um_check_rank(call->in[0], 1, UM_MAX_RANK, "the input") ||
         !um_axis(window[0], call->meta->shape.rank, &axis))
@@ -318,7 +313,7 @@ static bool infer_slice(um_call *call)
     return true;
 }
 
-VIEW_OP(slice, "axis, start, stop, step", vjp_part);
+UM_VIEW_OP(slice, "axis, start, stop, step", vjp_part);
 
 um_tensor *um_slice(um_tensor *x, int axis, int64_t start, int64_t stop, int64_t step)
 {
@@ -328,7 +323,7 @@ um_tensor *um_slice(um_tensor *x, int axis, int64_t start, int64_t stop, int64_t
 
 static bool infer_select(um_call *call)
 {
-    const int64_t *place = begin(call, 2);
+    const int64_t *place = um_begin_view(call, 2);
     int axis;
     if (!place || !um_check_rank(call->in[0], 1, UM_MAX_RANK, "the input") ||
         !um_axis(place[0], call->meta->shape.rank, &axis))
@@ -345,7 +340,7 @@ static bool infer_select(um_call *call)
     return true;
 }
 
-VIEW_OP(select, "axis, index", vjp_part);
+UM_VIEW_OP(select, "axis, index", vjp_part);
 
 um_tensor *um_select(um_tensor *x, int axis, int64_t index)
 {
@@ -354,7 +349,7 @@ um_tensor *um_select(um_tensor *x, int axis, int64_t index)
 
 static bool infer_diagonal(um_call *call)
 {
-    const int64_t *which = begin(call, 3);
+    const int64_t *which = um_begin_view(call, 3);
     um_shape *shape = &call->meta->shape;
     int down, across;
     if (!which || !um_check_rank(call->in[0], 2, UM_MAX_RANK, "the input") ||
@@ -376,7 +371,7 @@ static bool infer_diagonal(um_call *call)
     return um_shape_insert(shape, shape->rank, length);
 }
 
-VIEW_OP(diagonal, "offset, axis1, axis2", vjp_part);
+UM_VIEW_OP(diagonal, "offset, axis1, axis2", vjp_part);
 
 um_tensor *um_diagonal(um_tensor *x, int64_t offset, int axis1, int axis2)
 {

@@ -4,13 +4,7 @@
 #include "core/mode.h"
 #include "core/program.h"
 #include "core/view.h"
-#include "ops/ops.h"
-
-static um_tensor *vjp_copy_of(const um_vjp *v, int input)
-{
-    (void)input;
-    return v->grad;
-}
+#include "ops/arrange.h"
 
 static bool infer_cast(um_call *call)
 {
@@ -20,8 +14,8 @@ static bool infer_cast(um_call *call)
 }
 
 UM_OP(cast, .inputs = 1, .attrs = {{"dtype", UM_ATTR_DTYPE}}, .infer = infer_cast,
-      .vjp = vjp_copy_of);
-UM_OP(clone, .inputs = 1, .infer = um_infer_same, .vjp = vjp_copy_of);
+      .vjp = um_vjp_same);
+UM_OP(clone, .inputs = 1, .infer = um_infer_same, .vjp = um_vjp_same);
 
 um_tensor *um_cast(um_tensor *x, um_dtype dtype)
 {
@@ -82,7 +76,7 @@ bool um_item(um_tensor *tensor, double *value)
     return true;
 }
 
-static bool check_writable(const um_tensor *target)
+bool um_check_writable(const um_tensor *target)
 {
     if (target->is.rows || target->is.weak)
         return um_fail(UM_UNIMPLEMENTED, "a %s cannot be written in place",
@@ -96,7 +90,7 @@ static bool check_writable(const um_tensor *target)
 
 static bool infer_copy(um_call *call)
 {
-    return check_writable(call->in[0]) &&
+    return um_check_writable(call->in[0]) &&
            um_check_broadcasts_to(&call->in[1]->shape, &call->in[0]->shape);
 }
 
@@ -112,6 +106,13 @@ static um_tensor *show(um_tensor *x, const um_attr *attrs)
     return attrs[0].op ? um_apply_one(attrs[0].op, &x, 1, &attrs[1]) : x;
 }
 
+/* A write is recorded only through a view whose elements are distinct ones of its input. */
+static bool check_distinct(const um_op *view)
+{
+    bool overlaps = view == &um_op_windows || view == &um_op_as_strided || view == &um_op_reinterpret;
+    return !overlaps || um_invalid("a write through the view %s cannot be recorded", view->name);
+}
+
 static bool infer_view_scatter(um_call *call)
 {
     const um_op *op = call->attr->op;
@@ -120,7 +121,7 @@ static bool infer_view_scatter(um_call *call)
     um_meta part = um_meta_of(call->in[0]);
     um_layout layout = call->in[0]->layout;
     um_call view = {op, call->in, call->attr + 1, 1, 1, call->symbolic, &part, .layout = &layout};
-    return (!op || op->infer(&view)) && um_check_broadcasts_to(&call->in[1]->shape, &part.shape) &&
+    return (!op || (check_distinct(op) && op->infer(&view))) && um_check_broadcasts_to(&call->in[1]->shape, &part.shape) &&
            um_infer_same(call);
 }
 
@@ -151,7 +152,7 @@ um_tensor *um_view_scatter(um_tensor *x, um_tensor *value, const um_op *view, um
 static um_tensor *scatter_on_tape(um_tensor *x, um_tensor *value, const um_op *view,
                                   um_ints arguments)
 {
-    um_tensor *result = value ? um_framed(um_tensor_alias(x)) : NULL;
+    um_tensor *result = value && check_distinct(view) ? um_framed(um_tensor_alias(x)) : NULL;
     um_call call = {&um_op_view_scatter,
                     (um_tensor *[]){x, value},
                     UM_ATTRS({.op = view}, {.ints = arguments}),
@@ -194,9 +195,16 @@ static bool write_in_program(um_tensor *target, um_tensor *value)
     return updated && (persists ? um_copy_elements(root, updated) : um_rebind(root, updated));
 }
 
+static bool shares_bytes_as_another_dtype(const um_tensor *a, const um_tensor *b)
+{
+    return a->is.storage == b->is.storage && a->dtype != b->dtype;
+}
+
 static bool write_now(um_tensor *target, um_tensor *value, const char *writer)
 {
     um_tensor *root = root_of(target), *updated = NULL;
+    if (shares_bytes_as_another_dtype(target, value) && !(value = um_clone(value)))
+        return false;
     if (um_grad_enabled() && (root->is.requires_grad || value->is.requires_grad)) {
         if (root->is.requires_grad && um_is_leaf(root))
             return um_invalid("a leaf of shape %s that requires a gradient cannot be written in "
@@ -225,7 +233,7 @@ static bool goes_to_program(um_tensor *const *tensors, int count)
 static bool overwrite(um_tensor *target, um_tensor *value, const char *writer)
 {
     um_frame frame = um_frame_open();
-    bool ok = check_writable(target) && um_refresh(target) && um_refresh(value) &&
+    bool ok = um_check_writable(target) && um_refresh(target) && um_refresh(value) &&
               um_check_broadcasts_to(&value->shape, &target->shape) &&
               (goes_to_program(UM_TENSORS(target, value)) ? write_in_program(target, value)
                                                           : write_now(target, value, writer));
@@ -243,11 +251,10 @@ um_tensor *um_copy_(um_tensor *x, um_tensor *value)
 /* Whether the kernel can write straight over its first input. */
 static bool needs_no_temporary(const um_op *op, um_tensor *const *inputs, int count)
 {
-    bool scatters = op == &um_op_scatter && um_is_contiguous(inputs[0]);
-    bool direct = (op->elementwise || scatters) && !goes_to_program(inputs, count);
+    bool direct = op->elementwise && !goes_to_program(inputs, count);
     for (int i = 0; direct && i < count; i++)
         direct = !inputs[i]->is.rows && !um_may_clobber(inputs[0], inputs[i]) &&
-                 !(scatters && i > 0 && inputs[i]->is.storage == inputs[0]->is.storage) &&
+                 !shares_bytes_as_another_dtype(inputs[0], inputs[i]) &&
                  !(um_grad_enabled() && um_requires_grad(inputs[i]));
     return direct;
 }
@@ -281,7 +288,7 @@ bool um_apply_in_place(const um_op *op, um_tensor *const *inputs, int n_inputs,
     if (n_inputs < 1 || op->mutates || op->extra_outputs) {
         ok = um_invalid("only an op with an input and one output can run in place");
     } else if (needs_no_temporary(op, inputs, n_inputs)) {
-        ok = check_writable(inputs[0]) && um_apply_over(op, inputs, n_inputs, attrs);
+        ok = um_check_writable(inputs[0]) && um_apply_over(op, inputs, n_inputs, attrs);
     } else {
         um_tensor *result = result_for_writing(op, inputs, n_inputs, attrs);
         um_meta meta = result ? um_meta_of(result) : (um_meta){0};

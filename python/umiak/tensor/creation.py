@@ -5,6 +5,8 @@ from __future__ import annotations
 import numbers
 from typing import Any
 
+import numpy as np
+
 from .._C import Tensor, ops
 from ..autograd import no_grad
 from ..device import PlaceLike, as_place
@@ -16,11 +18,14 @@ from .interop import real_tensor
 
 __all__ = [
     "arange",
+    "as_tensor",
+    "asarray",
     "assign",
     "clone",
     "empty",
     "empty_like",
     "eye",
+    "from_numpy",
     "full",
     "full_like",
     "linspace",
@@ -56,6 +61,40 @@ def to_tensor(
     if not stop_gradient:
         tensor.stop_gradient = False
     return tensor
+
+
+def as_tensor(
+    data: Any,
+    dtype: DTypeLike = None,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> Tensor:
+    """`to_tensor`, with the keywords of the other creation functions."""
+    return created(to_tensor(data, dtype), None, None, device, requires_grad, pin_memory)
+
+
+def asarray(
+    obj: Any,
+    *,
+    dtype: DTypeLike = None,
+    device: PlaceLike = None,
+    copy: bool | None = None,
+    requires_grad: bool = False,
+) -> Tensor:
+    """`as_tensor`. With `copy=False`, only a Tensor of that dtype will do, and it is shared."""
+    if copy is None or copy:
+        return as_tensor(obj, dtype, device, requires_grad)
+    if not isinstance(obj, Tensor) or as_dtype(dtype, obj.dtype) is not obj.dtype:
+        raise ValueError("(InvalidArgument) asarray: this needs a copy, but copy is False")
+    return created(obj.detach(), None, None, device, requires_grad)
+
+
+def from_numpy(ndarray: Any) -> Tensor:
+    """A copy of an array."""
+    if not isinstance(ndarray, np.ndarray):
+        raise TypeError(f"from_numpy: an array is needed, not {type(ndarray).__name__}")
+    return to_tensor(ndarray)
 
 
 def assign(x: Any, output: Tensor | None = None) -> Tensor:

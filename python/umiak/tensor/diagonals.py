@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .._C import Tensor, ops
 from ._arguments import Number, deliver, need_tensor
+from ._shapes import shapes_agree
 
 __all__ = [
     "diag",
@@ -80,9 +81,7 @@ def _diagonal_for(x: Tensor, y: Tensor, which: tuple[int, int, int]) -> tuple[Te
     target = ops.diagonal(x, which)
     if x.ndim == 2 and y.ndim == 2 and y.shape[0] == 1:
         y = y[0]
-    if y.ndim != target.ndim or any(
-        a != b and min(a, b) >= 0 for a, b in zip(y.shape, target.shape)
-    ):
+    if not shapes_agree(y.shape, target.shape):
         raise ValueError(
             f"(InvalidArgument) fill_diagonal_tensor: the diagonal has the shape {target.shape}, "
             f"but y has {y.shape}"

@@ -2,35 +2,47 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
 
 from .._C import Tensor, ops
+from ..autograd import is_grad_enabled
 from ..framework import dtypes
-from ._arguments import Operand, deliver, dims_of
+from ..framework.program import in_dynamic_mode
+from ._arguments import Operand, deliver, dims_of, need_tensor
+from ._shapes import counting, flat, invalid, shapes_agree, size_along, window
+from .along_axis import put_along_axis, take_along_axis
+from .creation import to_tensor
 from .interop import real_tensor
+from .joining import broadcast_views
 
 __all__ = ["gather", "index_select", "masked_select", "nonzero", "scatter", "where"]
 
 
-def _as_vector(function: str, index: Tensor) -> Tensor:
+def as_vector(function: str, index: Tensor) -> Tensor:
     if index.ndim == 2 and index.shape[1] == 1:
         return index[:, 0]
     if index.ndim > 1:
-        raise ValueError(f"(InvalidArgument) {function}: the index has the shape {index.shape}")
+        raise invalid(function, f"the index has the shape {index.shape}")
     return index
 
 
 def gather(
     x: Tensor,
-    index: Tensor,
+    index: Tensor | int,
     axis: int | Tensor | None = None,
     name: str | None = None,
     out: Tensor | None = None,
 ) -> Tensor:
-    """The slices of x that `index` names along an axis."""
-    result = ops.gather(x, _as_vector("gather", index), 0 if axis is None else axis)
+    """The slices of x that `index` names along an axis.
+
+    `gather(x, axis, index)` is `take_along_axis` without broadcasting.
+    """
+    if isinstance(index, int):
+        return take_along_axis(x, need_tensor("gather", axis), index, False, out=out)
+    result = ops.gather(x, as_vector("gather", index), 0 if axis is None else axis)
     return deliver(result, name, out)
 
 
@@ -41,7 +53,7 @@ def index_select(
     return gather(x, index, axis, name, out)
 
 
-def scatter(
+def _scatter_rows(
     x: Tensor,
     index: Tensor,
     updates: Tensor,
@@ -49,10 +61,38 @@ def scatter(
     name: str | None = None,
     out: Tensor | None = None,
 ) -> Tensor:
-    """x with the named rows replaced: by the last of their updates, or else by the sum of them."""
-    index = _as_vector("scatter", index)
+    index = as_vector("scatter", index)
+    if index.ndim and isinstance(updates, Tensor) and updates.ndim == x.ndim:
+        if updates.shape[0] > index.shape[0] >= 0:
+            updates = window(updates, 0, 0, index.shape[0])
     base = x if overwrite else ops.scatter(x, 0, index, 0, False)
     return deliver(ops.scatter(base, updates, index, 0, not overwrite), name, out)
+
+
+def _scatter_elements(
+    input: Tensor,
+    dim: int,
+    index: Tensor,
+    src: Operand | None = None,
+    reduce: str | None = None,
+    out: Tensor | None = None,
+    value: Operand | None = None,
+) -> Tensor:
+    updates = value if src is None else src
+    if updates is None or (src is not None and value is not None):
+        raise TypeError("scatter takes one of src and value")
+    result = put_along_axis(input, index, updates, dim, reduce or "assign", broadcast=False)
+    return deliver(result, None, out)
+
+
+@functools.wraps(_scatter_rows, assigned=())
+def scatter(*args: Any, **kwargs: Any) -> Tensor:
+    """x with the named rows replaced: by the last of their updates, or else by the sum of them.
+
+    `scatter(input, dim, index, src, reduce)` is `put_along_axis` without broadcasting.
+    """
+    names_axis = isinstance(args[1], int) if len(args) > 1 else "dim" in kwargs
+    return _scatter_elements(*args, **kwargs) if names_axis else _scatter_rows(*args, **kwargs)
 
 
 def _coordinates(mask: Tensor) -> list[Tensor]:
@@ -88,9 +128,8 @@ def masked_select(
     x: Tensor, mask: Tensor, name: str | None = None, *, out: Tensor | None = None
 ) -> Tensor:
     """The elements where the mask holds, as a vector. The two broadcast."""
-    flat_mask = ops.flatten(ops.where(ops.full_like(x, True, dtypes.bool_), mask, mask), (0, -1))
-    flat = ops.flatten(ops.where(mask, x, x), (0, -1))
-    return deliver(ops.gather(flat, *_coordinates(flat_mask), 0), name, out)
+    x, mask = broadcast_views([x, mask])
+    return deliver(ops.gather(flat(x), *_coordinates(flat(mask)), 0), name, out)
 
 
 def _as_item(item: Any) -> Any:
@@ -98,6 +137,8 @@ def _as_item(item: Any) -> Any:
         return item
     if not isinstance(item, (int, np.generic, np.ndarray, list, tuple, range)):
         raise IndexError(f"(InvalidArgument) a {type(item).__name__} cannot be an index")
+    if isinstance(item, (list, tuple)) and any(isinstance(part, Tensor) for part in item):
+        return to_tensor(item)
     is_empty_list = isinstance(item, (list, tuple, range)) and not item
     return real_tensor(item, dtypes.int64 if is_empty_list else None)
 
@@ -144,7 +185,7 @@ def _resolve(x: Tensor, items: list[Any]) -> tuple[Tensor, list[Tensor], int]:
     if not indices:
         return view, [], 0
     for first, shape in masks:
-        if any(a != b and min(a, b) >= 0 for a, b in zip(shape, view.shape[first:])):
+        if not shapes_agree(shape, view.shape[first : first + len(shape)]):
             raise IndexError(f"(OutOfRange) a mask of shape {shape} does not fit {x.shape}")
     if axes[-1] - axes[0] == len(axes) - 1:
         return view, indices, axes[0]
@@ -168,28 +209,43 @@ def _is_known_late(item: Any) -> bool:
     return symbolic and not _is_advanced(item)
 
 
-def _scatter_(target: Tensor, value: Any, indices: list[Tensor], axis: int) -> None:
+def _is_unrecorded(*operands: Any) -> bool:
+    """Whether neither a program nor the tape would see an op on these."""
+    return in_dynamic_mode() and all(
+        x._value_index is None and (x.stop_gradient or not is_grad_enabled())
+        for x in operands
+        if isinstance(x, Tensor)
+    )
+
+
+def _scatter_(target: Tensor, value: Any, indices: list[Tensor], axis: int, adds: bool) -> None:
     rank = target.ndim - len(indices) + max((index.ndim for index in indices), default=0)
     while isinstance(value, Tensor) and value.ndim > rank and value.shape[0] == 1:
         value = value[0]
-    if indices:
-        ops.scatter.in_place(target, value, *indices, axis, False)
+    if not indices:
+        target._write(target + value if adds else value)
+    elif _is_unrecorded(target, value, *indices):
+        ops.scatter_into(target, value, *indices, axis, int(adds))  # touches only those places
     else:
-        target._write(value)
+        ops.scatter.in_place(target, value, *indices, axis, adds)
 
 
-def set_item(x: Tensor, index: Any, value: Any) -> None:
+def write_at(x: Tensor, index: Any, value: Any, adds: bool) -> None:
     items = _items(index)
     if not isinstance(value, (Tensor, int, float, complex)):
-        value = real_tensor(value, x.dtype)
-    if _is_mask(index) and index.shape == x.shape and not isinstance(value, Tensor):
+        value = to_tensor(value, x.dtype)
+    if _is_mask(index) and index.shape == x.shape and not isinstance(value, Tensor) and not adds:
         x._write(ops.where(index, ops.cast(value, x.dtype), x))
     elif any(map(_is_known_late, items)):
         # There is no view to write through, so the index is applied to the elements' numbers.
-        dims, flat = dims_of(x), ops.clone(ops.flatten(x, (0, -1)))
-        numbers = ops.arange(0, ops.shape(flat), 1, dtypes.int64)
-        _scatter_(flat, value, [ops.reshape(numbers, dims)[index]], 0)
-        x._write(ops.reshape(flat, dims))
+        dims, elements = dims_of(x), ops.clone(flat(x))
+        numbers = ops.reshape(counting(size_along(elements, 0)), dims)
+        _scatter_(elements, value, [numbers[index]], 0, adds)
+        x._write(ops.reshape(elements, dims))
     else:
         view, indices, axis = _resolve(x, items)
-        _scatter_(view, value, indices, axis)
+        _scatter_(view, value, indices, axis, adds)
+
+
+def set_item(x: Tensor, index: Any, value: Any) -> None:
+    write_at(x, index, value, adds=False)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from .._C import Tensor, ops
-from ..autograd import as_list
-from ..framework.dtypes import DTypeLike, as_dtype
+from ..framework.dtypes import DTypeLike, as_dtype, int32
 from ._arguments import Axes, Integer, Shape, axis_index, deliver, dims_of, takes_loose_dims
+from ._shapes import invalid
 
 __all__ = [
     "broadcast_to",
@@ -19,7 +20,9 @@ __all__ = [
     "flatten",
     "flip",
     "numel",
+    "rank",
     "reshape",
+    "reverse",
     "shape",
     "slice",
     "split",
@@ -27,12 +30,12 @@ __all__ = [
     "stack",
     "strided_slice",
     "t",
+    "tolist",
     "transpose",
     "unbind",
     "unsqueeze",
 ]
 
-_FAR = 2**63 - 1
 
 
 def cast(x: Tensor, dtype: DTypeLike) -> Tensor:
@@ -43,6 +46,16 @@ def cast(x: Tensor, dtype: DTypeLike) -> Tensor:
 def shape(input: Tensor) -> Tensor:
     """The dims as an int64 tensor, which in a program has those of each run."""
     return ops.shape(input)
+
+
+def rank(input: Tensor) -> Tensor:
+    """The number of dims, as an int32 tensor."""
+    return ops.full(input.ndim, [], int32)
+
+
+def tolist(x: Tensor) -> Any:
+    """The elements as nested lists."""
+    return x.tolist()
 
 
 def numel(x: Tensor, name: str | None = None) -> Tensor:
@@ -87,7 +100,7 @@ def move_axis(function: str, x: Tensor, source: int, destination: int) -> Tensor
 def t(input: Tensor, name: str | None = None) -> Tensor:
     """The transpose of a matrix. A vector or a scalar stays as it is."""
     if input.ndim > 2:
-        raise ValueError(f"(InvalidArgument) t: the shape {input.shape} has more than 2 dims")
+        raise invalid("t", f"the shape {input.shape} has more than 2 dims")
     return transpose(input, range(input.ndim)[::-1], name)
 
 
@@ -107,9 +120,18 @@ def expand_as(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
 
 def flip(x: Tensor, axis: int | Sequence[int], name: str | None = None) -> Tensor:
     """A copy of x, reversed along the axes."""
-    for one in as_list(axis):
-        x = ops.slice(x, (one, _FAR, -_FAR, -1))
-    return deliver(ops.clone(x), name)
+    return deliver(ops.flip(x, axis), name)
+
+
+reverse = flip
+
+
+def slice_windows(axes: Sequence[int], *bounds: Shape) -> list[tuple[Integer, ...]]:
+    """The arguments of the op `slice` for each axis."""
+    columns = [list(column) for column in (axes, *bounds)]
+    if len(set(map(len, columns))) != 1:
+        raise invalid("slice", f"{len(axes)} axes need as many starts and ends")
+    return list(zip(*columns))
 
 
 def strided_slice(
@@ -121,10 +143,7 @@ def strided_slice(
     name: str | None = None,
 ) -> Tensor:
     """x[start:end:stride] along each of the axes."""
-    columns = [list(column) for column in (axes, starts, ends, strides)]
-    if len(set(map(len, columns))) != 1:
-        raise ValueError(f"(InvalidArgument) slice: {len(axes)} axes need as many starts and ends")
-    for window in zip(*columns):
+    for window in slice_windows(axes, starts, ends, strides):
         x = ops.slice(x, window)
     return deliver(x, name)
 
@@ -156,11 +175,11 @@ def split(
     if isinstance(num_or_sections, (Sequence, Tensor)):
         sizes = num_or_sections
         if sum(not isinstance(size, Tensor) and size == -1 for size in sizes) > 1:
-            raise ValueError(f"(InvalidArgument) split: only one of {sizes} can be -1")
+            raise invalid("split", f"only one of {sizes} can be -1")
     elif 0 < num_or_sections < 2**24:
         sizes = [-1] * num_or_sections
     else:
-        raise ValueError(f"(InvalidArgument) split: there cannot be {num_or_sections} parts")
+        raise invalid("split", f"there cannot be {num_or_sections} parts")
     return [deliver(part, name) for part in ops.split(x, sizes, axis)]
 
 
@@ -173,7 +192,5 @@ def unbind(input: Tensor, axis: int = 0) -> list[Tensor]:
     """The slices along an axis, without that axis."""
     count = input.shape[axis_index("unbind", axis, input.ndim)] if input.ndim else -1
     if count < 0:
-        raise ValueError(
-            f"(InvalidArgument) unbind: axis {axis} of {input.shape} has no known size"
-        )
+        raise invalid("unbind", f"axis {axis} of {input.shape} has no known size")
     return [ops.squeeze(part, axis) for part in split(input, count, axis)] if count else []

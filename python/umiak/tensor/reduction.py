@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Callable
 
 from .._C import Tensor, ops
-from ..framework import dtypes
-from ..framework.dtypes import DTypeLike, as_dtype
+from ..framework.dtypes import DTypeLike
 from ._arguments import Axes, deliver, documented
+from ._shapes import converted, index_dtype
 
 __all__ = [
     "all",
@@ -25,10 +25,6 @@ __all__ = [
 ]
 
 
-def _converted(x: Tensor, dtype: DTypeLike) -> Tensor:
-    return x if dtype is None or as_dtype(dtype) is x.dtype else ops.cast(x, as_dtype(dtype))
-
-
 def sum(
     x: Tensor,
     axis: Axes = None,
@@ -39,7 +35,7 @@ def sum(
     out: Tensor | None = None,
 ) -> Tensor:
     """The sum, in `dtype` if that is given. Otherwise integers and bools sum to int64."""
-    return deliver(_converted(ops.sum(_converted(x, dtype), axis, keepdim), dtype), name, out)
+    return deliver(converted(ops.sum(converted(x, dtype), axis, keepdim), dtype), name, out)
 
 
 def mean(
@@ -52,7 +48,7 @@ def mean(
     out: Tensor | None = None,
 ) -> Tensor:
     """The mean, in x's dtype or in `dtype`."""
-    return deliver(ops.mean(_converted(x, dtype), axis, keepdim), name, out)
+    return deliver(ops.mean(converted(x, dtype), axis, keepdim), name, out)
 
 
 def prod(
@@ -64,7 +60,7 @@ def prod(
     name: str | None = None,
 ) -> Tensor:
     """The product, in x's dtype or in `dtype`."""
-    return deliver(ops.prod(_converted(x, dtype), axis, keepdim), name, out)
+    return deliver(ops.prod(converted(x, dtype), axis, keepdim), name, out)
 
 
 def _reduction(op_name: str, doc: str) -> Callable[..., Tensor]:
@@ -100,9 +96,7 @@ def _search(op_name: str, doc: str) -> Callable[..., Tensor]:
         dtype: DTypeLike = "int64",
         name: str | None = None,
     ) -> Tensor:
-        if as_dtype(dtype) not in (dtypes.int32, dtypes.int64):
-            raise TypeError(f"{op_name}: the dtype is int32 or int64, not {dtype!r}")
-        return deliver(_converted(op(x, axis, keepdim), dtype), name)
+        return deliver(converted(op(x, axis, keepdim), index_dtype(op_name, dtype)), name)
 
     return documented(function, op_name, doc)
 

@@ -1,0 +1,59 @@
+/* What the families that copy, view and index share. */
+#ifndef UM_OPS_ARRANGE_H
+#define UM_OPS_ARRANGE_H
+
+#include "ops/ops.h"
+#include "umiak/arrange.h"
+
+extern const um_op um_op_scatter_reduce, um_op_windows, um_op_as_strided, um_op_reinterpret;
+
+/* Defines a view whose shape rule is infer_<name>. */
+#define UM_VIEW_OP(name, attribute, gradient) \
+    UM_OP(name, .inputs = 1, .attrs = {{attribute, UM_ATTR_INTS}}, .view = true, \
+          .infer = infer_##name, .vjp = (gradient))
+
+/* Starts from the input's description, and gives the arguments if there are `count` of them. */
+const int64_t *um_begin_view(um_call *call, int count);
+
+/* A copy with the whole axis, or `each` of its slices, repeated. The axis is not negative. */
+um_tensor *um_repeat_at(um_tensor *x, int axis, int64_t times, bool each);
+
+/* The gradient of an op that only copies or broadcasts, both of which the walk undoes. */
+um_tensor *um_vjp_same(const um_vjp *v, int input);
+
+/* Refuses a target with no elements of its own to write. */
+bool um_check_writable(const um_tensor *target);
+
+/* The shape that gather gives for a call's first input, its axis, and its inputs from
+ * `first_index` on. */
+bool um_gathered_shape(const um_call *call, int first_index, um_shape *shape);
+
+/* The size of an axis that is known to be valid. A 0-d tensor has one element along axis 0. */
+static inline int64_t um_size_along(const um_shape *shape, int64_t axis)
+{
+    return shape->rank ? shape->dims[axis < 0 ? axis + shape->rank : axis] : 1;
+}
+
+/* 0, 1, 2, ... in a shape whose dims are known. */
+static inline um_tensor *um_numbered(const um_shape *shape)
+{
+    um_tensor *count = um_integer(um_span(shape, 0, shape->rank));
+    return um_reshape(um_arange(um_integer(0), count, um_integer(1), UM_INT64), um_dims(shape));
+}
+
+/* The positions along one axis, which broadcast over the axes after it. */
+static inline um_tensor *um_positions(const um_shape *shape, int axis)
+{
+    um_shape column = {shape->rank - axis, {shape->dims[axis]}};
+    for (int i = 1; i < column.rank; i++)
+        column.dims[i] = 1;
+    return um_numbered(&column);
+}
+
+/* A view with one axis backwards. */
+static inline um_tensor *um_reversed(um_tensor *x, int axis)
+{
+    return x && x->shape.rank ? um_slice(x, axis, INT64_MAX, -INT64_MAX, -1) : x;
+}
+
+#endif
