@@ -1,6 +1,6 @@
 /* The one kernel for all elementwise ops. The loops see only dense runs of one dtype: any other
  * operand is gathered, converted or repeated into a tile first. */
-#include "cpu/cpu.h"
+#include "cpu/channels_last.h"
 #include "tensor/iterator.h"
 
 typedef struct {
@@ -98,6 +98,17 @@ static bool prepare_operands(um_dtype_rule rule, um_dtype dtype, um_tensor **in,
     return true;
 }
 
+/* An image that has its channels adjacent passes that order on, so no layer has to restore it. */
+static void follow_order(um_tensor *const *operands, int count)
+{
+    const um_shape *shape = &operands[0]->shape;
+    for (int k = 1; shape->rank > 2 && k < count; k++)
+        if (um_shapes_equal(&operands[k]->shape, shape) && um_is_channels_last(operands[k])) {
+            um_lay_channels_last(operands[0]);
+            return;
+        }
+}
+
 bool um_cpu_elementwise(const um_call *call)
 {
     const um_elementwise *row = call->op->elementwise;
@@ -109,6 +120,9 @@ bool um_cpu_elementwise(const um_call *call)
     UM_ASSUME(count > 1 && count <= UM_MAX_OPERANDS);
     if (!prepare_operands(row->rule, dtype, operands + 1, call->n_in))
         return false;
+
+    if (call->out[0] != call->in[0])
+        follow_order(operands, count);
 
     map_job job;
     job.map = loops->vector_maps[row->row] ? loops->vector_maps[row->row] : loops->maps[row->row];

@@ -3,6 +3,7 @@
 #ifndef UM_CPU_LOOPS_H
 #define UM_CPU_LOOPS_H
 
+#include "cpu/layer_loops.h"
 #include "cpu/step.h"
 #include "ops/elementwise.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     char *c;
     int64_t a_row, a_depth, b_depth, b_column, c_row;
     bool few_rows; /* of the whole product, of which this may be a part */
+    bool accumulates; /* c itself takes the place of the bias */
 } um_gemm;
 
 enum {
@@ -47,6 +49,7 @@ typedef struct {
     void (*log_softmax)(void *out, const void *in, int64_t count);
     double (*cross_entropy)(const void *in, int64_t count, int64_t label);
     void (*step)(const um_step_rule *rule, const um_step_data *data, int64_t count);
+    um_layer_loops layer;
     const struct um_recurrent_loops *recurrent;
 
     /* out[j][i] = in[i][j]. It moves bits, so it serves every dtype of this size. */

@@ -18,6 +18,9 @@ bool um_infer_same(um_call *call);
 bool um_check_kind(const um_tensor *tensor, um_kind kind, const char *role);
 bool um_check_rank(const um_tensor *tensor, int least, int most, const char *role);
 
+/* A real floating-point vector of this length. */
+bool um_check_vector(const um_tensor *tensor, int64_t length, const char *role);
+
 /* Refuses a complex tensor. */
 bool um_check_ordered(const um_tensor *tensor);
 
@@ -31,6 +34,9 @@ um_tensor *um_broadcast_zeros(const um_meta *meta);
 
 /* Sums over the axes along which `shape` was broadcast. */
 um_tensor *um_sum_to(um_tensor *x, const um_shape *shape);
+
+/* Sums over all axes but the second. */
+um_tensor *um_sum_channels(um_tensor *image);
 
 /* A view with another LoD, or none. */
 um_tensor *um_with_lod(um_tensor *x, const um_lod *lod);

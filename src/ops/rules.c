@@ -39,3 +39,17 @@ um_tensor *um_joint_gradient(const um_vjp *v, int input, const um_op *op, um_ten
         return NULL;
     return um_framed(um_hold(v->joint[input]));
 }
+
+bool um_check_vector(const um_tensor *tensor, int64_t length, const char *role)
+{
+    return um_check_kind(tensor, UM_KIND_REAL, role) &&
+           (um_shapes_agree(&tensor->shape, &(um_shape){1, {length}}) ||
+            um_invalid("%s must have the shape [%" PRId64 "], not %s", role, length,
+                       UM_SHAPE_TEXT(tensor->shape)));
+}
+
+um_tensor *um_sum_channels(um_tensor *image)
+{
+    static const int64_t others[UM_MAX_RANK] = {0, 2, 3, 4, 5, 6, 7, 8};
+    return image ? um_sum(image, (um_ints){others, image->shape.rank - 1}, false) : NULL;
+}

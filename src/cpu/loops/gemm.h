@@ -129,8 +129,9 @@ UM_INLINE void run_tile(tile *t, const um_gemm *p, int64_t row, int64_t column, 
 {
     t->columns = um_least(PANEL, p->columns - column);
     t->c = (T *)p->c + row * p->c_row + column;
-    t->start = k > 0 ? t->c : p->bias ? (const T *)p->bias + column : NULL;
-    t->start_row = k > 0 ? p->c_row : 0;
+    bool continues = k > 0 || p->accumulates;
+    t->start = continues ? t->c : p->bias ? (const T *)p->bias + column : NULL;
+    t->start_row = continues ? p->c_row : 0;
     t->unpacked = NULL;
     if (row == 0) {
         const T *b = (const T *)p->b + k * p->b_depth + column * p->b_column;

@@ -8,8 +8,12 @@
 #include "cpu/loops/plain.h"
 #endif
 #if IS_REAL
+#include "cpu/loops/attention.h"
+#include "cpu/loops/conv.h"
 #include "cpu/loops/fold.h"
 #include "cpu/loops/gemm.h"
+#include "cpu/loops/norm.h"
+#include "cpu/loops/pool.h"
 #include "cpu/loops/recurrent.h"
 #include "cpu/loops/softmax.h"
 #include "cpu/loops/step.h"
@@ -30,6 +34,20 @@ const um_loops UM_LOOPS = {
     .log_softmax = log_softmax,
     .cross_entropy = cross_entropy,
     .step = step,
+    .layer = {.pack = pack_columns,
+              .multiply = multiply_windows,
+              .multiply_depthwise = multiply_depthwise,
+              .max_pool = max_pool,
+              .avg_pool = avg_pool,
+              .avg_unpool = avg_unpool,
+              .route = route,
+              .sum_channels = sum_channels,
+              .rescale_channels = rescale_channels,
+              .layer_norm = layer_norm,
+              .layer_norm_gradients = layer_norm_gradients,
+              .scale_by_mask = scale_by_mask,
+              .weigh_scores = weigh_scores,
+              .softmax_gradient = softmax_gradient},
     .recurrent = RECURRENT_LOOPS,
     .transpose = transpose,
 #endif

@@ -52,14 +52,33 @@ UM_INLINE void store(T *to, vec v)
     memcpy(to, &v, sizeof v);
 }
 
+UM_INLINE vec choose(ivec mask, vec yes, vec no)
+{
+    return (vec)((mask & (ivec)yes) | (~mask & (ivec)no));
+}
+
+UM_INLINE ivec first_lanes(int64_t count)
+{
+    ivec lane;
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        lane[i] = i;
+    return lane < (lane_bits)um_most(um_least(count, LANES), 0);
+}
+
 /* For the last, partial vector of a loop. */
 UM_INLINE vec load_some(const T *from, int64_t count, T padding)
 {
+#ifdef __AVX2__
+    ivec mask = first_lanes(count);
+    return choose(mask, X86_OP(maskload)(from, (__m256i)mask), splat(padding));
+#else
     vec v;
     UNROLL
     for (int i = 0; i < LANES; i++)
         v[i] = i < count ? from[i] : padding;
     return v;
+#endif
 }
 
 UM_INLINE void store_some(T *to, vec v, int64_t count)
@@ -70,10 +89,29 @@ UM_INLINE void store_some(T *to, vec v, int64_t count)
             to[i] = v[i];
 }
 
-UM_INLINE vec choose(ivec mask, vec yes, vec no)
+/* Either kind, for a loop body that is written once. Missing lanes are 0. */
+UM_INLINE vec load_lanes(const T *from, int64_t lanes)
 {
-    return (vec)((mask & (ivec)yes) | (~mask & (ivec)no));
+    return lanes >= LANES ? load(from) : load_some(from, lanes, 0);
 }
+
+UM_INLINE void store_lanes(T *to, vec v, int64_t lanes)
+{
+    if (lanes >= LANES)
+        store(to, v);
+    else
+        store_some(to, v, lanes);
+}
+
+/* Calls body(..., offset, lanes) for each vector of `count` elements. */
+#define FOR_VECTORS(count, body, ...) \
+    do { \
+        int64_t offset_ = 0, count_ = (count); \
+        for (; offset_ + LANES <= count_; offset_ += LANES) \
+            body(__VA_ARGS__, offset_, LANES); \
+        if (offset_ < count_) \
+            body(__VA_ARGS__, offset_, count_ - offset_); \
+    } while (false)
 
 /* a * b + c, fused where the instruction set can. */
 UM_INLINE vec fmadd(vec a, vec b, vec c)

@@ -1,0 +1,320 @@
+/* Convolution and its two transposes, each as matrix products over a sweep of the image. */
+#include <string.h>
+
+#include "cpu/channels_last.h"
+#include "cpu/sweep.h"
+
+enum {
+    TASK_WORK = 1 << 18, /* multiply-adds that are worth waking a thread for */
+    FEW_CHANNELS = 8,    /* a sweep reads fewer than these from any layout */
+    WEIGHT_ROWS = 768,   /* of a weight's gradient, in one task */
+    WEIGHT_TASKS = 16,   /* at least, if the pixels have to be shared out to make them */
+};
+
+typedef struct {
+    const um_loops *loops;
+    um_convolution shape;
+    um_sweep sweep;
+    int64_t size;                  /* of an element */
+    int64_t columns, width, parts; /* a group's out channels, cut into parts of this width */
+    char *pixels;                  /* the result, or for a weight's gradient the result's */
+    char *scratch;
+    int64_t scratch_size; /* for each thread */
+
+    /* The weight is a matrix for each group, which has its rows at `weight_rows`. */
+    char *weight;
+    const int64_t *weight_rows;
+    int64_t weight_column, weight_group;
+
+    char *packed;
+    const char *bias;
+    int64_t slabs, slab_size, row_parts; /* of a weight's gradient */
+} conv_job;
+
+static int64_t stride_of(const um_tensor *image, int slide)
+{
+    int axis = image->shape.rank - UM_IMAGE_AXES + slide;
+    return axis >= 2 ? image->layout.strides[axis] : 0;
+}
+
+static int64_t size_of(const um_tensor *image, int slide)
+{
+    int axis = image->shape.rank - UM_IMAGE_AXES + slide;
+    return axis >= 2 ? image->shape.dims[axis] : 1;
+}
+
+/* Sets up the plain convolution of `image` that gives `pixels`, which is channels-last. */
+static bool start_job(conv_job *job, const um_call *call, um_tensor *image, um_tensor *pixels)
+{
+    um_dtype dtype = pixels->dtype;
+    int64_t channels = image->shape.dims[1];
+    image = channels < FEW_CHANNELS || image->layout.strides[1] == 1
+                ? um_as(image, dtype)
+                : um_channels_last_input(image, dtype);
+    if (!image || !um_convolution_of(call, &job->shape))
+        return false;
+    bool depthwise = channels > 1 && channels == job->shape.groups && channels == pixels->shape.dims[1];
+    int64_t groups = depthwise ? 1 : job->shape.groups, batch = image->shape.dims[0];
+    job->sweep = (um_sweep){
+        .axes = {{batch, 0, 1, 1, 1, batch, image->layout.strides[0], pixels->layout.strides[0]}},
+        .image = um_data(image),
+        .dtype = dtype,
+        .groups = groups,
+        .channels = channels / groups,
+        .channel_stride = channels > 1 ? image->layout.strides[1] : 1,
+        .depthwise = depthwise};
+    for (int i = 0; i < UM_IMAGE_AXES; i++) {
+        const um_slide *s = &job->shape.windows.slides[i];
+        job->sweep.axes[1 + i] =
+            (um_sweep_axis){size_of(pixels, i), -s->before,        s->stride,           s->kernel,
+                            s->dilation,        size_of(image, i), stride_of(image, i), stride_of(pixels, i)};
+    }
+    job->loops = um_map_loops(dtype);
+    job->size = um_itemsize(dtype);
+    job->pixels = um_data(pixels);
+    job->columns = pixels->shape.dims[1] / groups;
+    job->parts = depthwise ? 1 : um_ceil_div(job->columns * job->size, UM_GEMM_WIDTH);
+    job->width = um_round_up(um_ceil_div(job->columns, job->parts), UM_GEMM_PANEL / job->size);
+    job->parts = um_ceil_div(job->columns, job->width);
+    return true;
+}
+
+static bool run_tasks(conv_job *job, int64_t count, int64_t work, um_task *task)
+{
+    int64_t grain = um_ceil_div(TASK_WORK, um_most(work * (job->sweep.depthwise ? 4 : 1), 1));
+    int threads = (int)um_least(um_num_threads(), um_ceil_div(count, grain));
+    if (!(job->scratch = um_scratch(threads * job->scratch_size, UM_UINT8)))
+        return false;
+    um_parallel_on(threads, count, grain, task, job);
+    return true;
+}
+
+static void multiply(const conv_job *job, const um_window_product *product)
+{
+    const um_layer_loops *loops = &job->loops->layer;
+    (job->sweep.depthwise ? loops->multiply_depthwise : loops->multiply)(product);
+}
+
+static int64_t columns_in(const conv_job *job, int64_t part)
+{
+    return um_least(job->width, job->columns - part % job->parts * job->width);
+}
+
+/* Parts are numbered through all the groups. */
+static int64_t first_channel_of(const conv_job *job, int64_t part)
+{
+    return part / job->parts * job->columns + part % job->parts * job->width;
+}
+
+static char *packed_part(const conv_job *job, int64_t part)
+{
+    return job->packed + part * job->width * job->sweep.depth * job->size;
+}
+
+static void pack_weights(void *context, int64_t begin, int64_t end, int thread)
+{
+    (void)thread;
+    const conv_job *job = context;
+    for (int64_t part = begin; part < end; part++) {
+        int64_t offset = part / job->parts * job->weight_group +
+                         part % job->parts * job->width * job->weight_column;
+        job->loops->layer.pack(packed_part(job, part), job->weight + offset * job->size,
+                               job->weight_rows, job->sweep.depth, job->weight_column,
+                               columns_in(job, part));
+    }
+}
+
+static void convolve_blocks(void *context, int64_t begin, int64_t end, int thread)
+{
+    const conv_job *job = context;
+    const um_sweep *s = &job->sweep;
+    for (int64_t task = begin; task < end; task++) {
+        int64_t part = task % (s->groups * job->parts), channel = first_channel_of(job, part);
+        um_block block = um_sweep_block(s, task / (s->groups * job->parts), part / job->parts,
+                                        job->scratch + thread * job->scratch_size);
+        multiply(job, &(um_window_product){
+                          block.pixels, columns_in(job, part), s->depth, block.windows,
+                          s->pixel_offsets, s->tap_offsets, packed_part(job, part),
+                          job->bias ? job->bias + channel * job->size : NULL,
+                          .c = job->pixels + (block.out_offset + channel) * job->size,
+                          .c_rows = s->out_offsets});
+    }
+}
+
+/* `steps` lead through the weight: along each axis's taps, and then along the channels. */
+static bool plan(conv_job *job, const int64_t *steps)
+{
+    um_sweep *s = &job->sweep;
+    int64_t counts[] = {s->axes[1].taps, s->axes[2].taps, s->axes[3].taps,
+                        s->depthwise ? 1 : s->channels};
+    return um_sweep_plan(s) && (job->weight_rows = um_grid_offsets(counts, steps, UM_COUNT(counts)));
+}
+
+static bool convolve(conv_job job, const int64_t *weight_steps)
+{
+    const um_sweep *s = &job.sweep;
+    int64_t parts = s->groups * job.parts;
+    um_frame frame = um_frame_open();
+    bool ok = plan(&job, weight_steps) &&
+              (job.packed = um_scratch(parts * job.width * s->depth, s->dtype));
+    if (ok) {
+        um_parallel(parts, um_grain_for(job.width * s->depth), pack_weights, &job);
+        job.scratch_size = s->scratch;
+        ok = run_tasks(&job, s->blocks * parts, s->block_pixels * job.width * (s->depth + 8),
+                       convolve_blocks);
+    }
+    um_frame_close(frame);
+    return ok;
+}
+
+static int64_t common_divisor(int64_t a, int64_t b)
+{
+    while (b) {
+        int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* The results at one remainder by the stride use the same taps, which make a plain convolution with
+ * a stride of 1. Narrows the job to those along one axis. */
+static void take_phase(conv_job *job, int slide, int64_t phase, int64_t *weight_step)
+{
+    const um_slide *s = &job->shape.windows.slides[slide];
+    um_sweep_axis *axis = &job->sweep.axes[1 + slide];
+    int64_t divisor = common_divisor(s->stride, s->dilation), period = s->stride / divisor;
+    int64_t tap = s->kernel - 1;
+    while (tap >= 0 && (phase + s->before - tap * s->dilation) % s->stride != 0)
+        tap--;
+    axis->pixels = um_ceil_div(s->size - phase, s->stride);
+    axis->first = (phase + s->before - tap * s->dilation) / s->stride;
+    axis->step = 1;
+    axis->taps = tap < 0 ? 0 : tap / period + 1;
+    axis->tap_step = s->dilation / divisor;
+    job->pixels += phase * axis->out_stride * job->size;
+    axis->out_stride *= s->stride;
+    job->weight += um_most(tap, 0) * *weight_step * job->size;
+    *weight_step *= -period;
+}
+
+static bool convolve_phases(const conv_job *whole, const int64_t *weight_steps)
+{
+    int64_t phases[UM_IMAGE_AXES], total = 1;
+    for (int i = 0; i < UM_IMAGE_AXES; i++) {
+        const um_slide *s = &whole->shape.windows.slides[i];
+        total *= phases[i] = um_least(s->stride, s->size);
+    }
+    for (int64_t phase = 0; phase < total; phase++) {
+        conv_job job = *whole;
+        int64_t steps[UM_IMAGE_AXES + 1];
+        memcpy(steps, weight_steps, sizeof steps);
+        for (int64_t i = 0, rest = phase; i < UM_IMAGE_AXES; rest /= phases[i++])
+            take_phase(&job, (int)i, rest % phases[i], &steps[i]);
+        if (!convolve(job, steps))
+            return false;
+    }
+    return true;
+}
+
+static void take_weight(conv_job *job, const um_tensor *weight, bool transposed, int64_t *steps)
+{
+    const int64_t *strides = weight->layout.strides;
+    for (int i = 0; i < UM_IMAGE_AXES; i++)
+        steps[i] = stride_of(weight, i);
+    steps[UM_IMAGE_AXES] = strides[!transposed];
+    job->weight = um_data(weight);
+    job->weight_column = strides[transposed && !job->sweep.depthwise];
+    job->weight_group = weight->shape.dims[0] / job->sweep.groups * strides[0];
+}
+
+static bool run_either_way(const um_call *call, bool transposed)
+{
+    um_dtype dtype = um_map_loops(call->out[0]->dtype)->dtype;
+    um_tensor *out = um_channels_last_output(call->out[0], dtype);
+    um_tensor *weight = um_as(call->in[1], dtype);
+    um_tensor *bias = call->n_in > 2 ? um_working_input(call->in[2], dtype) : NULL;
+    if (!out || !weight || (call->n_in > 2 && !bias))
+        return false;
+    if (call->in[0]->numel == 0)
+        return um_copy_elements(um_swap_axes(call->out[0], 1, -1), bias ? bias : um_integer(0));
+    conv_job job = {.bias = bias ? um_data(bias) : NULL};
+    int64_t steps[UM_IMAGE_AXES + 1];
+    if (!start_job(&job, call, call->in[0], out))
+        return false;
+    take_weight(&job, weight, transposed, steps);
+    return (transposed ? convolve_phases(&job, steps) : convolve(job, steps)) &&
+           um_finish_output(call->out[0], out);
+}
+
+static bool run_conv(const um_call *call)
+{
+    return run_either_way(call, false);
+}
+
+static bool run_conv_transpose(const um_call *call)
+{
+    return run_either_way(call, true);
+}
+
+/* The same product with the tables exchanged: taps are its rows, and it sums over pixels. */
+static void correlate_slabs(void *context, int64_t begin, int64_t end, int thread)
+{
+    const conv_job *job = context;
+    const um_sweep *s = &job->sweep;
+    char *scratch = job->scratch + thread * job->scratch_size, *packed = scratch + s->scratch;
+    int64_t height = um_round_up(um_ceil_div(s->depth, job->row_parts), UM_GEMM_TILE_ROWS);
+    for (int64_t task = begin; task < end; task++) {
+        int64_t row = task % job->row_parts * height, parts = s->groups * job->parts;
+        int64_t part = task / job->row_parts % parts, slab = task / job->row_parts / parts;
+        int64_t channel = first_channel_of(job, part), first = slab * s->blocks / job->slabs;
+        for (int64_t index = first; index < (slab + 1) * s->blocks / job->slabs; index++) {
+            um_block block = um_sweep_block(s, index, part / job->parts, scratch);
+            job->loops->layer.pack(packed, job->pixels + (block.out_offset + channel) * job->size,
+                                   s->out_offsets, block.pixels, 1, columns_in(job, part));
+            multiply(job, &(um_window_product){
+                              um_least(height, s->depth - row), columns_in(job, part), block.pixels,
+                              block.windows, s->tap_offsets + row, s->pixel_offsets, packed,
+                              .accumulates = index > first,
+                              .c = job->weight + (slab * job->slab_size + channel) * job->size,
+                              .c_rows = job->weight_rows + row});
+        }
+    }
+}
+
+/* Fixed slabs of the pixels each give a transposed gradient, so the threads do not show in it. */
+static bool run_conv_weight(const um_call *call)
+{
+    um_tensor *out = call->out[0];
+    if (call->in[0]->numel == 0 || call->in[1]->numel == 0)
+        return um_copy_elements(out, um_integer(0));
+    um_tensor *grad = um_channels_last_input(call->in[1], um_map_loops(out->dtype)->dtype);
+    conv_job job = {.slab_size = out->numel};
+    const um_sweep *s = &job.sweep;
+    if (!grad || !start_job(&job, call, call->in[0], grad))
+        return false;
+    int64_t filters = out->shape.dims[0], steps[UM_IMAGE_AXES + 1];
+    for (int i = 0; i < UM_IMAGE_AXES; i++)
+        steps[i] = stride_of(out, i) * filters;
+    steps[UM_IMAGE_AXES] = out->layout.strides[1] * filters;
+    if (!plan(&job, steps))
+        return false;
+    job.row_parts = um_ceil_div(s->depth, WEIGHT_ROWS);
+    int64_t tasks = s->groups * job.parts * job.row_parts;
+    job.slabs = um_least(s->blocks, um_ceil_div(WEIGHT_TASKS, tasks));
+    um_tensor *sums = um_empty(UM_INTS(job.slabs, s->depth, filters), s->dtype);
+    if (!sums)
+        return false;
+    job.weight = um_data(sums);
+    job.scratch_size = s->scratch + s->block_pixels * job.width * job.size;
+    int64_t work = s->blocks / job.slabs * s->block_pixels * job.width * s->depth / job.row_parts;
+    if (!run_tasks(&job, tasks * job.slabs, work, correlate_slabs))
+        return false;
+    sums = job.slabs > 1 ? um_sum(sums, UM_INTS(0), false) : um_select(sums, 0, 0);
+    return um_copy_elements(um_flatten(out, 1, -1), um_swap_axes(sums, 0, 1));
+}
+
+const um_cpu_entry um_cpu_conv[] = {{"conv", run_conv},
+                                    {"conv_transpose", run_conv_transpose},
+                                    {"conv_weight", run_conv_weight},
+                                    {0}};

@@ -1,0 +1,85 @@
+/* What the layers' kernels hand to their loops. Images have their channels adjacent, and offsets
+ * and strides count elements. */
+#ifndef UM_CPU_LAYER_LOOPS_H
+#define UM_CPU_LAYER_LOOPS_H
+
+#include "ops/dropout.h"
+#include "ops/window.h"
+
+/* c = a b + bias, where a[i][k] lies at a_rows[i] + a_depths[k]. An image's windows make such a
+ * matrix, with pixels along one side and taps along the other, and need not be copied out. */
+typedef struct {
+    int64_t rows, columns, depth;
+    const char *a;
+    const int64_t *a_rows, *a_depths;
+    const char *b;    /* as `pack` leaves it */
+    const char *bias; /* NULL, or an element for each column */
+    bool accumulates; /* c itself takes the place of the bias */
+    char *c;
+    const int64_t *c_rows;
+} um_window_product;
+
+/* One row of a pooling's result, and the image that it is from. */
+typedef struct {
+    char *image, *pooled;
+    int32_t *where;
+    int64_t channels, height, width, count;
+    um_reach deep, down;
+    const um_reach *across; /* for each of the `count` results */
+} um_pool_row;
+
+/* A block of pixels of x, and of its gradient if there is one. */
+typedef struct {
+    const char *x, *grad;
+    int64_t rows, channels;
+} um_pixels;
+
+/* (x - centre) * scale + shift + grad * pull, each a value for each channel. */
+typedef struct {
+    const char *centre, *scale, *shift, *pull;
+} um_rescaling;
+
+typedef struct {
+    const char *x, *grad, *weight, *bias;
+    char *out;  /* the result, or x's gradient */
+    char *sums; /* the weight's gradient and then the bias's, which are added to */
+    int64_t width;
+    double epsilon;
+} um_norm_row;
+
+typedef struct {
+    /* b[k][j] is at depths[k] + j * column. Columns are padded to UM_GEMM_PANEL bytes, and those
+     * from any multiple of that on are a packed matrix too. */
+    void (*pack)(void *packed, const void *b, const int64_t *depths, int64_t depth, int64_t column,
+                 int64_t columns);
+    void (*multiply)(const um_window_product *product);
+
+    /* Here each column has an a of its own, one element on from the last. */
+    void (*multiply_depthwise)(const um_window_product *product);
+
+    void (*max_pool)(const um_pool_row *row);
+    void (*avg_pool)(const um_pool_row *row);
+    void (*avg_unpool)(const um_pool_row *row); /* adds to the image */
+
+    /* Adds each pooled value to the image at its `where`, or reads it from there. */
+    void (*route)(const um_pool_row *row, bool reads);
+
+    /* With d as x less its first row, four rows of sums: of d, d², grad and grad d. */
+    void (*sum_channels)(void *sums, const um_pixels *pixels);
+    void (*rescale_channels)(void *out, const um_pixels *pixels, const um_rescaling *by);
+    void (*layer_norm)(const um_norm_row *row);
+    void (*layer_norm_gradients)(const um_norm_row *row);
+
+    /* out = in times the mask's elements from `first` on. Without `in`, just the mask. */
+    void (*scale_by_mask)(void *out, const void *in, const um_mask *mask, int64_t first,
+                          int64_t count);
+
+    /* softmax(scale scores + added) in place, over the first `visible`; the others become 0. */
+    void (*weigh_scores)(void *scores, int64_t count, int64_t visible, double scale,
+                         const void *added, int64_t added_stride);
+
+    /* Turns the gradient of the weights into that of softmax's input, times `scale`. */
+    void (*softmax_gradient)(void *grad, const void *weights, int64_t count, double scale);
+} um_layer_loops;
+
+#endif

@@ -1,0 +1,58 @@
+/* Dropout's mask, and the rows of attention's scores. */
+#ifndef UM_CPU_LOOPS_ATTENTION_H
+#define UM_CPU_LOOPS_ATTENTION_H
+
+#include "cpu/loops/softmax.h"
+
+enum { DRAWS_PER_COUNTER = 8, MASK_COUNTERS = 64 };
+
+static void scale_by_mask(void *results, const void *operand, const um_mask *mask, int64_t first,
+                          int64_t count)
+{
+    const int32_t threshold = (int32_t)(mask->p * 65536 + 0.5);
+    const T kept = (T)mask->kept, *in = operand;
+    T *out = results;
+    uint64_t bits[MASK_COUNTERS][2];
+    uint16_t draws[MASK_COUNTERS * DRAWS_PER_COUNTER];
+    for (int64_t done = 0, length; done < count; done += length) {
+        int64_t counter = (first + done) / DRAWS_PER_COUNTER;
+        int64_t skipped = (first + done) % DRAWS_PER_COUNTER;
+        length = um_least(count - done, UM_COUNT(draws) - skipped);
+        int64_t counters = um_ceil_div(skipped + length, DRAWS_PER_COUNTER);
+        for (int64_t i = 0; i < counters; i++)
+            um_philox(mask->stream, (uint64_t)(counter + i), bits[i]);
+        memcpy(draws, bits, (size_t)counters * sizeof *bits);
+        UM_NO_OVERLAP
+        for (int64_t i = 0; i < length; i++)
+            out[done + i] = (draws[skipped + i] < threshold ? 0 : kept) * (in ? in[done + i] : 1);
+    }
+}
+
+static void weigh_scores(void *row, int64_t count, int64_t visible, double scale, const void *added,
+                         int64_t added_stride)
+{
+    T *scores = row;
+    for (int64_t i = 0; i < visible; i++)
+        scores[i] = scores[i] * (T)scale + (added ? ((const T *)added)[i * added_stride] : 0);
+    softmax(scores, scores, visible);
+    memset(scores + visible, 0, (size_t)(count - visible) * sizeof(T));
+}
+
+UM_INLINE void add_products(vec *sum, const T *a, const T *b, int64_t offset, int64_t lanes)
+{
+    *sum = fmadd(load_lanes(a + offset, lanes), load_lanes(b + offset, lanes), *sum);
+}
+
+static void softmax_gradient(void *row, const void *softmaxed, int64_t count, double scale)
+{
+    T *grad = row;
+    const T *weights = softmaxed;
+    vec sums = splat(0);
+    FOR_VECTORS(count, add_products, &sums, grad, weights);
+    T mean = fold_lanes(UM_FOLD_SUM, sums);
+    UM_NO_OVERLAP
+    for (int64_t i = 0; i < count; i++)
+        grad[i] = (grad[i] - mean) * weights[i] * (T)scale;
+}
+
+#endif

@@ -1,0 +1,96 @@
+/* One row of pooling windows, a vector of channels at a time. */
+#ifndef UM_CPU_LOOPS_POOL_H
+#define UM_CPU_LOOPS_POOL_H
+
+#include <float.h>
+
+#include "cpu/loops/vector.h"
+
+typedef int32_t places __attribute__((vector_size(LANES * sizeof(int32_t))));
+
+#define FOR_WINDOW_ROWS(row, line) \
+    for (int64_t z = (row)->deep.start; z < (row)->deep.end; z++) \
+        for (int64_t y = (row)->down.start, line = (z * (row)->height + y) * (row)->width; \
+             y < (row)->down.end; y++, (line) += (row)->width)
+
+/* The first of a tie wins, and so does a NaN. A window in the padding has no place. */
+UM_INLINE void max_window(const um_pool_row *row, int64_t j, int64_t channel, int64_t lanes)
+{
+    um_reach across = row->across[j];
+    const T *image = (const T *)row->image + channel;
+    bool is_empty = across.start >= across.end || row->down.start >= row->down.end ||
+                    row->deep.start >= row->deep.end;
+    int64_t corner = (row->deep.start * row->height + row->down.start) * row->width + across.start;
+    vec best = splat(is_empty ? (T)(sizeof(T) == 4 ? -FLT_MAX : -DBL_MAX) : -INFINITY);
+    ivec where = (ivec){0} + (lane_bits)(is_empty ? -1 : corner);
+    FOR_WINDOW_ROWS(row, line)
+    for (int64_t pixel = line + across.start; pixel < line + across.end; pixel++) {
+        vec value = load_lanes(image + pixel * row->channels, lanes);
+        ivec wins = (value > best) | (value != value); // NOLINT(misc-redundant-expression)
+        best = choose(wins, value, best);
+        where = (wins & (lane_bits)pixel) | (~wins & where);
+    }
+    int64_t at = j * row->channels + channel;
+    store_lanes((T *)row->pooled + at, best, lanes);
+    places narrow = __builtin_convertvector(where, places);
+    memcpy(row->where + at, &narrow, (size_t)lanes * sizeof(int32_t));
+}
+
+UM_INLINE T window_size(const um_pool_row *row, int64_t j)
+{
+    return (T)row->deep.extent * (T)row->down.extent * (T)row->across[j].extent;
+}
+
+UM_INLINE void average_window(const um_pool_row *row, int64_t j, int64_t channel, int64_t lanes)
+{
+    um_reach across = row->across[j];
+    vec total = splat(0);
+    FOR_WINDOW_ROWS(row, line)
+    {
+        vec sum = splat(0);
+        for (int64_t pixel = line + across.start; pixel < line + across.end; pixel++)
+            sum += load_lanes((const T *)row->image + pixel * row->channels + channel, lanes);
+        total += sum;
+    }
+    store_lanes((T *)row->pooled + j * row->channels + channel, total / window_size(row, j), lanes);
+}
+
+UM_INLINE void spread_window(const um_pool_row *row, int64_t j, int64_t channel, int64_t lanes)
+{
+    um_reach across = row->across[j];
+    vec share =
+        load_lanes((T *)row->pooled + j * row->channels + channel, lanes) / window_size(row, j);
+    FOR_WINDOW_ROWS(row, line)
+    for (int64_t pixel = line + across.start; pixel < line + across.end; pixel++) {
+        T *at = (T *)row->image + pixel * row->channels + channel;
+        store_lanes(at, load_lanes(at, lanes) + share, lanes);
+    }
+}
+
+#define DEFINE_POOL(name, window) \
+    static void name(const um_pool_row *given) \
+    { \
+        const um_pool_row row = *given; \
+        for (int64_t j = 0; j < row.count; j++) \
+            FOR_VECTORS(row.channels, window, &row, j); \
+    }
+
+DEFINE_POOL(max_pool, max_window)
+DEFINE_POOL(avg_pool, average_window)
+DEFINE_POOL(avg_unpool, spread_window)
+
+static void route(const um_pool_row *row, bool reads)
+{
+    T *image = (T *)row->image, *pooled = (T *)row->pooled;
+    const int32_t *where = row->where;
+    const int64_t channels = row->channels;
+    for (int64_t j = 0; j < row->count; j++, pooled += channels, where += channels)
+        for (int64_t c = 0; c < channels; c++) {
+            if (reads)
+                pooled[c] = where[c] < 0 ? 0 : image[where[c] * channels + c];
+            else if (where[c] >= 0)
+                image[where[c] * channels + c] += pooled[c];
+        }
+}
+
+#endif

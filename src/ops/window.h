@@ -1,0 +1,59 @@
+/* The geometry of windows that slide over an image, which convolution and pooling share. */
+#ifndef UM_OPS_WINDOW_H
+#define UM_OPS_WINDOW_H
+
+#include "ops/ops.h"
+
+enum { UM_IMAGE_AXES = 3 };
+
+/* Along one axis, window j has its tap t at j * stride + t * dilation - before. */
+typedef struct {
+    int64_t size, windows; /* either may be UM_UNKNOWN */
+    int64_t kernel, stride, dilation, before, after;
+} um_slide;
+
+/* An image with fewer axes has the last slides, after some that do nothing. */
+typedef struct {
+    int axes;
+    um_slide slides[UM_IMAGE_AXES];
+} um_windows;
+
+static inline um_slide *um_slide_at(um_windows *windows, int axis)
+{
+    return &windows->slides[UM_IMAGE_AXES - windows->axes + axis];
+}
+
+/* Checks the lists, and fills in all but the number of windows. An empty dilation is ones. */
+bool um_read_windows(um_windows *windows, const um_shape *image, um_ints kernel, um_ints stride,
+                     um_ints padding, um_ints dilation);
+
+bool um_count_windows(um_windows *windows, bool ceil_mode);
+
+/* The dims after the channels. */
+static inline um_ints um_image_size(const um_shape *image)
+{
+    return (um_ints){image->dims + 2, image->rank - 2};
+}
+
+/* The forward convolution that a call of conv, conv_transpose or conv_weight belongs to. */
+typedef struct {
+    um_windows windows;
+    int64_t groups;
+} um_convolution;
+
+bool um_convolution_of(const um_call *call, um_convolution *convolution);
+
+/* The part of an axis that one pooling window covers, and what its average divides by. */
+typedef struct {
+    int64_t start, end, extent;
+} um_reach;
+
+typedef struct {
+    um_windows windows;
+    bool adaptive, exclusive;
+} um_pooling;
+
+bool um_pooling_of(const um_attr *attrs, const um_shape *image, um_pooling *pooling);
+um_reach um_reach_of(const um_pooling *pooling, int slide, int64_t window);
+
+#endif
