@@ -10,6 +10,7 @@ UM_INLINE void sum_vector(T *sums, const um_pixels *p, bool has_grad, int64_t fi
                           int64_t lanes)
 {
     const T *x = (const T *)p->x + channel;
+    const int count = has_grad ? 4 : 2;
     vec origin = load_lanes(x, lanes), totals[4] = {{0}};
     for (int64_t row = first; row < um_least(first + NORM_ROWS, p->rows); row++) {
         vec d = load_lanes(x + row * p->channels, lanes) - origin;
@@ -22,7 +23,7 @@ UM_INLINE void sum_vector(T *sums, const um_pixels *p, bool has_grad, int64_t fi
         }
     }
     UNROLL
-    for (int64_t k = 0; k < (has_grad ? 4 : 2); k++) {
+    for (int64_t k = 0; k < count; k++) {
         T *sum = sums + k * p->channels + channel;
         store_lanes(sum, load_lanes(sum, lanes) + totals[k], lanes);
     }
