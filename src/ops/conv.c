@@ -14,7 +14,7 @@ enum { STRIDE, PADDING, DILATION, GROUPS, SIZE, EXTRA };
     }
 
 /* Turns windows read from the smaller image into those of the larger one, which is the result. */
-static bool size_transposed(um_windows *windows, um_ints size, um_ints extra)
+static bool size_transposed(um_sliding *windows, um_ints size, um_ints extra)
 {
     if ((size.count && size.count != windows->axes) || (extra.count && extra.count != windows->axes))
         return um_invalid("the output size and padding need %d items or none", windows->axes);

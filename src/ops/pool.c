@@ -17,7 +17,7 @@ bool um_pooling_of(const um_attr *attrs, const um_shape *image, um_pooling *pool
 {
     um_ints kernel = attrs[KERNEL].ints;
     *pooling = (um_pooling){.adaptive = attrs[ADAPTIVE].integer};
-    um_windows *windows = &pooling->windows;
+    um_sliding *windows = &pooling->windows;
     if (!pooling->adaptive)
         return um_read_windows(windows, image, kernel, attrs[STRIDE].ints, attrs[PADDING].ints,
                                UM_NO_INTS) &&

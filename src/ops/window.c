@@ -29,7 +29,7 @@ static void pad_same(um_slide *s)
     s->after = total - s->before;
 }
 
-bool um_read_windows(um_windows *windows, const um_shape *image, um_ints kernel, um_ints stride,
+bool um_read_windows(um_sliding *windows, const um_shape *image, um_ints kernel, um_ints stride,
                      um_ints padding, um_ints dilation)
 {
     int axes = windows->axes = image->rank - 2;
@@ -58,7 +58,7 @@ bool um_read_windows(um_windows *windows, const um_shape *image, um_ints kernel,
     return true;
 }
 
-bool um_count_windows(um_windows *windows, bool ceil_mode)
+bool um_count_windows(um_sliding *windows, bool ceil_mode)
 {
     for (int axis = 0; axis < windows->axes; axis++) {
         um_slide *s = um_slide_at(windows, axis);

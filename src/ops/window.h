@@ -16,18 +16,18 @@ typedef struct {
 typedef struct {
     int axes;
     um_slide slides[UM_IMAGE_AXES];
-} um_windows;
+} um_sliding;
 
-static inline um_slide *um_slide_at(um_windows *windows, int axis)
+static inline um_slide *um_slide_at(um_sliding *windows, int axis)
 {
     return &windows->slides[UM_IMAGE_AXES - windows->axes + axis];
 }
 
 /* Checks the lists, and fills in all but the number of windows. An empty dilation is ones. */
-bool um_read_windows(um_windows *windows, const um_shape *image, um_ints kernel, um_ints stride,
+bool um_read_windows(um_sliding *windows, const um_shape *image, um_ints kernel, um_ints stride,
                      um_ints padding, um_ints dilation);
 
-bool um_count_windows(um_windows *windows, bool ceil_mode);
+bool um_count_windows(um_sliding *windows, bool ceil_mode);
 
 /* The dims after the channels. */
 static inline um_ints um_image_size(const um_shape *image)
@@ -37,7 +37,7 @@ static inline um_ints um_image_size(const um_shape *image)
 
 /* The forward convolution that a call of conv, conv_transpose or conv_weight belongs to. */
 typedef struct {
-    um_windows windows;
+    um_sliding windows;
     int64_t groups;
 } um_convolution;
 
@@ -49,7 +49,7 @@ typedef struct {
 } um_reach;
 
 typedef struct {
-    um_windows windows;
+    um_sliding windows;
     bool adaptive, exclusive;
 } um_pooling;
 
