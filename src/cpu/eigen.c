@@ -1,4 +1,4 @@
-/* Eigenvalues and singular values. Each kernel also serves the op that leaves out the vectors. */
+/* Eigenvalues and singular values. An op with one output leaves out the vectors. */
 #include "cpu/lapack.h"
 
 /* An iterative routine meets a NaN by printing, exiting or never converging. */
@@ -86,9 +86,8 @@ static um_tensor *unpack_pairs(um_tensor *packed, um_tensor *imaginary)
                       um_multiply(um_where(is_second, packed, after), sign));
 }
 
-static bool run_eig(const um_call *call)
+static bool find_eigen(const um_call *call, um_tensor *x)
 {
-    um_tensor *x = call->in[0];
     um_dtype dtype = um_double_of(x->dtype);
     bool vectors = call->n_out > 1, is_real = dtype == UM_FLOAT64;
     int64_t n = um_rows_of(x);
@@ -106,6 +105,18 @@ static bool run_eig(const um_call *call)
             um_copy_elements(call->out[1], is_real ? unpack_pairs(right, imaginary) : right));
 }
 
+static bool run_eig(const um_call *call)
+{
+    return find_eigen(call, call->in[0]);
+}
+
+/* Of the transpose, as in the op's composition. */
+static bool run_eigvals(const um_call *call)
+{
+    um_tensor *transposed = um_swap_axes(call->in[0], -2, -1);
+    return transposed && find_eigen(call, transposed);
+}
+
 const um_cpu_entry um_cpu_eigen[] = {{"svd", run_svd},   {"svdvals", run_svd}, {"eigh", run_eigh},
-                                     {"eigvalsh", run_eigh}, {"eig", run_eig}, {"eigvals", run_eig},
+                                     {"eigvalsh", run_eigh}, {"eig", run_eig}, {"eigvals", run_eigvals},
                                      {0}};

@@ -184,10 +184,11 @@ bool um_eig(um_tensor *x, um_tensor *results[2])
     return um_decompose(&um_op_eig, x, NULL, results);
 }
 
+/* The transpose has the same eigenvalues, and gives them in Paddle's order. */
 static bool compose_eigvals(const um_call *call, um_tensor **result)
 {
     um_tensor *eigen[2];
-    return um_eig(call->in[0], eigen) && (*result = eigen[0]);
+    return um_eig(um_swap_axes(call->in[0], -2, -1), eigen) && (*result = eigen[0]);
 }
 
 UM_OP(eigvals, .inputs = 1, .infer = infer_eig, .compose = compose_eigvals);
