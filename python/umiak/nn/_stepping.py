@@ -5,7 +5,12 @@ from __future__ import annotations
 from typing import Any, Callable
 
 from .._C import Tensor, ops
-from ..utils.structure import map_structure
+from ..framework.program import building, mode, program_of
+from ..tensor.array import array_write, create_array, tensor_array_to_tensor
+from ..utils.structure import flatten, map_structure, pack_sequence_as
+
+_Proceeds = Callable[[Any, Any], Any]
+_Step = Callable[[Any, Any], tuple[Any, Any]]
 
 
 def swap_batch_and_time(x: Tensor) -> Tensor:
@@ -17,15 +22,38 @@ def choose_rows(condition: Tensor, yes: Tensor, no: Tensor) -> Tensor:
     return ops.where(ops.unsqueeze(condition, list(range(condition.ndim, yes.ndim))), yes, no)
 
 
-def repeat(
-    proceeds: Callable[[Any, Any], Any], step: Callable[[Any, Any], tuple[Any, Any]], state: Any
+def _finish_in_program(
+    proceeds: _Proceeds, step: _Step, done: list[Any], state: Any
 ) -> tuple[Any, Any]:
+    """The steps that are done tell what the others give, so their arrays can be made first."""
+    from ..static.loop import while_loop
+
+    arrays = [create_array(each[0].dtype, each) for each in zip(*map(flatten, done))]
+
+    def body(count: Tensor, state: Any) -> tuple[Tensor, Any]:
+        outputs, state = step(count, state)
+        for output, array in zip(flatten(outputs), arrays):
+            array_write(output, count, array)
+        return count + 1, state
+
+    _, state = while_loop(proceeds, body, [len(done), state])
+    stacked = [tensor_array_to_tensor(array, 0, use_stack=True)[0] for array in arrays]
+    return pack_sequence_as(done[0], stacked), state
+
+
+def repeat(proceeds: _Proceeds, step: _Step, state: Any) -> tuple[Any, Any]:
     """Runs `outputs, state = step(count, state)` once, and then while `proceeds(count, state)`.
 
-    Returns the outputs, stacked on a new first axis, and the last state. Both may be nests.
+    Returns the outputs, stacked on a new first axis, and the last state. Both may be nests. When
+    only a run can tell whether to proceed, the rest is a loop of the program, and `count` a tensor.
     """
-    steps: list[Any] = []
-    while not steps or proceeds(len(steps), state):
-        outputs, state = step(len(steps), state)
-        steps.append(outputs)
-    return map_structure(lambda *each: ops.stack(*each, 0), *steps), state
+    done: list[Any] = []
+    while True:
+        outputs, state = step(len(done), state)
+        done.append(outputs)
+        goes_on = proceeds(len(done), state)
+        if isinstance(goes_on, Tensor) and goes_on._value_index is not None:
+            with building(mode.building or program_of(goes_on)):
+                return _finish_in_program(proceeds, step, done, state)
+        if not goes_on:
+            return map_structure(lambda *each: ops.stack(*each, 0), *done), state
