@@ -8,7 +8,7 @@ from ..._C import Tensor, ops
 from ...framework import dtypes
 from ...tensor._arguments import deliver, dims_of, need_tensor
 from ...tensor.creation import arange
-from .. import functional
+from .dropout import dropout as drop
 
 __all__ = ["scaled_dot_product_attention"]
 
@@ -33,7 +33,7 @@ def attend(
         scale = width**-0.5 if isinstance(width, Tensor) or width else 1.0
     if not need_weights:
         masks = () if mask is None else (mask,)
-        return ops.attention(query, key, value, *masks, scale, dropout, causal, training)[0], None
+        return ops.attention(query, key, value, *masks, scale, dropout, causal, training), None
     query, key, value = (ops.transpose(x, (0, 2, 1, 3)) for x in (query, key, value))
     scores = ops.matmul(query * scale, key, False, True)
     if mask is not None:
@@ -43,7 +43,7 @@ def attend(
         scores = ops.where(arange(columns) > ops.unsqueeze(arange(rows), 1), -math.inf, scores)
     weights = ops.softmax(scores, -1)
     if dropout:
-        weights = functional.dropout(weights, dropout, training=training)
+        weights = drop(weights, dropout, training=training)
     return ops.transpose(ops.matmul(weights, value, False, False), (0, 2, 1, 3)), weights
 
 
@@ -86,7 +86,7 @@ def scaled_dot_product_attention(
     shared = share_heads(query, key), share_heads(query, value)
     if not enable_gqa and (shared[0] is not key or shared[1] is not value):
         raise AssertionError("without enable_gqa, queries, keys and values need as many heads")
-    if attn_mask is not None and attn_mask.dtype == dtypes.bool:
+    if attn_mask is not None and attn_mask.dtype == dtypes.bool_:
         attn_mask = ops.where(attn_mask, 0.0, -math.inf).astype(query.dtype)
     result, _ = attend(query, *shared, attn_mask, dropout_p, is_causal, training, scale)
     return deliver(ops.squeeze(result, 0) if is_single else result, name)

@@ -7,7 +7,7 @@ from typing import Any, Callable
 
 from ..._C import Tensor, ops
 from ...tensor._arguments import need_tensor
-from .. import functional
+from ..functional.dropout import dropout as drop
 from .container import LayerList
 from .layers import list_options
 from .rnn_cells import FusedCell, GRUCell, LSTMCell, RNNCellBase, SimpleRNNCell, scan
@@ -102,7 +102,7 @@ class RNNBase(LayerList):
         ways, finals = self.num_directions, []
         for index, layer in enumerate(self):
             if index and self.dropout:
-                inputs = functional.dropout(inputs, self.dropout, training=self.training)
+                inputs = drop(inputs, self.dropout, training=self.training)
             cells = [layer.cell_fw, layer.cell_bw] if ways == 2 else [layer.cell]
             first = states and [state[index * ways : (index + 1) * ways] for state in states]
             inputs, last = scan(cells, inputs, first, sequence_length, self.time_major)
