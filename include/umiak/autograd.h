@@ -2,7 +2,7 @@
 #ifndef UMIAK_AUTOGRAD_H
 #define UMIAK_AUTOGRAD_H
 
-#include "umiak/tensor.h"
+#include "umiak/callback.h"
 
 /* Paddle's `stop_gradient`, negated. Returns `tensor`. */
 UM_API um_tensor *um_set_requires_grad(um_tensor *tensor, bool required);
@@ -30,6 +30,9 @@ enum {
  * NULL means ones. `flags` may hold UM_RETAIN_GRAPH. */
 UM_API bool um_backward(um_tensor *root, um_tensor *seed, int flags);
 
+/* The same for the sum of several roots, in one walk. `seeds` or any of them may be NULL. */
+UM_API bool um_backward_all(um_tensor *const *roots, um_tensor *const *seeds, int count, int flags);
+
 /* The gradient that um_backward has stored. Fails with UM_NOT_FOUND if there is none. */
 UM_API um_tensor *um_grad_of(um_tensor *tensor);
 
@@ -53,5 +56,38 @@ typedef struct {
 /* The gradient of the targets' sum with respect to each input, or NULL for an input that they do
  * not depend on. Stored gradients are left alone. On symbolic tensors it appends to the program. */
 UM_API bool um_gradients(const um_grad_query *query, um_tensor **grads);
+
+typedef struct um_hook um_hook;
+
+/* Has each walk call `callback` with the tensor's whole gradient, before it stores that or goes on.
+ * Its one output may be a replacement. Hooks run in the order in which they were added. The caller
+ * releases the result, which leaves the hook in place. */
+UM_API um_hook *um_hook_add(um_tensor *tensor, um_callback callback);
+UM_API void um_hook_release(um_hook *hook);
+
+/* False if it was removed already. */
+UM_API bool um_hook_remove(um_hook *hook);
+
+/* A computation that the caller has done, with its own gradient. `backward` is given each result's
+ * gradient, or NULL for zeros, and then the saved tensors with their history. It gives each input's
+ * gradient, or NULL. It may walk the tape itself, and is recorded if its walk creates a graph. */
+typedef struct {
+    um_callback backward;
+    um_tensor *const *inputs, *const *results, *const *saved;
+    int n_inputs, n_results, n_saved;
+} um_custom_op;
+
+/* Gives an output for each result, with the same storage and with this op as its history. */
+UM_API bool um_apply_custom(const um_custom_op *op, um_tensor **outputs);
+
+/* `pack` is given each tensor that the tape would keep, and may compress it or move it elsewhere.
+ * It sets `unpack` to a callback without inputs, whose one output is that tensor again. */
+typedef struct {
+    bool (*pack)(void *context, um_tensor *tensor, um_callback *unpack);
+    void *context;
+} um_packer;
+
+/* Sets this thread's packer, or none if `pack` is NULL, and returns the one before. */
+UM_API um_packer um_use_packer(um_packer packer);
 
 #endif

@@ -1,7 +1,8 @@
 #include "autograd/walk.h"
 
+#include "autograd/extend.h"
 #include "autograd/order.h"
-#include "base/pool.h"
+#include "autograd/sum.h"
 #include "core/mode.h"
 #include "core/view.h"
 #include "ops/ops.h"
@@ -32,109 +33,10 @@ static um_slot *destination(const walk *w, const um_port *input)
     return slot && !slot->blocked && (visit->needed || slot->asked) ? slot : NULL;
 }
 
-/* Gives a gradient its tensor's shape, dtype and LoD. */
-static um_tensor *fit(um_tensor *grad, const um_meta *meta)
-{
-    if (grad && !um_shapes_equal(&grad->shape, &meta->shape))
-        grad = um_sum_to(grad, &meta->shape);
-    if (grad && grad->dtype != meta->dtype)
-        grad = um_cast(grad, meta->dtype);
-    return grad && grad->is.lod != meta->lod ? um_with_lod(grad, meta->lod) : grad;
-}
-
-static um_tensor *join_sparse(um_tensor *a, um_tensor *b)
-{
-    um_meta meta = um_meta_of(a);
-    return um_framed(um_tensor_sparse(&meta, um_concat(UM_TENSORS(a->is.row_ids, b->is.row_ids), 0),
-                                      um_concat(UM_TENSORS(a->is.rows, b->is.rows), 0)));
-}
-
-/* Takes over the reference `grad`. */
-static bool add_to(um_tensor **sum, um_tensor *grad, bool in_place)
-{
-    if (!*sum) {
-        *sum = grad;
-        return true;
-    }
-    um_frame frame = um_frame_open();
-    um_tensor *total = NULL;
-    if (um_framed(grad)) {
-        if ((*sum)->is.rows && grad->is.rows)
-            total = join_sparse(*sum, grad);
-        else if (in_place && !(*sum)->is.rows)
-            total = um_apply_in_place(&um_op_add, UM_TENSORS(*sum, grad), NULL) ? *sum : NULL;
-        else
-            total = um_add(*sum, grad);
-    }
-    if (total)
-        UM_REPLACE(*sum, um_hold(total));
-    um_frame_close(frame);
-    return total != NULL;
-}
-
 static bool accumulate(const walk *w, um_slot *slot, um_tensor *grad)
 {
-    return grad &&
-           add_to(&slot->grad, grad, !w->creates && slot->grad && um_is_sole_owner(slot->grad));
-}
-
-/* A reference to `grad` that shares its elements with nobody, since users write to gradients. */
-static um_tensor *private_copy(um_tensor *grad)
-{
-    if (um_is_sole_owner(grad) || (grad->is.rows && um_is_sole_owner(grad->is.rows)))
-        return um_hold(grad);
-    um_frame frame = um_frame_open();
-    um_meta meta = um_meta_of(grad);
-    um_tensor *copy = grad->is.rows
-                          ? um_tensor_sparse(&meta, grad->is.row_ids, um_clone(grad->is.rows))
-                          : um_hold(um_clone(grad));
-    um_frame_close(frame);
-    return copy;
-}
-
-/* A leaf's gradient adds up over walks. Any other is overwritten, by each version of its tensor.
- * The walks of several threads may end at one leaf. */
-static bool store(um_cell *cell, um_tensor *grad, bool is_leaf)
-{
-    um_exclusive_begin();
-    bool ok;
-    if (is_leaf && cell->grad) {
-        ok = add_to(&cell->grad, um_hold(grad), true);
-    } else {
-        um_tensor *copy = private_copy(grad);
-        if ((ok = copy != NULL))
-            UM_REPLACE(cell->grad, copy);
-    }
-    um_exclusive_end();
-    return ok;
-}
-
-/* What a node kept, with its history restored if this walk is recorded. */
-static um_tensor *recall(const walk *w, um_node *node, int index)
-{
-    const um_port *port = &node->ports[index];
-    if (!port->kept) {
-        um_error_set(UM_PRECONDITION_NOT_MET, "the tape was freed by an earlier backward pass; "
-                                              "give that one retain_graph=True");
-        return NULL;
-    }
-    const um_storage *storage = port->kept->is.storage;
-    if (storage->version != port->version) {
-        um_error_set(UM_PRECONDITION_NOT_MET,
-                     "it needs a tensor of shape %s that %s has since overwritten in place",
-                     UM_SHAPE_TEXT(port->meta.shape), storage->writer);
-        return NULL;
-    }
-    bool is_output = index >= node->n_in;
-    if (!w->creates || (!is_output && !port->source))
-        return um_framed(um_hold(port->kept)); /* another thread's walk may let go of it */
-    um_tensor *tensor = um_framed(um_tensor_alias(port->kept));
-    if (tensor) {
-        tensor->is.node = um_hold(is_output ? node : port->source);
-        tensor->is.index = is_output ? index - node->n_in : port->index;
-        tensor->is.requires_grad = true;
-    }
-    return tensor;
+    return grad && um_add_gradient(&slot->grad, grad,
+                                   !w->creates && slot->grad && um_is_sole_owner(slot->grad));
 }
 
 /* Walks the op's composition, run again on copies: the gradient of an input itself would also count
@@ -175,7 +77,7 @@ static bool pass_back(const walk *w, um_node *node, um_vjp *v, um_tensor **kept)
     for (int i = 0; i < node->n_in + um_least(node->n_out, UM_MAX_KEPT_OUTPUTS); i++) {
         um_tensor **place = i < node->n_in ? &kept[i] : &v->out[i - node->n_in];
         *place = NULL;
-        if (keeps & um_port_bit(node, i) && !(*place = recall(w, node, i)))
+        if (keeps & um_port_bit(node, i) && !(*place = um_port_recall(node, i, w->creates)))
             return false;
     }
     if (w->creates && node->op->fused_gradient)
@@ -185,7 +87,7 @@ static bool pass_back(const walk *w, um_node *node, um_vjp *v, um_tensor **kept)
         if (!slot)
             continue;
         um_frame frame = um_frame_open();
-        um_tensor *grad = um_hold(fit(node->op->vjp(v, i), &node->ports[i].meta));
+        um_tensor *grad = um_hold(um_fit_gradient(node->op->vjp(v, i), &node->ports[i].meta));
         um_frame_close(frame);
         if (!accumulate(w, slot, grad))
             return false;
@@ -221,10 +123,23 @@ static bool run_vjp(const walk *w, um_node *node, const um_slot *slots)
         um_drop(joint[i]);
     um_frame_close(frame);
     um_free(tensors_heap);
-    if (!ok) {
-        um_error_prefix(node->op->name);
-        um_error_prefix("backward");
+    return ok;
+}
+
+static bool run_custom(const walk *w, um_node *node, const um_slot *slots)
+{
+    UM_SCRATCH(um_tensor *, grads, node->n_out + node->n_in);
+    um_frame frame = um_frame_open();
+    for (int i = 0; grads && i < node->n_out; i++)
+        grads[i] = slots[i].grad;
+    bool ok = grads && um_run_custom(node, grads, grads + node->n_out);
+    for (int i = 0; ok && i < node->n_in; i++) {
+        um_slot *slot = destination(w, &node->ports[i]);
+        um_tensor *grad = grads[node->n_out + i];
+        ok = !slot || !grad || accumulate(w, slot, um_hold(grad));
     }
+    um_frame_close(frame);
+    um_free(grads_heap);
     return ok;
 }
 
@@ -233,16 +148,23 @@ static bool visit_node(const walk *w, const um_visit *visit)
     um_node *node = visit->node;
     um_slot *slots = &w->order.slots.at[visit->first_slot];
     bool reached = false, ok = true;
-    for (int i = 0; i < node->n_out; i++) {
+    for (int i = 0; ok && i < node->n_out; i++) {
+        if (!slots[i].grad)
+            continue;
+        reached = true;
+        ok = !node->hooks || um_run_hooks(node, i, &slots[i].grad);
         um_cell *cell = node->ports[node->n_in + i].cell;
-        reached = reached || slots[i].grad;
-        if (w->stores && cell && slots[i].grad)
-            ok = ok && store(cell, slots[i].grad, !node->op);
+        if (ok && w->stores && cell)
+            ok = um_store_gradient(cell, slots[i].grad, !node->op);
     }
     if (ok && reached && node->op && visit->needed) {
-        ok = run_vjp(w, node, slots);
-        for (int i = 0; ok && !w->retains && i < node->n_in + node->n_out; i++)
-            UM_REPLACE(node->ports[i].kept, NULL);
+        ok = node->op == &um_op_custom ? run_custom(w, node, slots) : run_vjp(w, node, slots);
+        if (!ok) {
+            um_error_prefix(node->op->name);
+            um_error_prefix("backward");
+        } else if (!w->retains) {
+            um_node_forget(node);
+        }
     }
     for (int i = 0; i < node->n_out; i++)
         if (!slots[i].asked)
@@ -284,7 +206,7 @@ static bool plant_seed(const walk *w, um_tensor *target, um_tensor *seed)
     um_meta meta = um_meta_of(target);
     if (!seed || seed->is.weak)
         seed = um_full_like(target, seed ? seed : um_integer(1), target->dtype);
-    um_tensor *grad = um_hold(fit(seed, &meta));
+    um_tensor *grad = um_hold(um_fit_gradient(seed, &meta));
     um_frame_close(frame);
     return accumulate(w, slot, grad);
 }
@@ -309,7 +231,7 @@ static bool run_walk(walk *w, const um_grad_query *query, um_tensor **grads)
         const um_slot *slot = slot_of(w, query->inputs[i]);
         grads[i] = NULL;
         if (slot && slot->grad)
-            ok = (grads[i] = um_framed(private_copy(slot->grad))) != NULL;
+            ok = (grads[i] = um_framed(um_private_gradient(slot->grad))) != NULL;
     }
     return ok;
 }
@@ -326,10 +248,15 @@ bool um_walk(const um_grad_query *query, um_tensor **grads)
     return ok;
 }
 
-bool um_backward(um_tensor *root, um_tensor *seed, int flags)
+bool um_backward_all(um_tensor *const *roots, um_tensor *const *seeds, int count, int flags)
 {
     if (flags & ~UM_RETAIN_GRAPH)
         return um_invalid("backward: only um_gradients can create a graph");
-    um_grad_query query = {.targets = &root, .seeds = &seed, .n_targets = 1, .flags = flags};
-    return um_walk(&query, NULL);
+    um_grad_query query = {.targets = roots, .seeds = seeds, .n_targets = count, .flags = flags};
+    return um_list_present(roots, count) && um_walk(&query, NULL);
+}
+
+bool um_backward(um_tensor *root, um_tensor *seed, int flags)
+{
+    return um_backward_all(&root, &seed, 1, flags);
 }

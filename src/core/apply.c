@@ -1,6 +1,7 @@
 /* The one path that every op takes, in eager and in static mode. */
 #include "core/apply.h"
 
+#include "core/autocast.h"
 #include "core/mode.h"
 #include "core/program.h"
 #include "core/tape.h"
@@ -181,9 +182,27 @@ static bool run_with_dense_inputs(um_call *call, bool tape_on)
     return ok;
 }
 
+static bool dispatch(um_call *call, const um_late *late, int n_late);
+
+static bool dispatch_cast(um_call call, const um_late *late, int n_late)
+{
+    UM_SCRATCH(um_tensor *, inputs, call.n_in);
+    um_frame frame = um_frame_open();
+    um_autocast *policy = um_autocast_use(NULL);
+    bool ok = inputs && um_autocast_inputs(policy, call.op, call.in, call.n_in, inputs);
+    call.in = inputs;
+    ok = ok && dispatch(&call, late, n_late);
+    um_autocast_use(policy);
+    um_frame_close(frame);
+    um_free(inputs_heap);
+    return ok;
+}
+
 static bool dispatch(um_call *call, const um_late *late, int n_late)
 {
     um_mode mode = um_thread_mode;
+    if (mode.autocast)
+        return dispatch_cast(*call, late, n_late);
     bool sparse = false;
     for (int i = 0; i < call->n_in; i++) {
         if (!um_refresh(call->in[i]))

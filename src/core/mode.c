@@ -22,3 +22,10 @@ um_program *um_program_build(um_program *program)
     um_thread_mode.building = program;
     return before;
 }
+
+um_autocast *um_autocast_use(um_autocast *policy)
+{
+    um_autocast *before = um_thread_mode.autocast;
+    um_thread_mode.autocast = policy;
+    return before;
+}

@@ -2,10 +2,12 @@
 #ifndef UM_CORE_MODE_H
 #define UM_CORE_MODE_H
 
+#include "umiak/autocast.h"
 #include "umiak/program.h"
 
 typedef struct {
     um_program *building; /* receives every op */
+    um_autocast *autocast;
     bool no_grad;
     bool shapes_only; /* ops give symbolic results and go nowhere */
 } um_mode;

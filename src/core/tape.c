@@ -39,9 +39,10 @@ static void destroy_node(void *self)
     for (const um_port *port = node->ports; port < node->ports + node->n_in + node->n_out; port++) {
         um_drop(port->meta.lod);
         um_drop(port->source);
-        um_drop(port->kept);
         um_drop(port->cell);
     }
+    um_node_forget(node);
+    um_drop(node->hooks);
     um_free(node);
 }
 
@@ -61,6 +62,8 @@ static um_node *new_node(const um_call *call)
         port->meta = um_meta_of(i < call->n_in ? call->in[i] : call->out[i - call->n_in]);
         um_hold(port->meta.lod);
         port->source = NULL;
+        port->is_own_output = false;
+        port->packed = NULL;
         port->kept = NULL;
         port->cell = NULL;
     }
@@ -88,13 +91,6 @@ bool um_call_wants_grad(const um_call *call)
     return false;
 }
 
-static bool keep(um_port *port, um_tensor *tensor)
-{
-    port->kept = tensor->is.weak ? um_hold(tensor) : um_tensor_alias(tensor);
-    port->version = tensor->is.storage->version;
-    return port->kept != NULL;
-}
-
 bool um_tape_record(const um_call *call)
 {
     um_node *node = new_node(call);
@@ -111,7 +107,8 @@ bool um_tape_record(const um_call *call)
     bool ok = true;
     for (int i = 0; ok && keeps && i < call->n_in + call->n_out; i++)
         if (keeps & um_port_bit(node, i))
-            ok = keep(&node->ports[i], i < call->n_in ? call->in[i] : call->out[i - call->n_in]);
+            ok = um_port_keep(&node->ports[i],
+                              i < call->n_in ? call->in[i] : call->out[i - call->n_in]);
     for (int i = 0; ok && i < call->n_out; i++) {
         attach(call->out[i], node, i);
         ok = !atomic_load_explicit(&retain_all, memory_order_relaxed) || um_cell_of(call->out[i]);

@@ -2,6 +2,7 @@
 #ifndef UM_CORE_TAPE_H
 #define UM_CORE_TAPE_H
 
+#include "core/closure.h"
 #include "core/op.h"
 
 /* A tensor's stored gradient. The tensor and its nodes share it, and it points at neither. */
@@ -16,15 +17,26 @@ typedef struct {
     um_meta meta;
     struct um_node *source; /* of an input that wants a gradient */
     int index;              /* which output of `source` */
+    bool is_own_output;     /* saved by a custom op that made it; `index` says which */
+    um_closure *packed;     /* gives what is kept, if the user's packer took that */
     um_tensor *kept;        /* a detached alias, so that nodes form no cycle */
     uint64_t version;       /* of its storage when it was kept */
     um_cell *cell;          /* of an output whose gradient is stored */
 } um_port;
 
+typedef struct um_hook {
+    um_object object;
+    um_closure *closure; /* NULL once it is removed */
+    int output;
+    struct um_hook *next;
+} um_hook;
+
 typedef struct um_node {
     um_object object;
     const um_op *op; /* NULL for a leaf */
     const um_attr *attr;
+    um_hook *hooks;
+    um_closure *backward; /* of a custom op */
     int n_in, n_out;
     um_port ports[]; /* the inputs, then the outputs */
 } um_node;
@@ -50,6 +62,14 @@ bool um_call_wants_grad(const um_call *call);
 
 /* Makes a new node the history of the call's outputs. */
 bool um_tape_record(const um_call *call);
+
+/* Keeps a tensor for the gradient, and gives it back in the open frame. */
+bool um_port_keep(um_port *port, um_tensor *tensor);
+um_tensor *um_port_recall(um_node *node, int index, bool with_history);
+
+/* Lets go of all that a node kept for its gradient. A second walk then fails as below. */
+void um_node_forget(um_node *node);
+bool um_tape_was_freed(void);
 
 /* Gives `tensor` the history of `value`, and keeps storing its gradient if it did. */
 void um_tape_adopt(um_tensor *tensor, const um_tensor *value);

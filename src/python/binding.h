@@ -6,6 +6,7 @@
 #include <Python.h>
 
 #include "ops/ops.h"
+#include "umiak/autocast.h"
 #include "umiak/umiak.h"
 
 typedef struct {
@@ -85,15 +86,19 @@ void *frame_space(Py_ssize_t bytes);
 /* `function` takes a list of Tensors and Nones, and returns one. */
 um_callback to_callback(PyObject *function);
 
+/* NULL for a callback that is not Python's. */
+PyObject *function_of(um_callback callback);
+
 PyObject *get_item(PyObject *self, PyObject *index);
 int set_item(PyObject *self, PyObject *index, PyObject *value);
 
 extern const PyType_Slot operator_slots[];
-extern PyMethodDef program_functions[], control_functions[];
+extern PyMethodDef program_functions[], control_functions[], autograd_functions[];
 
 int convert_program(PyObject *capsule, void *program);
 
 bool add_tensor_type(PyObject *module);
 bool add_ops(PyObject *module);
+void show_hooks_to_collector(void);
 
 #endif

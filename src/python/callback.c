@@ -28,3 +28,8 @@ um_callback to_callback(PyObject *function)
     Py_INCREF(function);
     return (um_callback){call_python, release_python, function};
 }
+
+PyObject *function_of(um_callback callback)
+{
+    return callback.call == call_python ? callback.context : NULL;
+}

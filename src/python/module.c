@@ -66,27 +66,6 @@ static PyObject *from_buffer(PyObject *args)
     return wrap(tensor);
 }
 
-static PyObject *gradients(PyObject *args)
-{
-    tensor_list targets, seeds, inputs, constants, grads;
-    int retains, creates;
-    if (!PyArg_ParseTuple(args, "O&O&O&O&pp", convert_tensors, &targets, convert_tensors, &seeds,
-                          convert_tensors, &inputs, convert_tensors, &constants, &retains,
-                          &creates))
-        return NULL;
-    if (seeds.count != targets.count)
-        return PyErr_Format(PyExc_ValueError, "%d gradients were given for %d outputs", seeds.count,
-                            targets.count);
-    um_grad_query query = {
-        targets.at,      seeds.at,
-        targets.count,   inputs.at,
-        inputs.count,    constants.at,
-        constants.count, (retains ? UM_RETAIN_GRAPH : 0) | (creates ? UM_CREATE_GRAPH : 0)};
-    return new_tensor_list(inputs.count, &grads) && um_gradients(&query, grads.at)
-               ? wrap_list(grads.at, grads.count)
-               : NULL;
-}
-
 /* Each of these three gives the setting, and changes it if it has an argument. */
 static PyObject *grad_enabled(PyObject *args)
 {
@@ -142,7 +121,6 @@ static PyObject *empty_cache(PyObject *args)
 #define FUNCTIONS(F) \
     F(connect_package) \
     F(from_buffer) \
-    F(gradients) \
     F(grad_enabled) \
     F(num_threads) \
     F(instruction_set) \
@@ -162,8 +140,11 @@ PyMODINIT_FUNC PyInit__C(void)
     PyObject *module = PyModule_Create(&definition);
     if (module && !(PyModule_AddFunctions(module, program_functions) == 0 &&
                     PyModule_AddFunctions(module, control_functions) == 0 &&
+                    PyModule_AddFunctions(module, autograd_functions) == 0 &&
                     PyModule_AddStringConstant(module, "version", um_version()) == 0 &&
                     add_tensor_type(module) && add_ops(module)))
         Py_CLEAR(module);
+    if (module)
+        show_hooks_to_collector();
     return module;
 }

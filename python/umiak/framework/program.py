@@ -8,7 +8,7 @@ import sys
 import threading
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Callable
 
 from .. import _C
 from .._C import Tensor
@@ -212,6 +212,19 @@ class building:
     def __exit__(self, *exception: object) -> None:
         if mode.building is not self._before:
             _build(self._before)
+
+
+def as_callback(function: Callable[..., Sequence[Any]]) -> Callable[[list[Any]], Sequence[Any]]:
+    """What the extension can call. It has left static mode for the call, and so must the package."""
+
+    def call(tensors: list[Any]) -> Sequence[Any]:
+        before, mode.building = mode.building, None
+        try:
+            return function(*tensors)
+        finally:
+            mode.building = before
+
+    return call
 
 
 def in_dynamic_mode() -> bool:
