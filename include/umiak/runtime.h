@@ -28,6 +28,14 @@ UM_API bool um_set_instruction_set(const char *name);
  * count and on any instruction set. */
 UM_API void um_seed(uint64_t seed);
 
+/* All that the generator holds. Restoring it repeats the draws that followed, bit for bit. */
+typedef struct {
+    uint64_t seed, calls;
+} um_rng_state;
+
+UM_API um_rng_state um_get_rng_state(void);
+UM_API void um_set_rng_state(um_rng_state state);
+
 /* Returns the allocator's cached blocks to the system. UMIAK_CACHE_MB bounds them (default 1024).
  */
 UM_API void um_empty_cache(void);

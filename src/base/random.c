@@ -8,8 +8,18 @@ static _Atomic uint64_t process_seed, calls;
 
 void um_seed(uint64_t seed)
 {
-    process_seed = seed;
-    calls = 0;
+    um_set_rng_state((um_rng_state){seed, 0});
+}
+
+um_rng_state um_get_rng_state(void)
+{
+    return (um_rng_state){process_seed, calls};
+}
+
+void um_set_rng_state(um_rng_state state)
+{
+    process_seed = state.seed;
+    calls = state.calls;
 }
 
 /* As in Paddle, runs differ until a seed is given. */

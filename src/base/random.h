@@ -29,4 +29,20 @@ static inline void um_philox(um_stream stream, uint64_t index, uint64_t bits[2])
     bits[1] = (uint64_t)d << 32 | c;
 }
 
+/* In [0, 1). */
+static inline double um_unit_interval(uint64_t bits)
+{
+    return (double)(bits >> 11) * 0x1p-53;
+}
+
+/* In [0, span). 128 bits leave no bias that could be seen, even over the whole range of int64. */
+static inline uint64_t um_draw_below(um_stream stream, uint64_t index, uint64_t span)
+{
+    uint64_t bits[2];
+    um_philox(stream, index, bits);
+    unsigned __int128 scaled =
+        (unsigned __int128)bits[0] * span + ((unsigned __int128)bits[1] * span >> 64);
+    return (uint64_t)(scaled >> 64);
+}
+
 #endif

@@ -100,18 +100,12 @@ static bool run_linspace(const um_call *call)
         call, (series){interpolate, .a.real = call->attr[0].real, .b.real = call->attr[1].real});
 }
 
-/* In [0, 1). */
-static double unit_interval(uint64_t bits)
-{
-    return (double)(bits >> 11) * 0x1p-53;
-}
-
 /* A value that rounding to the dtype would carry up to `high` wraps to `low`. */
 static wide draw_uniform(const series *s, int64_t i)
 {
     uint64_t bits[2];
     um_philox(s->stream, (uint64_t)i, bits);
-    double value = s->a.real + (s->b.real - s->a.real) * unit_interval(bits[0]);
+    double value = s->a.real + (s->b.real - s->a.real) * um_unit_interval(bits[0]);
     wide rounded;
     um_convert(&rounded, s->out->dtype, &value, UM_FLOAT64, 1);
     bool overshoots =
@@ -124,18 +118,14 @@ static wide draw_normal(const series *s, int64_t i)
 {
     uint64_t bits[2];
     um_philox(s->stream, (uint64_t)i, bits);
-    double radius = sqrt(-2 * log(1 - unit_interval(bits[0])));
-    return (wide){.real = s->a.real + s->b.real * radius * cos(2 * M_PI * unit_interval(bits[1]))};
+    double radius = sqrt(-2 * log(1 - um_unit_interval(bits[0])));
+    return (wide){.real = s->a.real + s->b.real * radius * cos(2 * M_PI * um_unit_interval(bits[1]))};
 }
 
-/* 128 bits leave no bias that could be seen, even over the whole range of int64. */
 static wide draw_integer(const series *s, int64_t i)
 {
-    uint64_t bits[2], span = (uint64_t)s->b.integer - (uint64_t)s->a.integer;
-    um_philox(s->stream, (uint64_t)i, bits);
-    unsigned __int128 scaled =
-        (unsigned __int128)bits[0] * span + ((unsigned __int128)bits[1] * span >> 64);
-    return (wide){.integer = (int64_t)((uint64_t)s->a.integer + (uint64_t)(scaled >> 64))};
+    uint64_t low = (uint64_t)s->a.integer, span = (uint64_t)s->b.integer - low;
+    return (wide){.integer = (int64_t)(low + um_draw_below(s->stream, (uint64_t)i, span))};
 }
 
 static bool run_real_draw(const um_call *call, wide (*draw)(const series *, int64_t))

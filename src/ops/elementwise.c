@@ -2,6 +2,8 @@
 #include <math.h>
 
 #include "ops/ops.h"
+#include "umiak/activation.h"
+#include "umiak/math.h"
 
 static int standing(const um_tensor *tensor)
 {
@@ -48,7 +50,8 @@ static bool infer_elementwise(um_call *call)
     const um_elementwise *row = call->op->elementwise;
     um_meta *meta = call->meta;
     um_dtype dtype = um_operand_dtype(call);
-    if (!(row->takes >> um_kind_of(dtype) & 1))
+    bool widening_spoils = row->row == UM_ROW_nextafter && um_is_half(dtype);
+    if (!(row->takes >> um_kind_of(dtype) & 1) || widening_spoils)
         return um_fail(UM_INVALID_TYPE, "it is not defined for %s", um_dtype_name(dtype));
     meta->dtype = row->rule == UM_RULE_COMPARES    ? UM_BOOL
                   : row->rule == UM_RULE_MAGNITUDE ? um_part_dtype(dtype)
@@ -64,11 +67,24 @@ static bool infer_elementwise(um_call *call)
     return true;
 }
 
+#define OPERANDS_1 x
+#define OPERANDS_2 x, y
+#define OPERANDS_3 x, y, z
+#define PARAMETERS_1 um_tensor *x
+#define PARAMETERS_2 um_tensor *x, um_tensor *y
+#define PARAMETERS_3 um_tensor *x, um_tensor *y, um_tensor *z
+#define LIST(...) __VA_ARGS__
+#define FIRST(first, ...) (first)
+#define READS_OF_FIRST(...) FIRST(__VA_ARGS__, )
+
+#define DECLARE(name, arity, ...) static um_tensor *um_##name(PARAMETERS_##arity);
+UM_GRADIENT_ROWS(DECLARE)
+
 /* The vocabulary of the gradient column. */
 #define mul um_multiply
 #define sub um_subtract
 #define n um_number
-enum { X = UM_IN(0), Y = UM_IN(1), Z = UM_IN(2), OUT = UM_OUT(0) };
+enum { X = UM_IN(0), Y = UM_IN(1), Z = UM_IN(2), OUT = UM_OUT(0), CONSTANT = 1 << 7 };
 
 static um_tensor *times(um_tensor *g, um_tensor *derivative)
 {
@@ -128,19 +144,64 @@ static um_tensor *power_by_exponent(um_tensor *base, um_tensor *power)
     return mul(power, um_log(um_where(base, um_as(base, power->dtype), um_integer(1))));
 }
 
-#define OPERANDS_1 x
-#define OPERANDS_2 x, y
-#define OPERANDS_3 x, y, z
-#define PARAMETERS_1 um_tensor *x
-#define PARAMETERS_2 um_tensor *x, um_tensor *y
-#define PARAMETERS_3 um_tensor *x, um_tensor *y, um_tensor *z
-#define LIST(...) __VA_ARGS__
+static um_tensor *or_one(um_tensor *x)
+{
+    return um_where(x, x, um_integer(1));
+}
+
+/* Factored, so that it is exact near 1 and -1. */
+static um_tensor *one_less_square(um_tensor *x)
+{
+    return mul(sub(n(1), x), um_add(x, n(1)));
+}
+
+/* How fast a point's angle changes, which is taken as 0 at the origin. */
+static um_tensor *turn_rate(um_tensor *lever, um_tensor *radius)
+{
+    radius = or_one(radius);
+    return um_divide(um_divide(lever, radius), radius);
+}
+
+static um_tensor *gamma_density(um_tensor *shape, um_tensor *x)
+{
+    um_tensor *exponent = sub(shape, n(1));
+    um_tensor *log_power = mul(exponent, um_log(um_where(exponent, x, n(1))));
+    return um_exp(sub(sub(log_power, x), um_lgamma(shape)));
+}
+
+/* The derivative of I1. */
+static um_tensor *bessel_slope(um_tensor *x, um_tensor *i0, um_tensor *i1)
+{
+    return sub(i0, um_where(x, um_divide(i1, or_one(x)), n(0.5)));
+}
+
+/* The second derivative of x sigmoid(gate), from the gate's first two. */
+static um_tensor *gated_curvature(um_tensor *x, um_tensor *gate, um_tensor *slope,
+                                  um_tensor *curvature)
+{
+    um_tensor *open = um_sigmoid(gate);
+    um_tensor *bend = um_add(mul(sub(n(1), mul(open, n(2))), um_square(slope)), curvature);
+    return um_sigmoid_grad(um_add(mul(x, bend), mul(slope, n(2))), open);
+}
+
+static um_tensor *gelu_curvature(um_tensor *x)
+{
+    um_tensor *square = um_square(x);
+    return mul(mul(um_exp(mul(square, n(-0.5))), n(UM_NORMAL_PEAK)), sub(n(2), square));
+}
+
+static um_tensor *gelu_tanh_curvature(um_tensor *x)
+{
+    um_tensor *cubic = mul(um_square(x), n(UM_GELU_CUBIC)), *linear = n(UM_GELU_LINEAR);
+    return gated_curvature(x, mul(x, um_add(cubic, linear)), um_add(mul(cubic, n(3)), linear),
+                           mul(x, n(6 * UM_GELU_CUBIC)));
+}
 
 #define DEFINE(name, arity, dtype_rule, dtypes, ...) \
     static const um_elementwise row_##name = {UM_ROW_##name, UM_RULE_##dtype_rule, \
                                               UM_TAKES_##dtypes}; \
     UM_OP(name, .inputs = (arity), .infer = infer_elementwise, .elementwise = &row_##name, \
-          .constants = UM_RULE_##dtype_rule == UM_RULE_SELECTS ? X : 0, __VA_ARGS__); \
+          __VA_ARGS__); \
     um_tensor *um_##name(PARAMETERS_##arity) \
     { \
         return um_apply_one(&um_op_##name, UM_TENSORS(OPERANDS_##arity), NULL); \
@@ -154,13 +215,15 @@ static um_tensor *power_by_exponent(um_tensor *base, um_tensor *power)
         (void)i, (void)g, (void)x, (void)y, (void)z, (void)out; \
         return gradient; \
     } \
-    DEFINE(name, arity, dtype_rule, dtypes, .vjp = vjp_##name, .keeps = {LIST reads})
+    DEFINE(name, arity, dtype_rule, dtypes, .vjp = vjp_##name, .keeps = {LIST reads}, \
+           .constants = READS_OF_FIRST reads == CONSTANT ? X : 0)
 
 #define DEFINE_DISCRETE(name, arity, dtype_rule, dtypes, ...) \
     DEFINE(name, arity, dtype_rule, dtypes, .vjp = NULL)
 
 UM_DIFFERENTIABLE_ROWS(DEFINE_DIFFERENTIABLE)
+UM_GRADIENT_ROWS(DEFINE_DIFFERENTIABLE)
 UM_DISCRETE_ROWS(DEFINE_DISCRETE)
 
 #define ADDRESS(name, ...) &um_op_##name,
-const um_op *const um_elementwise_ops[] = {UM_ELEMENTWISE_ROWS(ADDRESS) NULL};
+const um_op *const um_elementwise_ops[] = {UM_DIFFERENTIABLE_ROWS(ADDRESS) UM_DISCRETE_ROWS(ADDRESS) NULL};

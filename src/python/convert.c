@@ -1,6 +1,15 @@
 /* Conversions between Python's objects and the library's values, errors included. */
 #include "python/binding.h"
 
+/* Paddle's InvalidType means a value of the wrong class. A wrong dtype is its InvalidArgument. */
+static _Thread_local bool wrong_class;
+
+static bool refuse_class(const char *needed, PyObject *object)
+{
+    wrong_class = true;
+    return um_fail(UM_INVALID_TYPE, "%s is needed, not %s", needed, Py_TYPE(object)->tp_name);
+}
+
 static void raise_error(void)
 {
     um_status status = um_error_status();
@@ -10,10 +19,11 @@ static void raise_error(void)
                      : status == UM_RESOURCE_EXHAUSTED ? PyExc_MemoryError
                      : status == UM_UNIMPLEMENTED      ? PyExc_NotImplementedError
                                                        : PyExc_RuntimeError;
+    if (status == UM_INVALID_TYPE && !wrong_class)
+        status = UM_INVALID_ARGUMENT;
     if (!PyErr_Occurred())
-        PyErr_Format(type, "(%s) %s",
-                     um_status_name(status == UM_INVALID_TYPE ? UM_INVALID_ARGUMENT : status),
-                     um_error_message());
+        PyErr_Format(type, "(%s) %s", um_status_name(status), um_error_message());
+    wrong_class = false;
     um_error_clear();
 }
 
@@ -171,7 +181,7 @@ bool to_dtype(PyObject *object, um_dtype *dtype)
         if (PyTuple_GET_ITEM(package.dtypes, i) == object)
             return true;
     }
-    return um_fail(UM_INVALID_TYPE, "a dtype is needed, not %s", Py_TYPE(object)->tp_name);
+    return refuse_class("a dtype", object);
 }
 
 int convert_dtype(PyObject *object, void *dtype)
@@ -182,7 +192,7 @@ int convert_dtype(PyObject *object, void *dtype)
 bool to_integer(PyObject *object, int64_t *value)
 {
     if (!PyIndex_Check(object))
-        return um_fail(UM_INVALID_TYPE, "an integer is needed, not %s", Py_TYPE(object)->tp_name);
+        return refuse_class("an integer", object);
     PyObject *integer = PyNumber_Index(object);
     if (!integer)
         return false;

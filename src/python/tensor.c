@@ -4,6 +4,7 @@
 #include <structmember.h>
 
 #include "core/program.h"
+#include "python/dlpack.h"
 
 PyTypeObject *tensor_type;
 
@@ -119,6 +120,8 @@ QUERY(get_is_leaf, void, PyBool_FromLong(!um_requires_grad(t) || um_is_leaf(t)))
 QUERY(get_grad, void, stored_grad(t))
 QUERY(get_value_index, void, t->is.program ? PyLong_FromLong(t->is.index) : none_if(true))
 QUERY(get_version, void, PyLong_FromUnsignedLongLong(t->is.storage ? t->is.storage->version : 0))
+QUERY(get_offset, void, PyLong_FromLongLong(t->layout.offset * um_itemsize(t->dtype)))
+QUERY(get_maker, void, um_is_leaf(t) ? none_if(true) : PyUnicode_FromString(t->is.node->op->name))
 QUERY(lod, PyObject, lod_offsets(t))
 QUERY(item, PyObject, only_element(t))
 QUERY(detach, PyObject, wrap(um_detach(t)))
@@ -198,9 +201,35 @@ static PyObject *become(PyObject *self, PyObject *other)
     return finish(frame, none_if(tensor && (!rebinds || um_rebind(t, tensor))));
 }
 
+static PyObject *export_capsule(PyObject *self, PyObject *versioned)
+{
+    um_frame frame = um_frame_open();
+    return finish(frame, to_dlpack(own(self), versioned == Py_True));
+}
+
+static PyObject *import_capsule(PyObject *unused, PyObject *capsule)
+{
+    (void)unused;
+    um_frame frame = um_frame_open();
+    return finish(frame, wrap(from_dlpack(capsule)));
+}
+
+static PyObject *rng_state(PyObject *unused, PyObject *args)
+{
+    (void)unused;
+    um_rng_state state = um_get_rng_state();
+    unsigned long long seed = state.seed, calls = state.calls;
+    if (!PyArg_ParseTuple(args, "|KK", &seed, &calls))
+        return NULL;
+    if (PyTuple_GET_SIZE(args) > 0)
+        um_set_rng_state((um_rng_state){seed, calls});
+    return Py_BuildValue("KK", seed, calls);
+}
+
 static PyGetSetDef properties[] = {
     {"shape", get_shape, .doc = "The dims, as a list. In a program an unknown one is -1."},
     {"strides", get_strides, .doc = "The step of each axis, in elements."},
+    {"offset", get_offset, .doc = "Where its first element is in its storage, in bytes."},
     {"ndim", get_ndim, .doc = "The number of dims."},
     {"size", get_size, .doc = "The number of elements."},
     {"dtype", get_dtype, .doc = "The type of the elements."},
@@ -210,6 +239,7 @@ static PyGetSetDef properties[] = {
     {"is_leaf", get_is_leaf, .doc = "Whether no recorded op made it."},
     {"grad", get_grad, set_grad, .doc = "The gradient that backward() stored, or None."},
     {"inplace_version", get_version, .doc = "How often its storage has been written in place."},
+    {"_maker", get_maker, .doc = "The name of the recorded op that made it, or None."},
     {"_value_index", get_value_index, .doc = "Its number in its program; None if it is real."},
     {"__dict__", PyObject_GenericGetDict, PyObject_GenericSetDict, .doc = NULL},
     {0},
@@ -235,6 +265,10 @@ static PyMethodDef methods[] = {
     {"_item", item, METH_NOARGS, "The only element."},
     {"_read_into", read_into, METH_O, "Copies the elements into a buffer of their size."},
     {"_write", write_over, METH_O, "Writes a value, broadcast and cast, over the elements."},
+    {"_to_dlpack", export_capsule, METH_O, "A DLPack capsule, versioned or not."},
+    {"_from_dlpack", import_capsule, METH_O | METH_STATIC, "The tensor in a DLPack capsule."},
+    {"_rng_state", rng_state, METH_VARARGS | METH_STATIC,
+     "The generator's seed and count of calls, which it sets if they are given."},
     {"_become", become, METH_O, "Makes this object stand for another tensor."},
     {0},
 };

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <tgmath.h>
 
+#include "base/special.h"
 #include "cpu/loops.h"
 
 #if defined(UM_ELEMENT_bool)
@@ -40,6 +41,8 @@ typedef double _Complex T;
 #define KEEP(...) __VA_ARGS__
 #define DROP(...)
 
+#define CONJUGATE(x) BY_KIND(x, x, conj(x))
+
 #if IS_REAL
 
 #define BY_KIND(integer, real, complex) (real)
@@ -61,6 +64,31 @@ UM_INLINE T floor_quotient(T a, T b)
     T rest = fmod(a, b);
     T whole = rint((a - rest) / b) - (T)(rest != 0 && (rest < 0) != (b < 0));
     return b == 0 ? a / b : copysign(whole, a / b);
+}
+
+/* A NaN stays. */
+UM_INLINE T within(T a, T low, T high)
+{
+    T raised = a < low ? low : a;
+    return raised > high ? high : raised;
+}
+
+UM_INLINE T logistic(T a)
+{
+    return 1 / (1 + exp(-a));
+}
+
+/* The derivative of a logistic(gate), from the gate's. */
+UM_INLINE T gated_slope(T a, T gate, T gate_slope)
+{
+    T open = logistic(gate);
+    return open + open * (1 - open) * a * gate_slope;
+}
+
+/* The normal distribution's mass below a. */
+UM_INLINE T normal_below(T a)
+{
+    return erfc(a * (T)-M_SQRT1_2) / 2;
 }
 
 #elif IS_COMPLEX
@@ -107,6 +135,16 @@ UM_INLINE int64_t integer_power(int64_t base, int64_t exponent)
     for (; exponent > 0; exponent >>= 1, base *= base)
         power *= exponent & 1 ? base : 1;
     return power;
+}
+
+UM_INLINE int64_t common_divisor(int64_t a, int64_t b)
+{
+    while (b != 0) {
+        int64_t rest = b == -1 ? 0 : a % b;
+        a = b;
+        b = rest;
+    }
+    return a < 0 ? -a : a;
 }
 
 UM_INLINE int64_t shift_left(int64_t a, int64_t count)

@@ -1,6 +1,7 @@
 /* Vector forms of the hot float32 functions. The polynomials are minimax fits of relative error.
- * With or without FMA, the error is at most 1 ULP for log, 1.5 for exp and erf, 2.5 for sigmoid and
- * 6.5 for tanh. tests/python/ops/test_float32_accuracy.py holds them to that. */
+ * With or without FMA, the error is at most 1 ULP for log, 1.5 for exp, erf and log1p, 2.5 for
+ * sigmoid, 3 for expm1 and 6.5 for tanh. The activations and their derivatives are within 3e-7 of
+ * max(1, the result). tests/python/ops/test_float32_accuracy.py holds them to that. */
 #ifndef UM_CPU_LOOPS_TRANSCEND_H
 #define UM_CPU_LOOPS_TRANSCEND_H
 
@@ -104,25 +105,108 @@ UM_INLINE vec vector_erf(vec x)
     return (vec)((ivec)result | ((ivec)x & INT32_MIN));
 }
 
-#define VECTOR_FORMS(FORM) FORM(exp) FORM(log) FORM(tanh) FORM(sigmoid) FORM(erf)
+/* Taylor's series where exp(x) - 1 would cancel. */
+UM_INLINE vec vector_expm1(vec x)
+{
+    vec near = x * POLYNOMIAL(x, 1.0F / 40320, 1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24,
+                              1.0F / 6, 0.5F, 1);
+    return choose(magnitude(x) < 0.5F, near, vector_exp(x) - 1);
+}
+
+/* The second term makes up for the rounding of 1 + x. */
+UM_INLINE vec vector_log1p(vec x)
+{
+    vec u = 1 + x, rest = choose((u > 0) & (u < 0x1p24F), (x - (u - 1)) / u, splat(0));
+    return choose(u == 1, x, vector_log(u) + rest);
+}
+
+/* A sigmoid that spends nothing on subnormal results. */
+UM_INLINE vec openness(vec gate)
+{
+    vec small = exp_of_negative(-magnitude(gate));
+    return choose(gate < 0, small, splat(1)) / (1 + small);
+}
+
+UM_INLINE vec vector_gated_slope(vec x, vec gate, vec gate_slope)
+{
+    vec open = openness(gate);
+    return fmadd(open * (1 - open) * x, gate_slope, open);
+}
+
+UM_INLINE vec vector_silu(vec x)
+{
+    return x * openness(x);
+}
+
+UM_INLINE vec vector_silu_grad(vec g, vec x)
+{
+    return g * vector_gated_slope(x, x, splat(1));
+}
+
+UM_INLINE vec vector_gelu_tanh(vec x)
+{
+    return x * openness(UM_GELU_GATE(x));
+}
+
+UM_INLINE vec vector_gelu_tanh_grad(vec g, vec x)
+{
+    return g * vector_gated_slope(x, UM_GELU_GATE(x), UM_GELU_GATE_SLOPE(x));
+}
+
+/* The normal distribution's mass below x. Its tail is bell = exp(-x^2 / 2) times a smooth factor,
+ * so one exponential serves the mass and the density. */
+UM_INLINE vec vector_normal_below(vec x, vec *bell)
+{
+    vec u = 1 / fmadd(magnitude(x), splat(0.3F), splat(1));
+    *bell = exp_of_negative(x * x * -0.5F);
+    vec tail = *bell * u *
+               POLYNOMIAL(u, 0.0354188791F, -0.155382667F, 0.201692201F, -0.047745693F,
+                          0.124401199F, 0.101530437F, 0.12043083F, 0.119654824F);
+    return choose(x < 0, tail, 1 - tail);
+}
+
+UM_INLINE vec vector_gelu(vec x)
+{
+    vec bell;
+    return x * vector_normal_below(x, &bell);
+}
+
+UM_INLINE vec vector_gelu_grad(vec g, vec x)
+{
+    vec bell, below = vector_normal_below(x, &bell);
+    return g * fmadd(x * (T)UM_NORMAL_PEAK, bell, below);
+}
+
+// clang-format off
+#define VECTOR_FORMS(FORM) \
+    FORM(exp, 1) FORM(expm1, 1) FORM(log, 1) FORM(log1p, 1) FORM(tanh, 1) FORM(sigmoid, 1) \
+    FORM(erf, 1) FORM(silu, 1) FORM(gelu, 1) FORM(gelu_tanh, 1) \
+    FORM(silu_grad, 2) FORM(gelu_grad, 2) FORM(gelu_tanh_grad, 2)
+// clang-format on
+
+#define WHOLE_1(at) load(as + (at))
+#define WHOLE_2(at) WHOLE_1(at), load(bs + (at))
+#define PARTIAL_1(at) load_some(as + (at), count - (at), 1)
+#define PARTIAL_2(at) PARTIAL_1(at), load_some(bs + (at), count - (at), 1)
 
 /* The last elements go through the same code, so a value does not depend on its place. */
-#define DEFINE_VECTOR_MAP(name) \
+#define DEFINE_VECTOR_MAP(name, arity) \
     static void vector_map_##name(void *results, const void *const *operands, int64_t count) \
     { \
-        const T *in = operands[0]; \
+        const T *as = operands[0], *bs = operands[(arity) - 1]; \
         T *out = results; \
         int64_t i = 0; \
+        (void)bs; \
         for (; i + 2L * LANES <= count; i += 2L * LANES) { \
-            vec a = vector_##name(load(in + i)), b = vector_##name(load(in + i + LANES)); \
+            vec a = vector_##name(WHOLE_##arity(i)), b = vector_##name(WHOLE_##arity(i + LANES)); \
             store(out + i, a); \
             store(out + i + LANES, b); \
         } \
         for (; i < count; i += LANES) \
-            store_some(out + i, vector_##name(load_some(in + i, count - i, 1)), count - i); \
+            store_some(out + i, vector_##name(PARTIAL_##arity(i)), count - i); \
     }
 
-#define VECTOR_MAP_ENTRY(name) [UM_ROW_##name] = vector_map_##name,
+#define VECTOR_MAP_ENTRY(name, arity) [UM_ROW_##name] = vector_map_##name,
 
 VECTOR_FORMS(DEFINE_VECTOR_MAP)
 
