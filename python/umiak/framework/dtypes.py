@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import math
 from typing import Any
 
 import numpy as np
@@ -85,3 +86,44 @@ def set_default_dtype(d: DTypeLike) -> None:
     if as_dtype(d) not in FLOATS:
         raise TypeError(f"the default dtype must be a float, not {as_dtype(d)}")
     _default = as_dtype(d)
+
+
+class _Limits:
+    def __repr__(self) -> str:
+        shown = (f"{k}={v:g}" if isinstance(v, float) else f"{k}={v}" for k, v in vars(self).items())
+        return f"paddle.{type(self).__name__}({', '.join(shown)})"
+
+
+class iinfo(_Limits):
+    """The range of an integer dtype."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        kind = as_dtype(dtype)
+        if kind not in INTEGRAL[1:]:
+            raise ValueError(f"(InvalidArgument) iinfo: {kind} is not an integer dtype")
+        limits = np.iinfo(TO_NUMPY[kind])
+        self.min, self.max, self.bits = limits.min, limits.max, limits.bits
+        self.dtype = name_of(kind)
+
+
+# The bits of the exponent, and those of the fraction.
+_FIELDS = {float16: (5, 10), bfloat16: (8, 7), float32: (8, 23), float64: (11, 52)}
+PARTS = {complex64: float32, complex128: float64}
+
+
+class finfo(_Limits):
+    """The range and precision of a float dtype, or of a complex one's parts."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        kind = PARTS.get(as_dtype(dtype), as_dtype(dtype))
+        if kind not in FLOATS:
+            raise ValueError(f"(InvalidArgument) finfo: {kind} is not a floating-point dtype")
+        exponent, fraction = _FIELDS[kind]
+        eps, bias = 2.0**-fraction, 2 ** (exponent - 1) - 1
+        self.min = (eps - 2) * 2.0**bias
+        self.max = -self.min
+        self.eps = eps
+        self.resolution = 10.0 ** -int(-math.log10(eps))
+        self.smallest_normal = self.tiny = 2.0 ** (1 - bias)
+        self.bits = 1 + exponent + fraction
+        self.dtype = name_of(kind)

@@ -8,7 +8,7 @@ from typing import Any, Callable, Protocol, TypeVar, Union, cast
 
 from .._C import Tensor, ops
 from ..device import PlaceLike, as_place
-from ..framework.dtypes import dtype
+from ..framework.dtypes import INTEGRAL, dtype, float32
 from ..framework.program import set_name
 from ..utils import unique_name
 
@@ -90,6 +90,18 @@ def need_tensor(function: str, value: object) -> Tensor:
     if not isinstance(value, Tensor):
         raise TypeError(f"{function}: a Tensor is needed, not {type(value).__name__}")
     return value
+
+
+def need_number(function: str, role: str, value: Any) -> Any:
+    """A real number, or a Tensor that stands for one."""
+    if not hasattr(value, "__float__"):
+        raise TypeError(f"(InvalidType) {function}: {role} must be a number, not {value!r}")
+    return value
+
+
+def floating(x: Tensor) -> Tensor:
+    """x, in float32 if it holds integers."""
+    return ops.cast(x, float32) if x.dtype in INTEGRAL else x
 
 
 def axis_index(function: str, axis: int, rank: int) -> int:

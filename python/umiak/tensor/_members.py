@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
 
 from .._C import Tensor, ops
 from ..autograd import no_grad
@@ -14,6 +14,15 @@ from ..framework import dtypes, program
 from . import interop
 from ._arguments import Number, Operand, Shape, axis_index, need_tensor, takes_loose_dims
 from ._in_place import replace
+
+
+class GradNode(NamedTuple):
+    """What `Tensor.grad_fn` shows of the op that made a tensor."""
+
+    op: str
+
+    def name(self) -> str:
+        return f"{self.op.title().replace('_', '')}GradNode"
 
 
 class Properties:
@@ -80,6 +89,11 @@ class Properties:
         self.stop_gradient = stops
         if grad is not None and (grad.shape, grad.dtype) == (self.shape, self.dtype):
             self.grad = grad
+
+    @property
+    def grad_fn(self: Any) -> GradNode | None:
+        """The recorded op that made it, or None."""
+        return self._maker and GradNode(self._maker)
 
     def element_size(self: Any) -> int:
         """The bytes that one element takes."""

@@ -33,6 +33,24 @@ class Protocols:
             raise ValueError("a Tensor cannot become an array without a copy")
         return self.numpy() if dtype is None else interop.to_numbers(self).astype(dtype)
 
+    def __dlpack__(
+        self: Any,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        if not self.stop_gradient:
+            raise BufferError("a tensor that requires a gradient cannot be shared; detach it")
+        if dl_device not in (None, interop.DLPACK_CPU):
+            raise BufferError(f"the tensor is on the CPU, not on DLPack's device {dl_device}")
+        versioned = max_version is not None and max_version[0] >= 1
+        return (self.clone() if copy else self)._to_dlpack(versioned)
+
+    def __dlpack_device__(self: Any) -> tuple[int, int]:
+        return interop.DLPACK_CPU
+
     def __bool__(self: Any) -> bool:
         if self._value_index is not None:
             raise TypeError("a symbolic tensor has no truth value; use static.nn.cond")

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _C
 from .._C import Tensor, ops
+from ..device import PlaceLike, as_place
 from ..framework import dtypes
 from ..framework.program import building
+
+__all__ = ["from_dlpack", "from_numpy", "to_dlpack"]
+
+DLPACK_CPU = (1, 0)
 
 
 def _from_array(array: NDArray[Any]) -> Tensor:
@@ -76,3 +81,33 @@ def to_numbers(tensor: Tensor) -> NDArray[Any]:
     with building(None):
         widens = tensor.dtype is dtypes.bfloat16
         return to_numpy(ops.cast(tensor, dtypes.float32) if widens else tensor)
+
+
+def to_dlpack(x: Tensor) -> Any:
+    """A DLPack capsule that shares x's elements."""
+    if not isinstance(x, Tensor):
+        raise TypeError(f"to_dlpack: a Tensor is needed, not {type(x).__name__}")
+    return x._to_dlpack(False)
+
+
+def from_dlpack(dlpack: Any, *, device: PlaceLike = None, copy: bool | None = None) -> Tensor:
+    """A tensor that shares the elements of a DLPack capsule, or of an object that makes one."""
+    as_place(device)
+    if hasattr(dlpack, "__dlpack__"):
+        try:
+            dlpack = dlpack.__dlpack__(max_version=(1, 0))
+        except TypeError:  # from before DLPack 1
+            dlpack = dlpack.__dlpack__()
+    tensor = cast(Any, Tensor)._from_dlpack(dlpack)
+    with building(None):
+        return ops.clone(tensor) if copy else tensor
+
+
+def from_numpy(ndarray: NDArray[Any]) -> Tensor:
+    """A tensor that shares the array's elements, or a copy if the array cannot be shared."""
+    if not isinstance(ndarray, np.ndarray):
+        raise TypeError(f"from_numpy: an array is needed, not {type(ndarray).__name__}")
+    kind = dtypes.FROM_NUMPY.get(ndarray.dtype)
+    is_even = all(stride % ndarray.itemsize == 0 for stride in ndarray.strides if kind)
+    shares = kind not in (None, dtypes.bfloat16) and ndarray.flags.behaved and is_even
+    return from_dlpack(ndarray) if shares else _from_array(ndarray)

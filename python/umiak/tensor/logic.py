@@ -2,42 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, Callable
 
 from .._C import Tensor, ops
 from ..framework import dtypes
-from ._arguments import Operand, binary, deliver, documented, unary
+from ._arguments import Operand, binary, deliver, documented, floating, need_tensor, unary
 
-__all__ = [
-    "allclose",
-    "bitwise_and",
-    "bitwise_not",
-    "bitwise_or",
-    "bitwise_xor",
-    "equal",
-    "equal_all",
-    "greater_equal",
-    "greater_than",
-    "is_tensor",
-    "isclose",
-    "isfinite",
-    "isinf",
-    "isnan",
-    "less_equal",
-    "less_than",
-    "logical_and",
-    "logical_not",
-    "logical_or",
-    "logical_xor",
-    "not_equal",
-]
+__all__ = ["allclose", "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_not", "bitwise_or", "bitwise_right_shift", "bitwise_xor", "eq", "equal", "equal_all", "ge", "greater", "greater_equal", "greater_than", "gt", "is_complex", "is_empty", "is_floating_point", "is_integer", "is_tensor", "isclose", "isfinite", "isinf", "isnan", "isneginf", "isposinf", "le", "less", "less_equal", "less_than", "logical_and", "logical_not", "logical_or", "logical_xor", "lt", "ne", "not_equal", "signbit"]
 
-equal = binary("equal", "x == y.")
-not_equal = binary("not_equal", "x != y.")
-less_than = binary("less_than", "x < y.")
-less_equal = binary("less_equal", "x <= y.")
-greater_than = binary("greater_than", "x > y.")
-greater_equal = binary("greater_equal", "x >= y.")
+equal = eq = binary("equal", "x == y.")
+not_equal = ne = binary("not_equal", "x != y.")
+less_than = less = lt = binary("less_than", "x < y.")
+less_equal = le = binary("less_equal", "x <= y.")
+greater_than = greater = gt = binary("greater_than", "x > y.")
+greater_equal = ge = binary("greater_equal", "x >= y.")
 logical_and = binary("logical_and", "Whether neither x nor y is zero.")
 logical_or = binary("logical_or", "Whether x or y is not zero.")
 logical_xor = binary("logical_xor", "Whether just one of x and y is zero.")
@@ -66,6 +45,71 @@ bitwise_xor = _bitwise("bitwise_xor", "x ^ y.")
 def bitwise_not(x: Tensor, out: Tensor | None = None, name: str | None = None) -> Tensor:
     """~x."""
     return deliver(~x, name, out)
+
+
+bitwise_invert = bitwise_not
+
+
+def bitwise_left_shift(
+    x: Tensor,
+    y: Operand,
+    is_arithmetic: bool = True,
+    out: Tensor | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """x << y. To the left an arithmetic and a logical shift are the same."""
+    return deliver(ops.left_shift(x, y), name, out)
+
+
+def bitwise_right_shift(
+    x: Tensor,
+    y: Operand,
+    is_arithmetic: bool = True,
+    out: Tensor | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """x >> y, which shifts in the sign, or zeros unless `is_arithmetic`."""
+    shifted = ops.right_shift(x, y)
+    if not is_arithmetic and shifted.dtype is not dtypes.uint8:
+        sign_bit = ops.full(dtypes.iinfo(shifted.dtype).min, [], shifted.dtype)
+        filled = ops.right_shift(sign_bit, ops.subtract(y, 1))
+        shifted = ops.where(y, shifted & ~ops.cast(filled, shifted.dtype), shifted)
+    return deliver(shifted, name, out)
+
+
+def signbit(x: Tensor, name: str | None = None) -> Tensor:
+    """Whether the sign bit is set, as it is in -0.0."""
+    return deliver(ops.copysign(1, floating(x)) < 0, name)
+
+
+def isposinf(x: Tensor, name: str | None = None) -> Tensor:
+    """Whether x is inf."""
+    return deliver(ops.greater_equal(x, math.inf), name)
+
+
+def isneginf(x: Tensor, name: str | None = None) -> Tensor:
+    """Whether x is -inf."""
+    return deliver(ops.less_equal(x, -math.inf), name)
+
+
+def is_complex(x: Tensor) -> bool:
+    """Whether the dtype is complex."""
+    return need_tensor("is_complex", x).dtype in dtypes.COMPLEX
+
+
+def is_floating_point(x: Tensor) -> bool:
+    """Whether the dtype is a real float."""
+    return need_tensor("is_floating_point", x).dtype in dtypes.FLOATS
+
+
+def is_integer(x: Tensor) -> bool:
+    """Whether the dtype is an integer, which bool is not."""
+    return need_tensor("is_integer", x).dtype in dtypes.INTEGRAL[1:]
+
+
+def is_empty(x: Tensor, name: str | None = None) -> Tensor:
+    """Whether x has no elements, as a tensor."""
+    return deliver(~ops.all(ops.shape(need_tensor("is_empty", x)), None, False), name)
 
 
 def is_tensor(x: Any) -> bool:

@@ -3,52 +3,19 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Sequence
 
 from .._C import Tensor, ops
 from ..autograd import as_list
 from ..framework import dtypes
-from ._arguments import Operand, binary, deliver, unary
+from ._arguments import Operand, binary, deliver, dims_of, floating, need_tensor, unary
 
-__all__ = [
-    "abs",
-    "add",
-    "add_n",
-    "ceil",
-    "clip",
-    "conj",
-    "cos",
-    "divide",
-    "erf",
-    "exp",
-    "floor",
-    "floor_divide",
-    "floor_mod",
-    "log",
-    "maximum",
-    "minimum",
-    "mod",
-    "multiply",
-    "neg",
-    "pow",
-    "reciprocal",
-    "remainder",
-    "round",
-    "rsqrt",
-    "scale",
-    "sigmoid",
-    "sign",
-    "sin",
-    "sqrt",
-    "square",
-    "subtract",
-    "tanh",
-    "trunc",
-]
+__all__ = ["abs", "add", "add_n", "ceil", "clamp", "clip", "conj", "copysign", "cos", "deg2rad", "div", "divide", "erf", "exp", "floor", "floor_divide", "floor_mod", "fmax", "fmin", "frac", "gcd", "heaviside", "increment", "lcm", "lerp", "log", "maximum", "minimum", "mod", "mul", "multiplex", "multiply", "nan_to_num", "neg", "negative", "nextafter", "positive", "pow", "rad2deg", "reciprocal", "remainder", "round", "rsqrt", "scale", "sgn", "sigmoid", "sign", "sin", "sqrt", "square", "sub", "subtract", "tanh", "true_divide", "trunc"]
 
 abs = unary("abs", "The magnitude, which is real for a complex tensor.")
-neg = unary("neg", "-x.")
-sign = unary("sign", "-1, 0 or 1; x / |x| for a complex tensor.")
+neg = negative = unary("neg", "-x.")
+sign = sgn = unary("sign", "-1, 0 or 1; x / |x| for a complex tensor.")
 square = unary("square", "x * x.")
 conj = unary("conj", "The complex conjugate.")
 floor = unary("floor", "Rounds down.")
@@ -64,12 +31,15 @@ tanh = unary("tanh", "The hyperbolic tangent.")
 erf = unary("erf", "The error function.")
 sigmoid = unary("sigmoid", "1 / (1 + exp(-x)).")
 
-multiply = binary("multiply", "x * y.")
+multiply = mul = binary("multiply", "x * y.")
 floor_divide = binary("floor_divide", "x // y, which rounds down.")
 remainder = mod = floor_mod = binary("remainder", "x % y, which has the sign of y.")
 pow = binary("pow", "x to the power y.")
 maximum = binary("maximum", "The larger of x and y. A NaN wins.")
 minimum = binary("minimum", "The smaller of x and y. A NaN wins.")
+copysign = binary("copysign", "|x| with the sign of y.")
+nextafter = binary("nextafter", "The float that follows x on the way to y.")
+gcd = binary("gcd", "The greatest common divisor of integers.")
 
 
 def add(
@@ -145,9 +115,12 @@ def activate(x: Tensor, act: str | None) -> Tensor:
     """Applies an activation that is given by name."""
     if act is None:
         return x
-    if act not in ("relu", "sigmoid", "tanh", "softmax"):
+    from ..nn.functional import activation
+
+    name = {"hard_sigmoid": "hardsigmoid", "hard_swish": "hardswish"}.get(act, act)
+    if name not in (*activation.__all__, "sigmoid", "tanh") or name.endswith("_"):
         raise ValueError(f"umiak lacks the activation {act!r}")
-    return ops.softmax(x, -1) if act == "softmax" else getattr(ops, act)(x)
+    return getattr(activation, name)(x)
 
 
 def clip(
@@ -173,3 +146,101 @@ def add_n(inputs: Tensor | Sequence[Tensor], name: str | None = None) -> Tensor:
     if not terms:
         raise ValueError("(InvalidArgument) add_n: there is nothing to add")
     return deliver(functools.reduce(ops.add, terms) if terms[1:] else ops.clone(terms[0]), name)
+
+
+sub, div, clamp = subtract, divide, clip
+
+
+def true_divide(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """input / other."""
+    return divide(input, other, out=out)
+
+
+def positive(x: Tensor, name: str | None = None) -> Tensor:
+    """x itself."""
+    if need_tensor("positive", x).dtype is dtypes.bool_:
+        raise TypeError("positive: it is not defined for bool")
+    return x
+
+
+def frac(x: Tensor, name: str | None = None, *, out: Tensor | None = None) -> Tensor:
+    """x - trunc(x)."""
+    return deliver(ops.subtract(x, ops.trunc(x)), name, out)
+
+
+def fmax(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
+    """The larger of x and y. A NaN loses."""
+    return deliver(ops.where(ops.greater_equal(x, y) | ops.isnan(y), x, y), name)
+
+
+def fmin(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
+    """The smaller of x and y. A NaN loses."""
+    return deliver(ops.where(ops.less_equal(x, y) | ops.isnan(y), x, y), name)
+
+
+def heaviside(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
+    """0 where x is negative, y where it is 0, and 1 where it is positive."""
+    return deliver(ops.where(x, ops.clip(ops.sign(x), 0, 1), y), name)
+
+
+def lcm(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
+    """The least common multiple of integers."""
+    divisor = ops.gcd(x, y)
+    return deliver(ops.abs(ops.floor_divide(x, ops.where(divisor, divisor, 1)) * y), name)
+
+
+def lerp(x: Tensor, y: Tensor, weight: float | Tensor, name: str | None = None) -> Tensor:
+    """x + weight * (y - x), counted from the nearer end so that both ends are exact."""
+    if isinstance(weight, Tensor):
+        is_near = weight < 0.5
+        start, share = ops.where(is_near, x, y), ops.where(is_near, weight, weight - 1)
+    else:
+        start, share = (x, weight) if weight < 0.5 else (y, weight - 1)
+    return deliver(start + ops.subtract(y, x) * share, name)
+
+
+def deg2rad(x: Tensor, name: str | None = None) -> Tensor:
+    """Degrees as radians."""
+    return deliver(floating(x) * (math.pi / 180), name)
+
+
+def rad2deg(x: Tensor, name: str | None = None) -> Tensor:
+    """Radians as degrees."""
+    return deliver(floating(x) * (180 / math.pi), name)
+
+
+def nan_to_num(
+    x: Tensor,
+    nan: float = 0.0,
+    posinf: float | None = None,
+    neginf: float | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """Replaces NaN and the infinities; the latter by default with the dtype's limits."""
+    if x.dtype in dtypes.INTEGRAL:
+        return deliver(ops.clone(x), name)
+    largest = dtypes.finfo(x.dtype).max
+    result = ops.where(ops.isnan(x), nan, x)
+    result = ops.where(ops.greater_equal(x, math.inf), largest if posinf is None else posinf, result)
+    result = ops.where(ops.less_equal(x, -math.inf), -largest if neginf is None else neginf, result)
+    return deliver(result, name)
+
+
+def increment(x: Tensor, value: float = 1.0, name: str | None = None) -> Tensor:
+    """Adds to a tensor of one element, in place."""
+    if need_tensor("increment", x).size not in (1, -1):
+        raise ValueError(f"(InvalidArgument) increment: the shape {x.shape} is not one element's")
+    step = int(value) if x.dtype in dtypes.INTEGRAL else value
+    if x.is_leaf and not x.stop_gradient:  # a counter that is also differentiated
+        return deliver(x + step, name)
+    return ops.add.in_place(x, step)
+
+
+def multiplex(inputs: Sequence[Tensor], index: Tensor, name: str | None = None) -> Tensor:
+    """Row i of the result is row i of the tensor inputs[index[i]]."""
+    if len(inputs) < 2:
+        raise ValueError("(InvalidArgument) multiplex: at least two inputs are needed")
+    if index.ndim != 2 or index.shape[1] not in (1, -1):
+        raise ValueError(f"(InvalidArgument) multiplex: index is [rows, 1], not {index.shape}")
+    rows = ops.arange(0, dims_of(index)[0], 1, index.dtype)
+    return deliver(ops.gather(ops.stack(*inputs, 0), index[:, 0], rows, 0), name)

@@ -2,21 +2,42 @@
 
 from __future__ import annotations
 
-import operator
+import math
+from typing import TYPE_CHECKING, Any
 
-from .. import _C
 from .._C import Tensor, ops
 from ..device import PlaceLike
 from ..framework import dtypes
 from ..framework.dtypes import DTypeLike, as_dtype
-from ._arguments import Shape, created, deliver, dims_of, takes_loose_dims
+from ..framework.random import Generator, get_cuda_rng_state, get_rng_state, manual_seed, seed, set_cuda_rng_state, set_rng_state
+from ._arguments import Integer, Shape, created, deliver, dims_of, takes_loose_dims
 
-__all__ = ["normal", "rand", "randint", "randn", "seed", "uniform"]
+if TYPE_CHECKING:
+    from .._C import Op
+
+__all__ = ["Generator", "bernoulli", "binomial", "get_cuda_rng_state", "get_rng_state", "log_normal", "manual_seed", "multinomial", "normal", "poisson", "rand", "rand_like", "randint", "randint_like", "randn", "randn_like", "randperm", "seed", "set_cuda_rng_state", "set_rng_state", "standard_gamma", "standard_normal", "uniform"]
 
 
-def seed(seed: int) -> None:
-    """Restarts the generator."""
-    _C.seed(operator.index(seed))
+def _draw(function: str, op: Op, shape: Shape, dtype: DTypeLike, *parameters: Any) -> Tensor:
+    """Each part of a complex number is a draw of its own."""
+    kind = as_dtype(dtype)
+    if kind in dtypes.INTEGRAL:
+        raise TypeError(f"(NotFound) {function}: it draws floating-point numbers, not {kind}")
+    if kind in dtypes.FLOATS:
+        return op(shape, kind, *parameters)
+    dims = [shape] if isinstance(shape, int) else shape
+    return ops.as_complex(op([*dims, 2], dtypes.PARTS[kind], *parameters), None)
+
+
+def draw_uniform(shape: Shape, dtype: DTypeLike, low: float, high: float, seed: int = 0) -> Tensor:
+    return _draw("uniform", ops.uniform, shape, dtype, low, high, seed)
+
+
+def draw_normal(shape: Shape, dtype: DTypeLike, mean: Any = 0, std: float = 1) -> Tensor:
+    """The parts of a complex number share the variance."""
+    if as_dtype(dtype) in dtypes.COMPLEX:
+        return _draw("normal", ops.normal, shape, dtype, 0, std * math.sqrt(0.5), 0) + mean
+    return _draw("normal", ops.normal, shape, dtype, mean, std, 0)
 
 
 @takes_loose_dims(0)
@@ -31,7 +52,7 @@ def rand(
     pin_memory: bool = False,
 ) -> Tensor:
     """Uniform in [0, 1)."""
-    result = ops.uniform(shape, as_dtype(dtype), 0, 1, 0)
+    result = draw_uniform(shape, dtype, 0, 1)
     return created(result, name, out, device, requires_grad, pin_memory)
 
 
@@ -47,8 +68,11 @@ def randn(
     pin_memory: bool = False,
 ) -> Tensor:
     """Normal with mean 0 and deviation 1."""
-    result = ops.normal(shape, as_dtype(dtype), 0, 1, 0)
+    result = draw_normal(shape, dtype)
     return created(result, name, out, device, requires_grad, pin_memory)
+
+
+standard_normal = randn
 
 
 def uniform(
@@ -64,12 +88,12 @@ def uniform(
     requires_grad: bool = False,
 ) -> Tensor:
     """Uniform in [min, max). A seed other than 0 gives the same values at every call."""
-    result = ops.uniform(shape, as_dtype(dtype), min, max, seed)
+    result = draw_uniform(shape, dtype, min, max, seed)
     return created(result, name, out, device, requires_grad)
 
 
 def normal(
-    mean: float | Tensor = 0.0,
+    mean: complex | Tensor = 0.0,
     std: float | Tensor = 1.0,
     shape: Shape | None = None,
     name: str | None = None,
@@ -79,11 +103,12 @@ def normal(
     """Normal. If `mean` or `std` is a Tensor, it gives the shape and dtype."""
     if isinstance(mean, Tensor) or isinstance(std, Tensor):
         like = ops.add(mean, std)
-        result = ops.normal(dims_of(like), like.dtype, 0, 1, 0) * std + mean
+        result = draw_normal(dims_of(like), like.dtype) * std + mean
     elif shape is None:
         raise TypeError("normal: a shape is needed unless mean or std is a Tensor")
     else:
-        result = ops.normal(shape, as_dtype(None), mean, std, 0)
+        complex_kind = dtypes.complex128 if as_dtype(None) is dtypes.float64 else dtypes.complex64
+        result = draw_normal(shape, complex_kind if isinstance(mean, complex) else None, mean, std)
     return deliver(result, name, out)
 
 
@@ -97,3 +122,102 @@ def randint(
     """Integers in [low, high), or in [0, low) without `high`."""
     low, high = (0, low) if high is None else (low, high)
     return deliver(ops.randint(shape, as_dtype(dtype, dtypes.int64), low, high), name)
+
+
+def log_normal(
+    mean: float | Tensor = 1.0,
+    std: float | Tensor = 2.0,
+    shape: Shape | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """exp of `normal`."""
+    return deliver(ops.exp(normal(mean, std, shape)), name)
+
+
+def rand_like(
+    input: Tensor,
+    name: str | None = None,
+    *,
+    dtype: DTypeLike = None,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+) -> Tensor:
+    """`rand` in the shape of `input`, and by default in its dtype."""
+    result = draw_uniform(dims_of(input), as_dtype(dtype, input.dtype), 0, 1)
+    return created(result, name, None, device, requires_grad)
+
+
+def randn_like(
+    x: Tensor,
+    dtype: DTypeLike = None,
+    name: str | None = None,
+    *,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+) -> Tensor:
+    """`randn` in x's shape, and by default in its dtype."""
+    result = draw_normal(dims_of(x), as_dtype(dtype, x.dtype))
+    return created(result, name, None, device, requires_grad)
+
+
+def randint_like(
+    x: Tensor,
+    low: int = 0,
+    high: int | None = None,
+    dtype: DTypeLike = None,
+    name: str | None = None,
+) -> Tensor:
+    """`randint` in x's shape, and by default in its dtype."""
+    return deliver(ops.cast(randint(low, high, dims_of(x)), as_dtype(dtype, x.dtype)), name)
+
+
+def randperm(
+    n: Integer,
+    dtype: DTypeLike = "int64",
+    name: str | None = None,
+    *,
+    out: Tensor | None = None,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> Tensor:
+    """0 to n - 1 in random order."""
+    kind = as_dtype(dtype, dtypes.int64)
+    if kind not in (dtypes.int32, dtypes.int64, dtypes.float32, dtypes.float64):
+        raise TypeError(f"(NotFound) randperm: {kind} is too narrow, or is not real")
+    result = ops.randperm(n).astype(kind)
+    return created(result, name, out, device, requires_grad, pin_memory)
+
+
+def bernoulli(x: Tensor, p: float | None = None, name: str | None = None) -> Tensor:
+    """1 with probability x, or with `p` if that is given, and else 0."""
+    return deliver(ops.bernoulli(x if p is None else ops.full_like(x, p, x.dtype)), name)
+
+
+def binomial(count: Tensor, prob: Tensor, name: str | None = None) -> Tensor:
+    """The successes in `count` trials of probability `prob`, as int64."""
+    return deliver(ops.binomial(count, prob), name)
+
+
+def poisson(x: Tensor, name: str | None = None) -> Tensor:
+    """Counts of events with the mean x."""
+    return deliver(ops.poisson(x), name)
+
+
+def standard_gamma(x: Tensor, name: str | None = None) -> Tensor:
+    """Gamma variates with the shape x and the scale 1."""
+    return deliver(ops.standard_gamma(x), name)
+
+
+def multinomial(
+    x: Tensor,
+    num_samples: Integer = 1,
+    replacement: bool = False,
+    name: str | None = None,
+    *,
+    out: Tensor | None = None,
+) -> Tensor:
+    """Indices into a vector of weights, or into each row of a matrix of them."""
+    if x.ndim not in (1, 2):
+        raise ValueError(f"(InvalidArgument) multinomial: x has 1 or 2 dims, not {x.ndim}")
+    return deliver(ops.multinomial(x, num_samples, replacement), name, out)

@@ -1,6 +1,6 @@
 /* Vector forms of the hot float32 functions. The polynomials are minimax fits of relative error.
  * With or without FMA, the error is at most 1 ULP for log, 1.5 for exp, erf and log1p, 2.5 for
- * sigmoid, 3 for expm1 and 6.5 for tanh. The activations and their derivatives are within 3e-7 of
+ * sigmoid, 3 for expm1 and 6.5 for tanh. The activations and their derivatives are within 1e-6 of
  * max(1, the result). tests/python/ops/test_float32_accuracy.py holds them to that. */
 #ifndef UM_CPU_LOOPS_TRANSCEND_H
 #define UM_CPU_LOOPS_TRANSCEND_H

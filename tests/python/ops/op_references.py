@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 from op_calls import SEED
+from scipy import special
 
 from umiak._C import ops
 
@@ -30,6 +31,34 @@ def sign(x):
 
 def sigmoid(x):
     return 1 / (1 + np.exp(-x))
+
+
+def gelu(x):
+    return x * special.ndtr(x)
+
+
+def gelu_tanh(x):
+    return x * sigmoid(np.sqrt(8 / np.pi) * (x + 0.044715 * x**3))
+
+
+def lgamma(x):
+    return np.where(np.isinf(x), np.inf, special.gammaln(x))
+
+
+def bessel(name):
+    """SciPy gives NaN where the unscaled ones are infinite."""
+    function = getattr(special, name)
+    if name.endswith("e"):
+        return function
+    return lambda x: np.where(np.isinf(x), x if name == "i1" else abs(x), function(x))
+
+
+def logb(x):
+    return np.where(np.isfinite(x) & (x != 0), np.frexp(x)[1] - 1.0, np.log2(abs(x)))
+
+
+def copysign(x, y):
+    return np.where((x < 0) != (y < 0), -x, x) if is_integer(x, y) else np.copysign(x, y)
 
 
 def power(x, y):
@@ -84,6 +113,11 @@ def randint(shape, dtype, low, high):
 
 
 # ---- Views and copies ----
+
+
+def as_complex(x, _):
+    need(x.shape[-1:] == (2,))
+    return x[..., 0] + 1j * x[..., 1]
 
 
 def flatten(x, axes):

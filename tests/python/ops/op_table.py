@@ -18,6 +18,7 @@ from op_calls import (
     sorted_ids,
 )
 from op_values import ANY, BITS, COMPLEX, INTEGERS, ORDERED, REAL
+from scipy import special
 
 import umiak
 from umiak._C import ops
@@ -112,6 +113,38 @@ case("reciprocal", lambda x: 1 / x, POSITIVE, gives=floating)
 case("sigmoid", ref.sigmoid, X, gives=floating)
 case("erf", ref.erf, X, takes=ORDERED, gives=floating)
 
+UNIT, ABOVE_ONE = data("nm", -0.9, 0.9), data("nm", 1.2, 3)
+inexact = partial(case, gives=floating, slack=2)
+for op, x in {"expm1": X, "log1p": POSITIVE, "log2": POSITIVE, "log10": POSITIVE, "tan": UNIT,
+              "sinh": X, "cosh": X, "atan": X, "asinh": X, "acosh": ABOVE_ONE, "asin": UNIT,
+              "acos": UNIT, "atanh": UNIT}.items():
+    inexact(op, getattr(np, op.replace("a", "arc", op[0] == "a")), x)
+
+real = partial(inexact, takes=ORDERED)
+real("atan2", np.arctan2, X, DIVISOR)
+real("hypot", np.hypot, X, DIVISOR)
+real("erfinv", special.erfinv, UNIT)
+real("lgamma", ref.lgamma, POSITIVE)
+for order in (0, 1, 4):
+    real("polygamma", special.polygamma, order, POSITIVE)
+for op in ("gammainc", "gammaincc"):
+    real(op, getattr(special, op), coarse("m", 0.6, 4), POSITIVE, slack=8)
+for op in ("i0", "i1", "i0e", "i1e"):
+    real(op, ref.bessel(op), data("nm", -30, 30), tried=REAL + COMPLEX, slack=4)
+real("logb", ref.logb, DIVISOR, differentiable=False)
+case("copysign", ref.copysign, X, DIVISOR, takes=ORDERED)
+discrete("gcd", np.gcd, X, ROW, takes=BITS)
+
+WIDE = data("nm", -7, 7)
+real("relu6", lambda x: np.clip(x, 0, 6), WIDE)
+real("leaky_relu", lambda x, slope: np.where(x < 0, x * slope, x), X, ROW)
+real("hardsigmoid", lambda x, slope, offset: np.clip(x * slope + offset, 0, 1), X,
+     data("m", 0.1, 0.4), data("n1", 0.3, 0.6))
+real("hardswish", lambda x: x * np.clip(x + 3, 0, 6) / 6, WIDE)
+real("silu", lambda x: x * ref.sigmoid(x), WIDE)
+real("gelu", ref.gelu, WIDE)
+real("gelu_tanh", ref.gelu_tanh, WIDE)
+
 for op, function in {"add": np.add, "subtract": np.subtract, "multiply": np.multiply}.items():
     case(op, function, X, X)
     case(op, function, data("n1m"), data("b1"))
@@ -143,6 +176,7 @@ discrete("bitwise_not", np.logical_not, X, tried=["bool"])
 for op in ("left_shift", "right_shift"):
     discrete(op, getattr(np, op), X, data("m", -1, 2), takes=BITS)
 ELEMENTWISE = CASES[first_elementwise:]
+real("nextafter", np.nextafter, X, ROW, takes=[*BITS, "float32", "float64"])
 
 # ---- Views and copies ----
 
@@ -165,6 +199,10 @@ case("select", ref.select, CUBE, [1, -1])
 case("select", ref.select, X, [0, 1], lod=False)
 case("diagonal", lambda x, which: x.diagonal(*which), CUBE, [1, 2, 1])
 case("diagonal", lambda x, which: x.diagonal(*which), X, [-1, 0, 1], lod=False)
+
+case("as_real", lambda x, _: np.stack([x.real, x.imag], -1), X, [], takes=COMPLEX, gives=magnitude)
+case("as_complex", ref.as_complex, data("nm2"), [], takes=["float32", "float64"],
+     gives={"float32": "complex64", "float64": "complex128"}.get)
 
 case("clone", same, X)
 discrete("cast", same, X, umiak.bool, gives=always("bool"))

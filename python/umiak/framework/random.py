@@ -1,0 +1,95 @@
+"""The random generator. There is one, and its state is a seed and a count of the ops it served."""
+
+from __future__ import annotations
+
+import operator
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple, cast
+
+from .. import _C
+from ..device import PlaceLike, as_place
+from .dtypes import int64
+from .program import default_main_program, default_startup_program
+
+_state = cast(Any, _C.Tensor)._rng_state
+
+
+class GeneratorState(NamedTuple):
+    """All that is needed to repeat the draws that follow. Any pair of integers will do for one."""
+
+    seed: int
+    calls: int
+
+    def current_seed(self) -> int:
+        """The seed that the generator was last restarted with."""
+        return self.seed
+
+
+class Generator:
+    """A handle on the generator."""
+
+    def __init__(self, device: PlaceLike = None) -> None:
+        as_place(device)
+
+    def get_state(self) -> GeneratorState:
+        """The present state."""
+        return GeneratorState(*_state())
+
+    def set_state(self, state: Sequence[int]) -> None:
+        """Goes on from a state that `get_state` gave."""
+        seed, calls = map(operator.index, state)
+        _state(seed, calls)
+
+    def manual_seed(self, seed: int) -> Generator:
+        """Restarts from a seed."""
+        _C.seed(operator.index(seed))
+        return self
+
+    def seed(self) -> int:
+        """Restarts from an unpredictable seed, and returns it."""
+        return self.manual_seed(int.from_bytes(os.urandom(8), "little")).initial_seed()
+
+    def initial_seed(self) -> int:
+        """The seed that it was last restarted with."""
+        return self.get_state().seed
+
+    def random(self) -> int:
+        """64 random bits."""
+        low, high = _C.ops.randint([2], int64, 0, 2**32).tolist()
+        return high << 32 | low
+
+
+def seed(seed: int) -> Generator:
+    """Restarts the generator, and returns it."""
+    return Generator().manual_seed(seed)
+
+
+manual_seed = seed
+
+
+def get_rng_state(device: PlaceLike = None) -> list[GeneratorState]:
+    """The state of each of the device's generators: one, for the CPU."""
+    return [Generator(device).get_state()]
+
+
+def set_rng_state(state_list: Sequence[Sequence[int]], device: PlaceLike = None) -> None:
+    """Restores what `get_rng_state` gave."""
+    if len(state_list) != 1:
+        raise ValueError(f"set_rng_state: the CPU has one generator, not {len(state_list)}")
+    Generator(device).set_state(state_list[0])
+
+
+def get_cuda_rng_state() -> list[GeneratorState]:
+    """The state of each GPU's generator, of which there are none."""
+    return []
+
+
+def set_cuda_rng_state(state_list: Sequence[Sequence[int]]) -> None:
+    """Restores what `get_cuda_rng_state` gave."""
+    if len(state_list) != 0:
+        raise ValueError(f"set_cuda_rng_state: there is no GPU for {len(state_list)} states")
+
+
+def _manual_program_seed(seed: int) -> None:
+    default_main_program().random_seed = default_startup_program().random_seed = seed
