@@ -12,8 +12,8 @@ typedef struct {
 /* A pass over all steps, forward or back. Every array is row-major. */
 typedef struct {
     um_rnn_sizes size;
-    const um_sequence *sequences;    /* the longest first */
-    int64_t groups;                  /* group g steps through sequences g, g + groups, ... at once */
+    const um_sequence *sequences; /* the longest first */
+    int64_t groups;               /* group g steps through sequences g, g + groups, ... at once */
     void *weight[2], *projection[2]; /* of each direction, packed for this pass */
     const void *bias;
     const void *in;        /* the gates' inputs, or the outputs' gradient */

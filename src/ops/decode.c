@@ -12,7 +12,8 @@ static bool infer_sequence_mask(um_call *call)
     um_meta *meta = call->meta;
     *meta = (um_meta){call->attr[1].dtype, call->in[0]->shape, NULL};
     return um_check_ordered(call->in[0]) &&
-           um_shape_insert(&meta->shape, meta->shape.rank, um_most(call->attr->integer, UM_UNKNOWN));
+           um_shape_insert(&meta->shape, meta->shape.rank,
+                           um_most(call->attr->integer, UM_UNKNOWN));
 }
 
 static bool compose_sequence_mask(const um_call *call, um_tensor **result)

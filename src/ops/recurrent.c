@@ -5,7 +5,12 @@
 #include "ops/ops.h"
 
 #define RECURRENT_ATTRS \
-    {{"cell", UM_ATTR_INTEGER}, {"time_major", UM_ATTR_BOOL}, {"reverse", UM_ATTR_BOOL}}
+    { \
+        {"cell", UM_ATTR_INTEGER}, {"time_major", UM_ATTR_BOOL}, \
+        { \
+            "reverse", UM_ATTR_BOOL \
+        } \
+    }
 
 static int gate_count(int64_t cell)
 {

@@ -120,7 +120,8 @@ static direction direction_of(const um_call *call, const unrolling *u, int way)
     um_tensor *memory = size->memory ? in[UM_RNN_MEMORY] : um_number(0);
     direction d = {
         share_of(u, in[UM_RNN_WEIGHT], UM_INTS(-1, -1, -1), way),
-        .hidden = share_of(u, in[UM_RNN_HIDDEN], um_dims(&call->meta[UM_RNN_LAST_HIDDEN].shape), way),
+        .hidden =
+            share_of(u, in[UM_RNN_HIDDEN], um_dims(&call->meta[UM_RNN_LAST_HIDDEN].shape), way),
         .memory = share_of(u, memory, um_dims(&call->meta[UM_RNN_LAST_MEMORY].shape), way)};
     if (size->cell == UM_CELL_GRU)
         d.bias = share_of(u, in[UM_RNN_BIAS], UM_INTS(size->directions, size->gates), way);
@@ -146,9 +147,9 @@ bool um_compose_recurrent(const um_call *call, um_tensor **results)
         hidden[way] = d.hidden;
         memory[way] = d.memory;
     }
-    results[UM_RNN_STEPS] =
-        u.size.rows ? um_reshape(um_concat(outputs, ways, 1), um_dims(&meta->shape))
-                    : um_zeros(um_dims(&meta->shape), u.dtype);
+    results[UM_RNN_STEPS] = u.size.rows
+                                ? um_reshape(um_concat(outputs, ways, 1), um_dims(&meta->shape))
+                                : um_zeros(um_dims(&meta->shape), u.dtype);
     results[UM_RNN_LAST_HIDDEN] = um_stack(hidden, ways, 0);
     results[UM_RNN_LAST_MEMORY] = um_stack(memory, ways, 0);
     for (int i = 0; i < UM_RNN_NOTES; i++)

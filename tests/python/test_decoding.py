@@ -4,9 +4,9 @@ import itertools
 
 import numpy as np
 import pytest
-from checks import check, close, noise, run, variable
 
 import umiak
+from checks import check, close, noise, run, variable
 from umiak import nn
 
 END = 2

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from checks import check, close, leaf, noise, run, start_up, variable
 
 import umiak
+from checks import check, close, leaf, noise, run, start_up, variable
 from umiak import nn, ragged, static
 from umiak.utils.structure import flatten
 
@@ -93,6 +93,18 @@ def test_dropout_is_between_layers_and_only_in_training():
     assert single(x)[0].numpy().all()
     all_close(double(x)[0], double[1](umiak.zeros([2, 3, 4]))[0])
     all_close(double.eval()(x)[0], double[1](double[0](x)[0])[0])
+
+
+def test_dropout_keeps_a_batch_ragged():
+    rows = ragged.from_lengths(noise(5, 3), [2, 0, 3])
+    assert nn.GRU(3, 4, 2, dropout=0.5)(rows)[0].lod() == rows.lod()
+
+
+def test_a_cells_state_may_be_written_to():
+    x = leaf(noise(2, 3))
+    hidden, _ = nn.LSTMCell(3, 4)(x)
+    hidden[0] = 0
+    check(umiak.grad(hidden, x)[0] != 0, [[False] * 3, [True] * 3])
 
 
 def test_a_hooked_cell_is_called_for_each_step():

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from checks import check, close, leaf, noise, run, start_up, variable
 
 import umiak
+from checks import check, close, leaf, noise, run, start_up, variable
 from umiak import nn
 from umiak.nn import functional as F
 from umiak.nn.functional.flash_attention import flash_attention
@@ -45,7 +45,9 @@ def test_packed_groups_of_queries_share_keys():
 def test_multi_head_attention_follows_its_formula(mask, need_weights):
     layer = nn.MultiHeadAttention(4, 2, kdim=3, vdim=6, need_weights=need_weights)
     inputs = leaf(noise(2, 3, 4)), leaf(noise(2, 5, 3)), leaf(noise(2, 5, 6))
-    heads = [project(x).numpy().reshape(2, -1, 2, 2) for project, x in zip(layer.children(), inputs)]
+    heads = [
+        project(x).numpy().reshape(2, -1, 2, 2) for project, x in zip(layer.children(), inputs)
+    ]
     result = layer(*inputs, umiak.to_tensor(mask))
     if need_weights:
         result, weights = result

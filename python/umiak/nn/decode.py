@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import warnings
 from typing import Any, Callable, NamedTuple
@@ -208,10 +209,8 @@ def dynamic_decode(
     inputs, states, finished = decoder.initialize(inits)
     start = inputs, states, finished, zeros_like(finished, "int64")
     outputs, (_, states, _, lengths) = repeat(proceeds, step, start)
-    try:
+    with contextlib.suppress(NotImplementedError):
         outputs, states = decoder.finalize(outputs, states, lengths)
-    except NotImplementedError:
-        pass
     if not output_time_major:
         outputs = map_structure(swap_batch_and_time, outputs)
     return (outputs, states, lengths) if return_length else (outputs, states)

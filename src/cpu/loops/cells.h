@@ -1,4 +1,5 @@
-/* The gates of the recurrent cells: one step of one sequence, forward and back, in one pass each. */
+/* The gates of the recurrent cells: one step of one sequence, forward and back, in one pass each.
+ */
 #ifndef UM_CPU_LOOPS_CELLS_H
 #define UM_CPU_LOOPS_CELLS_H
 

@@ -108,7 +108,10 @@ def add_layer(cell, ways, order, reverse=False, projects=False):
         takes=REAL,
         lod=False,
         slack=4,
-        large=[{"b": 53, "n": 5, "m": 37, "l": 21, "k": 3}, {"b": 3, "n": 4, "m": 131, "l": 9, "k": 3}],
+        large=[
+            {"b": 53, "n": 5, "m": 37, "l": 21, "k": 3},
+            {"b": 3, "n": 4, "m": 131, "l": 9, "k": 3},
+        ],
         through=run_ragged if order == "n" else run_padded,
     )
 

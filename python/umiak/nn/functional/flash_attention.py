@@ -35,7 +35,7 @@ def flash_attention(
     name: str | None = None,
     softmax_scale: float | None = None,
 ) -> tuple[Tensor, Tensor | None]:
-    """`scaled_dot_product_attention` without a mask. Returns the result, and the weights or None."""
+    """`scaled_dot_product_attention` without a mask. Gives the result, and the weights or None."""
     if dropout and training and (fixed_seed_offset is not None or rng_name):
         raise NotImplementedError("flash_attention: dropout draws from the one seeded generator")
     key, value = share_heads(query, key), share_heads(query, value)
@@ -62,7 +62,7 @@ def flash_attn_qkvpacked(
     """
     if qkv.ndim != 5 or qkv.shape[2] < 3:
         raise ValueError(
-            f"(InvalidArgument) qkv must be [batch, time, groups + 2, heads, width], not {qkv.shape}"
+            f"(InvalidArgument) qkv {qkv.shape} is not [batch, time, groups + 2, heads, width]"
         )
     key, value = (ops.concat(*[qkv[:, :, place]] * (qkv.shape[2] - 2), 2) for place in (-2, -1))
     return flash_attention(

@@ -21,7 +21,7 @@ def attend(
     dropout: float = 0.0,
     causal: bool = False,
     training: bool = True,
-    scale: float | None = None,
+    scale: float | Tensor | None = None,
     need_weights: bool = False,
 ) -> tuple[Tensor, Tensor | None]:
     """The result, and if needed the weights as [batch, heads, query time, key time].
@@ -77,8 +77,8 @@ def scaled_dot_product_attention(
 ) -> Tensor:
     """softmax(query key^T * scale + mask) value, for each head. The batch axis may be left out.
 
-    The mask broadcasts to [batch, heads, query time, key time]; a bool one is True where a query may
-    look. With `enable_gqa`, keys and values may have fewer heads. `backend` is a hint.
+    The mask broadcasts to [batch, heads, query time, key time]; a bool one is True where a query
+    may look. With `enable_gqa`, keys and values may have fewer heads. `backend` is a hint.
     """
     is_single = need_tensor("scaled_dot_product_attention", query).ndim == 3
     if is_single:

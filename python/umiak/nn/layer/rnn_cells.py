@@ -116,7 +116,7 @@ class FusedCell(RNNCellBase):
             stepped = self._step(rows[0], rows[1:] or None)
             return [ops.reshape(state, [*batch, state.shape[-1]]) for state in stepped]
         _, last = scan([self], ops.unsqueeze(inputs, 1), states)
-        return [ops.squeeze(state, 0) for state in last]
+        return [state[0].clone() for state in last]
 
     def forward(self, inputs: Tensor, states: Any = None) -> tuple[Tensor, Any]:
         (hidden,) = self._step(inputs, None if states is None else [states])
@@ -144,7 +144,8 @@ def scan(
 ) -> tuple[Tensor, list[Tensor]]:
     """Runs one cell over whole sequences, or two in opposite directions.
 
-    `states` has the hidden state, and for an LSTM the cell state, each [cells, batch, width].
+    `states` has the hidden state, and for an LSTM the cell state, each [cells, batch, width]. The
+    tape keeps the last states, so users, who may write to theirs, should get copies.
     """
     kind, count = cells[0]._kind, 2 if cells[0]._kind == _LSTM else 1
     if states is not None and len(states) != count:

@@ -38,7 +38,7 @@ def rnn(
     if is_plain and sequence_length is None and not kwargs and _is_unchanged(cell):
         first = None if initial_states is None else flatten(initial_states)
         outputs, last = scan([cell], inputs, first, None, time_major, is_reverse)
-        last = [ops.squeeze(state, 0) for state in last]
+        last = [state[0].clone() for state in last]
         return outputs, tuple(last) if len(last) > 1 else last[0]
 
     if any(x.lod_level for x in flatten(inputs)):
@@ -108,7 +108,7 @@ class RNN(Layer):
 
 
 class BiRNN(Layer):
-    """An `RNN` in each direction. The outputs are joined on the last axis, and the states paired."""
+    """An `RNN` in each direction. It joins the outputs on the last axis, and pairs the states."""
 
     def __init__(self, cell_fw: Any, cell_bw: Any, time_major: bool = False) -> None:
         super().__init__()

@@ -8,8 +8,8 @@ from typing import Any
 from ..._C import Tensor
 from ...framework.parameter import ParamAttr
 from .. import functional
-from .dropout import Dropout
 from .common import Linear
+from .dropout import Dropout
 from .layers import Layer
 from .multi_head import MultiHeadAttention, additive_mask, need_positive
 from .norm import LayerNorm
@@ -23,8 +23,8 @@ def attr_for_each(param_attr: Any, n: int) -> list[Any]:
         if len(param_attr) != n:
             raise AssertionError(f"one attribute or {n} are needed, not {len(param_attr)}")
         return list(param_attr)
-    attr = ParamAttr(param_attr) if isinstance(param_attr, str) else param_attr
-    if not (isinstance(attr, ParamAttr) and attr.name):
+    attr: Any = ParamAttr(param_attr) if isinstance(param_attr, str) else param_attr
+    if not getattr(attr, "name", None):
         return [attr] * n
     attrs = [copy.copy(attr) for _ in range(n)]
     for index, numbered in enumerate(attrs):
