@@ -123,14 +123,14 @@ class Transformer(Layer):
     ) -> None:
         super().__init__()
         need_positive(d_model=d_model, nhead=nhead, dim_feedforward=dim_feedforward)
-        sizes = d_model, nhead, dim_feedforward
-        options = dropout, activation, attn_dropout, act_dropout, normalize_before
-        weights, biases = _attrs_by_side(weight_attr), _attrs_by_side(bias_attr)
+        options: tuple[Any, ...] = (d_model, nhead, dim_feedforward, dropout, activation)
+        options += attn_dropout, act_dropout, normalize_before
+        encoding, decoding = zip(_attrs_by_side(weight_attr), _attrs_by_side(bias_attr))
         if custom_encoder is None:
-            layer: Layer = TransformerEncoderLayer(*sizes, *options, weights[0], biases[0])
+            layer: Layer = TransformerEncoderLayer(*options, *encoding)
             custom_encoder = TransformerEncoder(layer, num_encoder_layers, LayerNorm(d_model))
         if custom_decoder is None:
-            layer = TransformerDecoderLayer(*sizes, *options, weights[1], biases[1])
+            layer = TransformerDecoderLayer(*options, *decoding)
             custom_decoder = TransformerDecoder(layer, num_decoder_layers, LayerNorm(d_model))
         self.encoder, self.decoder = custom_encoder, custom_decoder
         self.d_model, self.nhead = d_model, nhead
