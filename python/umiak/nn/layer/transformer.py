@@ -123,14 +123,15 @@ class Transformer(Layer):
     ) -> None:
         super().__init__()
         need_positive(d_model=d_model, nhead=nhead, dim_feedforward=dim_feedforward)
-        options: tuple[Any, ...] = (d_model, nhead, dim_feedforward, dropout, activation)
-        options += attn_dropout, act_dropout, normalize_before
-        encoding, decoding = zip(_attrs_by_side(weight_attr), _attrs_by_side(bias_attr))
+        shared: list[Any] = [d_model, nhead, dim_feedforward, dropout, activation]
+        shared += attn_dropout, act_dropout, normalize_before
+        attrs = zip(_attrs_by_side(weight_attr), _attrs_by_side(bias_attr))
+        encoding, decoding = ([*shared, *side] for side in attrs)
         if custom_encoder is None:
-            layer: Layer = TransformerEncoderLayer(*options, *encoding)
+            layer: Layer = TransformerEncoderLayer(*encoding)
             custom_encoder = TransformerEncoder(layer, num_encoder_layers, LayerNorm(d_model))
         if custom_decoder is None:
-            layer = TransformerDecoderLayer(*options, *decoding)
+            layer = TransformerDecoderLayer(*decoding)
             custom_decoder = TransformerDecoder(layer, num_decoder_layers, LayerNorm(d_model))
         self.encoder, self.decoder = custom_encoder, custom_decoder
         self.d_model, self.nhead = d_model, nhead
