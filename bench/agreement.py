@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rows import Array
+from inputs import Array
 
 TOLERANCE = 1e-4  # room for float32 sums taken in another order
 

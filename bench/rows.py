@@ -1,21 +1,15 @@
-"""The rows of the benchmark: what each one computes, from which inputs, and the least it can cost.
-
-Inputs come from `RandomState`, whose stream is the same in every NumPy version, so each worker
-makes identical ones for itself.
-"""
+"""The rows of the benchmark: what each computes, from which inputs, and the least it can cost."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.random import RandomState
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
-Inputs = Callable[[RandomState], dict[str, Any]]
+import networks
+from inputs import Inputs, linear, normal, normals, sequence_lengths
 
 FLOAT = 4  # bytes
 TINY_ADDS = 100  # in one call, so that the harness's own call does not show in the time
@@ -34,25 +28,6 @@ class Row:
     traffic: int = 0  # bytes that any op-by-op implementation has to read or write
     repeats: int = 1  # how many times one call does the work
     checked_calls: int = 1  # a step's later losses depend on its gradients and its optimizer
-
-
-def normal(rng: RandomState, *shape: int, scale: float = 1.0) -> Array:
-    return rng.normal(0.0, scale, shape).astype(np.float32)
-
-
-def normals(**shapes: tuple[int, ...]) -> Inputs:
-    return lambda rng: {name: normal(rng, *shape) for name, shape in shapes.items()}
-
-
-def sequence_lengths(rng: RandomState, count: int, total: int) -> Array:
-    """Log-normal lengths that sum to `total`. Padding would be about 60% of a batch of 128."""
-    shares = rng.lognormal(0.0, 0.35, count)
-    lengths: Array = 1 + rng.multinomial(total - count, shares / shares.sum())
-    return lengths.astype(np.int64)
-
-
-def linear(rng: RandomState, inputs: int, outputs: int) -> tuple[Array, Array]:
-    return normal(rng, inputs, outputs, scale=inputs**-0.5), normal(rng, outputs, scale=0.1)
 
 
 def diagonal_inputs(rng: RandomState) -> dict[str, Any]:
@@ -158,5 +133,33 @@ ROWS = (
         mlp_inputs,
         flops=mlp_flops(),
         checked_calls=8,
+    ),
+    Row(
+        "CNN step",
+        "64 images of 28x28: two conv, batch norm and pool blocks, Adam",
+        networks.CNN.inputs,
+        flops=networks.CNN.flops(),
+        checked_calls=4,
+    ),
+    Row(
+        "mobile CNN step",
+        "16 images of 96x96: a stem, three depthwise and pointwise blocks, Adam",
+        networks.MOBILE.inputs,
+        flops=networks.MOBILE.flops(),
+        checked_calls=4,
+    ),
+    Row(
+        "LSTM step",
+        "32 sequences of 60, width 100, Adam",
+        networks.lstm_inputs,
+        flops=networks.LSTM_FLOPS,
+        checked_calls=4,
+    ),
+    Row(
+        "Transformer step",
+        "one encoder layer, 30 sequences of 50, width 200, Adam",
+        networks.encoder_inputs,
+        flops=networks.ENCODER_FLOPS,
+        checked_calls=4,
     ),
 )

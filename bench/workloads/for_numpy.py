@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rows import Array
+from inputs import Array
 
 from . import PLAIN, Workloads
 from .operators import operator_workloads, unary

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import paddle
 
-from rows import Array
+from inputs import Array
 
 from . import paddle_api
 

@@ -10,7 +10,9 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from rows import MLP_RATE, TEXT_EPSILON, TEXT_RATE, TINY_LAYERS, Array
+from inputs import Array
+from networks import HEADS, HIDDEN, RATE, WIDTH, Block
+from rows import MLP_RATE, TEXT_EPSILON, TEXT_RATE, TINY_LAYERS
 
 from . import PLAIN, Call, Workloads
 from .operators import operator_workloads, unary
@@ -145,6 +147,62 @@ def mlp_step(x: Array, labels: Array, layers: list[tuple[Array, Array]]) -> Call
     return training_step(lambda: model(batch), labels, optimizer)
 
 
+def network_step(
+    body: Any, features: Function, x: Any, labels: Array, head: tuple[Array, Array]
+) -> Call:
+    batch, output = torch.as_tensor(x), linear(*head)
+    optimizer = torch.optim.Adam([*body.parameters(), *output.parameters()], RATE, fused=True)
+    return training_step(lambda: output(features(body(batch))), labels, optimizer)
+
+
+def assign(parameters: Any, values: list[Array]) -> None:
+    for parameter, value in zip(parameters, values):
+        parameter.data.copy_(torch.tensor(value))
+
+
+def cnn_step(
+    layout: Any, blocks: list[tuple[Block, Array]], averages: bool, x: Array, **batch: Any
+) -> Call:
+    nn, layers = torch.nn, []
+    for (channels, kernel, stride, groups, pools), weight in blocks:
+        conv = nn.Conv2d(
+            weight.shape[1] * groups, channels, kernel, stride, kernel // 2, 1, groups, bias=False
+        )
+        assign(conv.parameters(), [weight])
+        layers += [
+            conv,
+            nn.BatchNorm2d(channels),
+            nn.ReLU(inplace=True),
+            *[nn.MaxPool2d(2)] * pools,
+        ]
+    body = nn.Sequential(*layers, *[nn.AdaptiveAvgPool2d(1)] * averages).to(memory_format=layout)
+    images = torch.tensor(x).to(memory_format=layout)
+    return network_step(body, lambda y: y.flatten(1), images, **batch)
+
+
+def lstm_step(weights: list[Array], **batch: Any) -> Call:
+    body = torch.nn.LSTM(weights[0].shape[1], weights[1].shape[1], batch_first=True)
+    assign(body.parameters(), weights)
+    return network_step(body, lambda results: results[0].mean(1), **batch)
+
+
+def encoder_step(
+    attention: list[tuple[Array, Array]], feed_forward: list[tuple[Array, Array]], **batch: Any
+) -> Call:
+    body = torch.nn.TransformerEncoderLayer(WIDTH, HEADS, HIDDEN, dropout=0.0, batch_first=True)
+    joined = tuple(np.concatenate(parts, -1) for parts in zip(*attention[:3]))
+    assign(
+        body.parameters(),
+        [part.T for layer in (joined, attention[3], *feed_forward) for part in layer],
+    )
+    return network_step(body, lambda y: y.mean(1), **batch)
+
+
+CNN_STEPS: dict[str, Callable[..., Call]] = {
+    "channels first": partial(cnn_step, torch.contiguous_format),
+    "channels last": partial(cnn_step, torch.channels_last),
+}
+
 WORKLOADS: Workloads = {
     **operator_workloads(torch.tensor),
     "tiny backward": {PLAIN: tiny_backward},
@@ -165,4 +223,8 @@ WORKLOADS: Workloads = {
         "index_add": partial(text_step, lookup_then(index_add)),
     },
     "MLP step": {PLAIN: mlp_step},
+    "CNN step": CNN_STEPS,
+    "mobile CNN step": CNN_STEPS,
+    "LSTM step": {PLAIN: lstm_step},
+    "Transformer step": {PLAIN: encoder_step},
 }

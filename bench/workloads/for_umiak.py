@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import umiak
-from rows import Array
+from inputs import Array
 
 from . import Workloads
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from rows import TINY_ADDS, Array
+from inputs import Array
+from rows import TINY_ADDS
 
 from . import PLAIN, Call, Workloads
 

@@ -9,7 +9,9 @@ from typing import Any
 import paddle
 import paddle.nn.functional as F
 
-from rows import MLP_RATE, TEXT_EPSILON, TEXT_RATE, TINY_LAYERS, Array
+from inputs import Array
+from networks import HEADS, HIDDEN, RATE, WIDTH, Block
+from rows import MLP_RATE, TEXT_EPSILON, TEXT_RATE, TINY_LAYERS
 
 from . import PLAIN, Call, Workloads
 from .operators import operator_workloads, unary
@@ -109,6 +111,52 @@ def mlp_step(x: Array, labels: Array, layers: list[tuple[Array, Array]], **adam:
     return training_step(lambda: model(batch), labels, optimizer)
 
 
+def network_step(
+    body: Any, features: Callable[[Any], Any], x: Array, labels: Array, head: tuple[Array, Array]
+) -> Call:
+    batch, output = paddle.to_tensor(x), linear(*head)
+    optimizer = paddle.optimizer.Adam(RATE, parameters=[*body.parameters(), *output.parameters()])
+    return training_step(lambda: output(features(body(batch))), labels, optimizer)
+
+
+def cnn_step(blocks: list[tuple[Block, Array]], averages: bool, **batch: Any) -> Call:
+    nn, layers = paddle.nn, []
+    for (channels, kernel, stride, groups, pools), weight in blocks:
+        conv = nn.Conv2D(
+            weight.shape[1] * groups,
+            channels,
+            kernel,
+            stride,
+            kernel // 2,
+            1,
+            groups,
+            bias_attr=False,
+        )
+        conv.weight.set_value(weight)
+        layers += [conv, nn.BatchNorm2D(channels), nn.ReLU(), *[nn.MaxPool2D(2)] * pools]
+    body = nn.Sequential(*layers, *[nn.AdaptiveAvgPool2D(1)] * averages)
+    return network_step(body, lambda y: y.flatten(1), **batch)
+
+
+def lstm_step(weights: list[Array], **batch: Any) -> Call:
+    body = paddle.nn.LSTM(weights[0].shape[1], weights[1].shape[1])
+    for parameter, value in zip(body.parameters(), weights):
+        parameter.set_value(value)
+    return network_step(body, lambda results: results[0].mean(1), **batch)
+
+
+def encoder_step(
+    attention: list[tuple[Array, Array]], feed_forward: list[tuple[Array, Array]], **batch: Any
+) -> Call:
+    body = paddle.nn.TransformerEncoderLayer(WIDTH, HEADS, HIDDEN, dropout=0.0)
+    heads = body.self_attn
+    layers = heads.q_proj, heads.k_proj, heads.v_proj, heads.out_proj, body.linear1, body.linear2
+    for layer, (weight, bias) in zip(layers, attention + feed_forward):
+        layer.weight.set_value(weight)
+        layer.bias.set_value(bias)
+    return network_step(body, lambda y: y.mean(1), **batch)
+
+
 def workloads(ragged: Ragged) -> Workloads:
     tensor = paddle.to_tensor
     return {
@@ -125,4 +173,8 @@ def workloads(ragged: Ragged) -> Workloads:
             "sparse": partial(text_step, ragged, sparse=True),
         },
         "MLP step": {PLAIN: mlp_step},
+        "CNN step": {PLAIN: cnn_step},
+        "mobile CNN step": {PLAIN: cnn_step},
+        "LSTM step": {PLAIN: lstm_step},
+        "Transformer step": {PLAIN: encoder_step},
     }
