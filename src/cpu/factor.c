@@ -93,7 +93,7 @@ static bool run_qr(const um_call *call)
     um_tensor *a = um_column_major(x, dtype), *scales = um_empty(UM_INTS(count, k), dtype);
     if (!LAPACK(UM_GEQRF, dtype, count, VALUE(m), VALUE(n), MATRICES(a, m), EACH(scales),
                 WORKSPACE(dtype), INFO) ||
-        !um_copy_elements(call->out[1], um_triangle(um_slice(a, -2, 0, inner, 1), true, false)))
+        !um_copy_elements(call->out[1], um_triu(um_slice(a, -2, 0, inner, 1), 0)))
         return false;
     um_tensor *q =
         inner == n ? a : um_column_major(um_padded_to(um_first_columns(a, k), -1, inner), dtype);

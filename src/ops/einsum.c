@@ -129,18 +129,34 @@ static term product(const um_equation *equation, term a, term b, label_set kept)
     return (term){um_reshape(result, um_dims(&shape)), all};
 }
 
-/* The labels that the result needs, or a term other than those two. */
-static label_set needed_beyond(const um_equation *equation, const term *terms, int count, int first,
-                               int second)
+/* The labels that the terms and the result together have at least twice, and three times. */
+typedef struct {
+    label_set twice, thrice;
+} census;
+
+static census census_of(const um_equation *equation, const term *terms, int count)
 {
-    label_set needed = set_of(&equation->result);
-    for (int i = 0; i < count; i++)
-        needed |= i == first || i == second ? 0 : set_of(&terms[i].labels);
-    return needed;
+    label_set once = set_of(&equation->result);
+    census uses = {0};
+    for (int i = 0; i < count; i++) {
+        label_set set = set_of(&terms[i].labels);
+        uses.thrice |= uses.twice & set;
+        uses.twice |= once & set;
+        once |= set;
+    }
+    return uses;
+}
+
+/* The labels of two terms that are needed after their product. */
+static label_set outliving(census uses, const term *a, const term *b)
+{
+    label_set in_a = set_of(&a->labels), in_b = set_of(&b->labels);
+    return (in_a ^ in_b) | (in_a & in_b & uses.thrice);
 }
 
 /* Greedy: the pair whose product shrinks the most, and outer products last. */
-static void choose_pair(const um_equation *equation, const term *terms, int count, int pair[2])
+static void choose_pair(const um_equation *equation, census uses, const term *terms, int count,
+                        int pair[2])
 {
     double least = INFINITY;
     bool best_shares = false;
@@ -151,8 +167,8 @@ static void choose_pair(const um_equation *equation, const term *terms, int coun
             bool shares = a & b;
             if (best_shares && !shares)
                 continue;
-            label_set kept = (a | b) & needed_beyond(equation, terms, count, i, j);
-            double growth = size_of(equation, kept) - size_of(equation, a) - size_of(equation, b);
+            double growth = size_of(equation, outliving(uses, &terms[i], &terms[j])) -
+                            size_of(equation, a) - size_of(equation, b);
             if (shares != best_shares || growth < least)
                 least = growth, best_shares = shares, pair[0] = i, pair[1] = j;
         }
@@ -161,14 +177,15 @@ static void choose_pair(const um_equation *equation, const term *terms, int coun
 
 static term contract(const um_equation *equation, term *terms, int count)
 {
+    census uses = census_of(equation, terms, count);
     for (int i = 0; i < count; i++)
-        terms[i] = summed_to(terms[i], needed_beyond(equation, terms, count, i, i));
-    for (int pair[2]; count > 1; terms[pair[1]] = terms[--count]) {
-        choose_pair(equation, terms, count, pair);
-        terms[pair[0]] = product(equation, terms[pair[0]], terms[pair[1]],
-                                 needed_beyond(equation, terms, count, pair[0], pair[1]));
-        if (!terms[pair[0]].x)
-            return terms[pair[0]];
+        terms[i] = summed_to(terms[i], uses.twice);
+    for (int pair[2]; count > 1; uses = census_of(equation, terms, --count)) {
+        choose_pair(equation, uses, terms, count, pair);
+        term *a = &terms[pair[0]], *b = &terms[pair[1]];
+        if (!(*a = product(equation, *a, *b, outliving(uses, a, b))).x)
+            return *a;
+        *b = terms[count - 1];
     }
     return terms[0];
 }

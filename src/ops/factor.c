@@ -25,17 +25,17 @@ static um_tensor *vjp_lu(const um_vjp *v, int input)
     int64_t rows = um_rows_of(packed), columns = um_columns_of(packed), k = um_shorter_side(packed);
     um_tensor *top = um_slice(packed, -2, 0, k, 1), *corner = um_first_columns(top, k);
     um_tensor *l =
-        um_add(um_triangle(um_first_columns(packed, k), false, true), um_eye(rows, k, packed->dtype));
-    um_tensor *l_grad = um_triangle(um_first_columns(v->grad, k), false, true);
-    um_tensor *u_grad = um_triangle(um_slice(v->grad, -2, 0, k, 1), true, false);
-    um_tensor *pull = um_subtract(um_times(u_grad, um_adjoint(um_triangle(top, true, false))),
+        um_add(um_tril(um_first_columns(packed, k), -1), um_eye(rows, k, packed->dtype));
+    um_tensor *l_grad = um_tril(um_first_columns(v->grad, k), -1);
+    um_tensor *u_grad = um_triu(um_slice(v->grad, -2, 0, k, 1), 0);
+    um_tensor *pull = um_subtract(um_times(u_grad, um_adjoint(um_triu(top, 0))),
                                   um_times(um_adjoint(l), l_grad));
     um_tensor *grad;
     if (rows <= columns) {
-        pull = um_over_adjoint(um_triangle(pull, false, true), corner);
+        pull = um_over_adjoint(um_tril(pull, -1), corner);
         grad = under_lower(corner, um_subtract(u_grad, um_padded_to(pull, -1, columns)));
     } else {
-        pull = under_lower(corner, um_triangle(pull, true, false));
+        pull = under_lower(corner, um_triu(pull, 0));
         grad = um_over_adjoint(um_add(l_grad, um_padded_to(pull, -2, rows)), corner);
     }
     return um_swap_rows(grad, v->out[1], true);
@@ -83,7 +83,7 @@ um_tensor *um_swap_rows(um_tensor *x, um_tensor *pivots, bool backwards)
 /* The Hermitian matrix that has x's upper triangle, and the real part of its diagonal. */
 static um_tensor *mirrored(um_tensor *x)
 {
-    um_tensor *twice = um_add(um_triangle(x, true, false), um_triangle(x, true, true));
+    um_tensor *twice = um_add(um_triu(x, 0), um_triu(x, 1));
     return um_multiply(um_add(twice, um_adjoint(twice)), um_number(0.5));
 }
 

@@ -40,20 +40,6 @@ bool um_decompose(const um_op *op, um_tensor *x, const um_attr *attrs, um_tensor
     return ok;
 }
 
-static um_tensor *places(int64_t first, int64_t count)
-{
-    return um_arange(um_integer(first), um_integer(first + count), um_integer(1), UM_INT64);
-}
-
-um_tensor *um_triangle(um_tensor *x, bool upper, bool strict)
-{
-    if (!x)
-        return NULL;
-    um_tensor *rows = um_unsqueeze(places(upper == strict, um_rows_of(x)), UM_INTS(1));
-    um_tensor *above = um_less_equal(rows, places(0, um_columns_of(x))), *zero = um_integer(0);
-    return upper ? um_where(above, x, zero) : um_where(above, zero, x);
-}
-
 um_tensor *um_padded_to(um_tensor *x, int axis, int64_t size)
 {
     if (!x || x->shape.dims[x->shape.rank + axis] == size)

@@ -3,6 +3,7 @@
 #define UM_OPS_MATRICES_H
 
 #include "ops/ops.h"
+#include "umiak/arrange.h"
 #include "umiak/linalg.h"
 
 static inline int64_t um_rows_of(const um_tensor *x)
@@ -69,7 +70,10 @@ static inline um_tensor *um_first_columns(um_tensor *x, int64_t count)
 }
 
 /* One triangle of x, with or without the diagonal, and zeros elsewhere. */
-um_tensor *um_triangle(um_tensor *x, bool upper, bool strict);
+static inline um_tensor *um_triangle(um_tensor *x, bool upper, bool strict)
+{
+    return upper ? um_triu(x, strict) : um_tril(x, -strict);
+}
 
 /* x with zeros after it along an axis, up to that size. */
 um_tensor *um_padded_to(um_tensor *x, int axis, int64_t size);

@@ -6,7 +6,6 @@ from typing import Any
 
 from .._C import Tensor, ops
 from ..tensor._arguments import deliver, dims_of, need_tensor
-from ..tensor.creation import arange
 from ..tensor.linalg import dims_agree, matmul, misfit
 from ._matrices import adjoint, identity, least, sides, unit_lower
 
@@ -49,7 +48,7 @@ def lu_unpack(
     if unpack_ludata:
         k = least(rows, columns)
         lower = unit_lower(x[..., :k])
-        upper = ops.where(arange(k)[:, None] <= arange(columns), x[..., :k, :], 0)
+        upper = ops.triu(x[..., :k, :], 0)
     return deliver(permutation, name), lower, upper
 
 

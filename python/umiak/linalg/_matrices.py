@@ -7,7 +7,6 @@ from typing import Any
 from .._C import Tensor, ops
 from ..framework import dtypes
 from ..tensor._arguments import dims_of, need_tensor
-from ..tensor.creation import arange
 from ..tensor.linalg import conjugate, dims_agree, matrix_transpose, misfit
 
 
@@ -49,7 +48,7 @@ def identity(rows: Any, columns: Any, like: Tensor) -> Tensor:
 def unit_lower(x: Tensor) -> Tensor:
     """x below the diagonal, ones on it, and zeros above."""
     rows, columns = dims_of(x)[-2:]
-    return ops.where(arange(rows)[:, None] > arange(columns), x, identity(rows, columns, x))
+    return ops.tril(x, -1) + identity(rows, columns, x)
 
 
 def largest(values: Tensor) -> Tensor:

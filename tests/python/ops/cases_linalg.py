@@ -175,6 +175,7 @@ def pivots(draw):
     return Input(draw.rng.integers(1, rows + 1, rows), "int32")
 
 
+# fmt: off
 SMALL_ONLY = {"large": ()}  # the results would overflow, or swamp their rounding
 for flag in (False, True):
     case("swap_rows", swap_rows, data("bnm"), pivots, flag, lod=False)
@@ -199,3 +200,4 @@ conditioned("svdvals", partial(np.linalg.svd, compute_uv=False), "bnm", gives=ma
 conditioned("eig", eigen(np.linalg.eig), "bnn", unique=unique_eigen, gives=as_complex)
 conditioned("eigvals", lambda x: (np.linalg.eigvals(x) ** 3).sum(-1), "bnn", gives=as_complex,
             unique=lambda values: (values * values * values).sum(-1))
+# fmt: on
