@@ -78,7 +78,8 @@ static um_tensor *from_parts(um_tensor *real, um_tensor *imaginary)
 /* dgeev stores a conjugate pair of vectors as the first one's real and imaginary parts. */
 static um_tensor *unpack_pairs(um_tensor *packed, um_tensor *imaginary)
 {
-    um_tensor *before = um_concat(UM_TENSORS(um_first_columns(packed, 1), um_first_columns(packed, -1)), -1);
+    um_tensor *before =
+        um_concat(UM_TENSORS(um_first_columns(packed, 1), um_first_columns(packed, -1)), -1);
     um_tensor *after = um_padded_to(um_slice(packed, -1, 1, INT64_MAX, 1), -1, um_rows_of(packed));
     um_tensor *sign = um_unsqueeze(um_sign(imaginary), UM_INTS(-2));
     um_tensor *is_second = um_less_than(sign, um_integer(0));
@@ -117,6 +118,10 @@ static bool run_eigvals(const um_call *call)
     return transposed && find_eigen(call, transposed);
 }
 
-const um_cpu_entry um_cpu_eigen[] = {{"svd", run_svd},   {"svdvals", run_svd}, {"eigh", run_eigh},
-                                     {"eigvalsh", run_eigh}, {"eig", run_eig}, {"eigvals", run_eigvals},
+const um_cpu_entry um_cpu_eigen[] = {{"svd", run_svd},
+                                     {"svdvals", run_svd},
+                                     {"eigh", run_eigh},
+                                     {"eigvalsh", run_eigh},
+                                     {"eig", run_eig},
+                                     {"eigvals", run_eigvals},
                                      {0}};

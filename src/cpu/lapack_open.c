@@ -27,7 +27,10 @@ static const char *const system_libraries[] = {
 #ifdef __APPLE__
     "/System/Library/Frameworks/Accelerate.framework/Accelerate",
 #else
-    "liblapack.so.3", "libopenblas.so.0", "liblapack.so", "libopenblas.so",
+    "liblapack.so.3",
+    "libopenblas.so.0",
+    "liblapack.so",
+    "libopenblas.so",
 #endif
 };
 

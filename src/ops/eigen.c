@@ -73,7 +73,8 @@ static um_tensor *vjp_svd(const um_vjp *v, int input)
     um_tensor *vh = um_slice(v->out[2], -2, 0, k, 1);
     if (!is_reached(v, 0) && !is_reached(v, 2))
         return um_times(
-            um_multiply(um_first_columns(v->out[0], k), um_unsqueeze(v->grads[1], UM_INTS(-2))), vh);
+            um_multiply(um_first_columns(v->out[0], k), um_unsqueeze(v->grads[1], UM_INTS(-2))),
+            vh);
     side left = side_of(v->out[0], v->grad, s);
     side right = side_of(um_adjoint(v->out[2]), um_adjoint(v->grads[2]), s);
     um_tensor *turns = um_add(um_multiply(left.turn, across),
@@ -129,8 +130,8 @@ static um_tensor *vjp_eigh(const um_vjp *v, int input)
     (void)input;
     um_tensor *vectors = v->out[1], *adjoint = um_adjoint(vectors), *core = on_diagonal(v->grad);
     if (is_reached(v, 1))
-        core = um_add(core, over_gaps(um_skew(um_times(adjoint, v->grads[1])),
-                                      um_add(v->out[0], v->out[0])));
+        core = um_add(
+            core, over_gaps(um_skew(um_times(adjoint, v->grads[1])), um_add(v->out[0], v->out[0])));
     return um_times(um_times(vectors, core), adjoint);
 }
 

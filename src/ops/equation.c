@@ -43,7 +43,8 @@ static int next_label(reader *r)
 static um_text name_of(int label)
 {
     int letter = label - UM_MAX_RANK;
-    return letter < 0 ? (um_text){"..."} : (um_text){{(char)((letter % 2 ? 'A' : 'a') + letter / 2)}};
+    return letter < 0 ? (um_text){"..."}
+                      : (um_text){{(char)((letter % 2 ? 'A' : 'a') + letter / 2)}};
 }
 
 static bool append(um_labels *labels, int label)
@@ -106,7 +107,8 @@ static bool read_result(reader *r, const int *uses, um_labels *result)
     result->count = 0;
     if (peek(r) == END) {
         for (int label = 0; label < UM_LABELS; label++)
-            if ((label < UM_MAX_RANK ? uses[label] > 0 : uses[label] == 1) && !append(result, label))
+            if ((label < UM_MAX_RANK ? uses[label] > 0 : uses[label] == 1) &&
+                !append(result, label))
                 return false;
         return true;
     }

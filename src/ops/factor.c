@@ -24,12 +24,11 @@ static um_tensor *vjp_lu(const um_vjp *v, int input)
     um_tensor *packed = v->out[input];
     int64_t rows = um_rows_of(packed), columns = um_columns_of(packed), k = um_shorter_side(packed);
     um_tensor *top = um_slice(packed, -2, 0, k, 1), *corner = um_first_columns(top, k);
-    um_tensor *l =
-        um_add(um_tril(um_first_columns(packed, k), -1), um_eye(rows, k, packed->dtype));
+    um_tensor *l = um_add(um_tril(um_first_columns(packed, k), -1), um_eye(rows, k, packed->dtype));
     um_tensor *l_grad = um_tril(um_first_columns(v->grad, k), -1);
     um_tensor *u_grad = um_triu(um_slice(v->grad, -2, 0, k, 1), 0);
-    um_tensor *pull = um_subtract(um_times(u_grad, um_adjoint(um_triu(top, 0))),
-                                  um_times(um_adjoint(l), l_grad));
+    um_tensor *pull =
+        um_subtract(um_times(u_grad, um_adjoint(um_triu(top, 0))), um_times(um_adjoint(l), l_grad));
     um_tensor *grad;
     if (rows <= columns) {
         pull = um_over_adjoint(um_tril(pull, -1), corner);

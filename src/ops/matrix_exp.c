@@ -28,7 +28,8 @@ static um_tensor *series(um_tensor *x, um_tensor *identity)
 static um_tensor *halvings_of(um_tensor *x)
 {
     um_tensor *sums = um_p_norm(um_detach(x), 1, UM_INTS(-2), true);
-    um_tensor *count = um_divide(um_log(um_p_norm(sums, INFINITY, UM_INTS(-1), true)), um_number(M_LN2));
+    um_tensor *count =
+        um_divide(um_log(um_p_norm(sums, INFINITY, UM_INTS(-1), true)), um_number(M_LN2));
     return um_where(um_isfinite(count), um_relu(um_ceil(count)), um_integer(0));
 }
 

@@ -90,7 +90,8 @@ um_tensor *um_inverse(um_tensor *x)
     return um_apply_one(&um_op_inverse, &x, 1, NULL);
 }
 
-/* The numbers whose product is the determinant: U's diagonal, negated wherever rows were swapped. */
+/* The numbers whose product is the determinant: U's diagonal, negated wherever rows were swapped.
+ */
 static um_tensor *determinant_factors(um_tensor *x)
 {
     um_tensor *lu[3];

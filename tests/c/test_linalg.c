@@ -56,7 +56,8 @@ static void test_square_matrices(int64_t side, um_dtype dtype)
     CHECK_SAME(um_exp(um_select(um_slogdet(x), 0, 1)), um_abs(um_det(x)));
     for (int upper = 0; upper < 2; upper++) {
         um_tensor *factor = um_cholesky(positive, upper), *one = um_select(factor, 0, 0);
-        CHECK_SAME(upper ? times(adjoint(factor), factor) : times(factor, adjoint(factor)), positive);
+        CHECK_SAME(upper ? times(adjoint(factor), factor) : times(factor, adjoint(factor)),
+                   positive);
         CHECK_SAME(times(one, um_triangular_solve(one, b, upper, false)), b);
         CHECK(um_eigh(positive, upper, r));
         CHECK_SAME(times(scale_columns(r[1], r[0]), adjoint(r[1])), positive);
@@ -88,9 +89,10 @@ static bool allow(size_t bytes)
 static bool decompose_and_differentiate(um_tensor *x)
 {
     um_tensor *r[3];
-    return um_svd(x, true, r) && gradient(r[0], x, 0) && um_qr(x, true, r) && gradient(r[0], x, 0) &&
-           um_eig(x, r) && gradient(um_abs(r[1]), x, 0) && um_eigh(x, true, r) &&
-           gradient(r[1], x, 0) && gradient(um_slogdet(x), x, 0) && gradient(um_det(x), x, 0);
+    return um_svd(x, true, r) && gradient(r[0], x, 0) && um_qr(x, true, r) &&
+           gradient(r[0], x, 0) && um_eig(x, r) && gradient(um_abs(r[1]), x, 0) &&
+           um_eigh(x, true, r) && gradient(r[1], x, 0) && gradient(um_slogdet(x), x, 0) &&
+           gradient(um_det(x), x, 0);
 }
 
 static void test_out_of_memory(void)

@@ -8,9 +8,9 @@ import sys
 import numpy as np
 import pytest
 import scipy.linalg
-from checks import check, leaf, run, variable
 
 import umiak
+from checks import check, leaf, run, variable
 from umiak import _lapack, linalg
 
 
@@ -47,14 +47,24 @@ solve, inv, pinv = np.linalg.solve, np.linalg.inv, np.linalg.pinv
 CALLS = {
     "solve a vector": (linalg.solve, solve, (3, 3), (3,)),
     "solve vectors": (linalg.solve, lambda a, b: solve(a, b[..., None])[..., 0], (2, 3, 3), (2, 3)),
-    "solve right": (lambda a, b: linalg.solve(a, b, False), lambda a, b: b @ inv(a), (3, 3), (2, 3)),
+    "solve right": (
+        lambda a, b: linalg.solve(a, b, False),
+        lambda a, b: b @ inv(a),
+        (3, 3),
+        (2, 3),
+    ),
     "triangular_solve": (
         lambda a, b: linalg.triangular_solve(a, b, transpose=True),
         lambda a, b: solve(np.triu(a).T, b),
         (3, 3),
         (2, 3, 4),
     ),
-    "cholesky_solve": (lambda b, u: linalg.cholesky_solve(b, u, True), cholesky_solve, (3, 2), (3, 3)),
+    "cholesky_solve": (
+        lambda b, u: linalg.cholesky_solve(b, u, True),
+        cholesky_solve,
+        (3, 2),
+        (3, 3),
+    ),
     "cholesky_inverse": (linalg.cholesky_inverse, lambda x: inv(x @ adjoint(x)), (3, 3)),
     "lu_solve": (lambda a, b: linalg.lu_solve(b, *linalg.lu(a)), solve, (2, 4, 4), (1, 4, 2)),
     "lu_solve adjoint": (
@@ -74,7 +84,11 @@ CALLS = {
         (5, 3),
         (5, 2),
     ),
-    "power": (lambda x: linalg.matrix_power(x, -5), lambda x: np.linalg.matrix_power(x, -5), (3, 3)),
+    "power": (
+        lambda x: linalg.matrix_power(x, -5),
+        lambda x: np.linalg.matrix_power(x, -5),
+        (3, 3),
+    ),
     "power 0": (lambda x: linalg.matrix_power(x, 0), lambda x: x @ inv(x), (2, 3, 3)),
     "matrix_exp": (lambda x: linalg.matrix_exp(4 * x), lambda x: scipy.linalg.expm(4 * x), (3, 3)),
     "cond": (linalg.cond, np.linalg.cond, (2, 3, 4)),
@@ -226,7 +240,9 @@ print(umiak.linalg.det(umiak.to_tensor([[1.0, 2.0], [3.0, 4.0]])).item(), in_use
 """
 
 
-@pytest.mark.parametrize("chosen", ["", ctypes.util.find_library("lapack")], ids=["wheel", "system"])
+@pytest.mark.parametrize(
+    "chosen", ["", ctypes.util.find_library("lapack")], ids=["wheel", "system"]
+)
 def test_the_search_for_a_library(chosen):
     expected = chosen if chosen != "" else next(_lapack.bundled_libraries(), None)
     if expected is None:

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 import scipy.spatial.distance as distance
-from checks import check, close, leaf, noise, run, variable
 
 import umiak
+from checks import check, close, leaf, noise, run, variable
 from umiak import linalg
 from umiak.linalg._powers import cheapest_splits
 
@@ -160,7 +160,10 @@ def test_a_half_norm_does_not_overflow():
 def test_weighted_covariance():
     x, counts, weights = noise(2, 4), [1, 3, 0, 2], [0.5, 1, 2, 4]
     tensors = [umiak.to_tensor(values) for values in (x, counts, weights)]
-    close(linalg.cov(tensors[0], True, True, *tensors[1:]), np.cov(x, fweights=counts, aweights=weights))
+    close(
+        linalg.cov(tensors[0], True, True, *tensors[1:]),
+        np.cov(x, fweights=counts, aweights=weights),
+    )
     with pytest.raises(ValueError, match="whole numbers"):
         linalg.cov(tensors[0], fweights=tensors[2])
 

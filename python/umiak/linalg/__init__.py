@@ -8,7 +8,15 @@ from ._covariance import corrcoef, cov
 from ._factors import det, householder_product, lu, lu_unpack, ormqr, qr, slogdet
 from ._low_rank import pca_lowrank, svd_lowrank
 from ._powers import matrix_exp, matrix_power, multi_dot
-from ._solvers import cholesky_inverse, cholesky_solve, lstsq, lu_solve, pinv, solve, triangular_solve
+from ._solvers import (
+    cholesky_inverse,
+    cholesky_solve,
+    lstsq,
+    lu_solve,
+    pinv,
+    solve,
+    triangular_solve,
+)
 from ._spectra import cond, eig, eigh, eigvals, matrix_rank, svd, svdvals
 
 __all__ = [

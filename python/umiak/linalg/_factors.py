@@ -58,7 +58,9 @@ def qr(x: Tensor, mode: str = "reduced", name: str | None = None) -> Any:
     "reduced" gives Q at most x's columns, "complete" makes Q square, and "r" gives R alone.
     """
     if mode not in ("reduced", "complete", "r"):
-        raise ValueError(f"(InvalidArgument) qr: mode is 'reduced', 'complete' or 'r', not {mode!r}")
+        raise ValueError(
+            f"(InvalidArgument) qr: mode is 'reduced', 'complete' or 'r', not {mode!r}"
+        )
     q, r = ops.qr(x, mode == "complete")
     return deliver(r, name) if mode == "r" else (deliver(q, name), r)
 

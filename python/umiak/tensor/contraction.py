@@ -45,8 +45,8 @@ def _axis_lists(axes: Any, x_rank: int) -> tuple[list[int], list[int]]:
             raise ValueError(f"(InvalidArgument) tensordot: x cannot give {count} of its axes")
         return list(range(x_rank - count, x_rank)), list(range(count))
     items = [item.tolist() if isinstance(item, Tensor) else item for item in axes]
-    lists = items if items and isinstance(items[0], Iterable) else [items]
-    first, second = (list(map(operator.index, one)) for one in [*lists, []][:2])
+    lists: list[Any] = [*items, []] if items and isinstance(items[0], Iterable) else [items, []]
+    first, second = (list(map(operator.index, one)) for one in lists[:2])
     return first + second[len(first) :], second + first[len(second) :]
 
 

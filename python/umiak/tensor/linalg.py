@@ -95,7 +95,9 @@ def mv(x: Tensor, vec: Tensor, name: str | None = None) -> Tensor:
     return matmul(x, vec, name=name)
 
 
-def _add_product(function: str, input: Tensor, product: Tensor, beta: float, alpha: float) -> Tensor:
+def _add_product(
+    function: str, input: Tensor, product: Tensor, beta: float, alpha: float
+) -> Tensor:
     if need_tensor(function, input).ndim > product.ndim or not all(
         dim == 1 or dims_agree([dim], [wanted])
         for dim, wanted in zip(input.shape[::-1], product.shape[::-1])
