@@ -222,11 +222,13 @@ static bool infer_batch_norm(um_call *call)
     return um_infer_same(call);
 }
 
-/* It also gives the statistics that it used. An empty batch has none of its own. */
+/* It also gives the statistics that it used. A batch with under two values for each channel has none
+ * of its own, and as in Paddle passes unchanged. */
 static bool compose_batch_norm(const um_call *call, um_tensor **results)
 {
     um_tensor *const *in = call->in;
-    if (call->attr[1].integer && in[X]->numel > 0) {
+    bool training = call->attr[1].integer;
+    if (training && in[X]->numel > in[X]->shape.dims[1]) {
         if (!apply_framed(&um_op_channel_norm, in, 3, UM_ATTRS({.integer = 0}, call->attr[0]),
                           results))
             return false;
@@ -234,6 +236,8 @@ static bool compose_batch_norm(const um_call *call, um_tensor **results)
     }
     results[1] = um_cast(um_detach(in[MEAN]), call->meta[1].dtype);
     results[2] = um_cast(um_detach(in[VARIANCE]), call->meta[1].dtype);
+    if (training)
+        return (results[0] = um_clone(in[X])) && results[1] && results[2];
     um_tensor *deviation = um_sqrt(um_add(results[2], um_number(call->attr[0].real)));
     return (results[0] = rescale(in[X], um_divide(in[WEIGHT], deviation), in[BIAS], results[1]));
 }

@@ -141,7 +141,9 @@ def group_norm(x, weight, bias, groups, epsilon):
 
 def batch_norm(x, weight, bias, mean, variance, epsilon, training):
     need(x.ndim > 1)
-    if training and x.size:
+    if training and x.size <= x.shape[1]:
+        return [x, mean, variance]
+    if training:
         mean, variance = (each.ravel() for each in moments(x, (0, *range(2, x.ndim))))
     scale, centre = weight / np.sqrt(variance + epsilon), by_channel(mean, x.ndim)
     return [(x - centre) * by_channel(scale, x.ndim) + by_channel(bias, x.ndim), mean, variance]

@@ -33,9 +33,10 @@ def convolve(
     """Any convolution. `transposed` has a transposed one's output size and output padding."""
     last = check_image(x, axes, data_format)
     x = channels_first(x, last)
-    inputs = (
-        (x, weight) if bias is None else (x, weight, bias if bias.ndim == 1 else bias.flatten())
-    )
+    if bias is not None and bias.size == 1:  # which serves every channel
+        channels = weight.shape[0] if transposed is None else weight.shape[1] * groups
+        bias = ops.expand(bias.flatten(), [channels])
+    inputs = [x, weight] if bias is None else [x, weight, bias.flatten() if bias.ndim > 1 else bias]
     options = (
         for_each_axis(stride, axes, "stride"),
         both_sides(padding, axes, last),

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..._C import Tensor, ops
-from ...tensor._arguments import deliver
+from ...framework import dtypes
+from ...tensor._arguments import deliver, dims_of
 from ._windows import check_image
 
 __all__ = [
@@ -92,26 +93,31 @@ def dropout3d(
     return dropout(x, p, [0, -1 if check_image(x, 3, data_format) else 1], training, name=name)
 
 
-def _drop_to_floor(x: Tensor, p: float, axes: list[int] | None, training: bool) -> Tensor:
+def _drop_to_floor(x: Tensor, p: float, drawn_axes: int, training: bool) -> Tensor:
     _check_probability(p)
     if not training:
         return x
-    # In this form it is the identity once the dropout is, as in a clone for testing.
-    shrink = (1 - p) ** 0.5 * (1 + p * _SELU_FLOOR**2) ** -0.5
-    is_on = 1 - ops.dropout(ops.full(1, [], x.dtype), 1, None, True, True)
-    factor = 1 + is_on * (shrink - 1)
-    return (ops.dropout(x - _SELU_FLOOR, p, axes, True, True) + _SELU_FLOOR) * factor
+    if p == 1:
+        return ops.dropout(x, 1, None, True, True)
+    # Dropping p itself gives a rate that a clone for testing turns to 0, and this to the identity.
+    rate = p - ops.dropout(ops.full(p, [], x.dtype), 1, None, True, True)
+    shape = dims_of(x)[:drawn_axes] + [1] * (x.ndim - drawn_axes)
+    kept = ops.uniform(shape, dtypes.float32, 0, 1, 0) >= rate
+    scale = ops.rsqrt((1 - rate) * (1 + rate * _SELU_FLOOR**2))
+    return (ops.where(kept, x, _SELU_FLOOR) - rate * _SELU_FLOOR) * scale
 
 
 def alpha_dropout(
     x: Tensor, p: float = 0.5, training: bool = True, name: str | None = None
 ) -> Tensor:
     """The dropout that keeps the zero mean and unit variance of a SELU network."""
-    return deliver(_drop_to_floor(x, p, None, training), name)
+    return deliver(_drop_to_floor(x, p, x.ndim, training), name)
 
 
 def feature_alpha_dropout(
     x: Tensor, p: float = 0.5, training: bool = True, name: str | None = None
 ) -> Tensor:
     """`alpha_dropout` of whole channels."""
-    return deliver(_drop_to_floor(x, p, [0, 1], training), name)
+    if x.ndim < 2:
+        raise ValueError(f"(InvalidArgument) feature_alpha_dropout: {x.shape} has no channels")
+    return deliver(_drop_to_floor(x, p, 2, training), name)
