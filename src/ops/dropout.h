@@ -33,7 +33,7 @@ static inline um_mask um_mask_of(const um_call *call)
 
 bool um_check_probability(double p);
 
-/* Takes the generator's next stream, unless nothing is dropped. The mask keeps the mean. */
+/* Takes the generator's next stream, unless p leaves no doubt. The mask keeps the mean. */
 um_mask um_next_mask(double p);
 
 um_tensor *um_mask_tensor(um_mask mask, const um_shape *shape, um_dtype dtype);
