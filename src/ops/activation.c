@@ -89,8 +89,8 @@ static um_tensor *log_odds(um_tensor *p)
 
 static um_tensor *held_within(um_tensor *x, double low, double high)
 {
-    return um_where(um_less_equal(x, n(low)), n(low),
-                    um_where(um_greater_equal(x, n(high)), n(high), x));
+    x = um_where(um_less_equal(x, n(low)), n(low), x);
+    return um_where(um_greater_equal(x, n(high)), n(high), x);
 }
 
 ACTIVATION_1(elu, alpha, exponential_unit(x, alpha, 1))

@@ -63,6 +63,10 @@ _BY_NAME = {name_of(kind): kind for kind in ALL}
 _default = float32
 
 
+class UnknownDtype(TypeError, ValueError):
+    """Paddle raises the one or the other, depending on the function."""
+
+
 def as_dtype(value: DTypeLike, default: dtype | None = None) -> dtype:
     """The dtype for a name or a NumPy or Python type. None is `default`, or the default float."""
     if isinstance(value, dtype):
@@ -72,7 +76,7 @@ def as_dtype(value: DTypeLike, default: dtype | None = None) -> dtype:
     try:
         return (isinstance(value, str) and _BY_NAME.get(value)) or FROM_NUMPY[np.dtype(value)]
     except (KeyError, TypeError, ValueError):
-        raise TypeError(f"{value!r} is not a dtype; there are {', '.join(_BY_NAME)}") from None
+        raise UnknownDtype(f"{value!r} is not a dtype; there are {', '.join(_BY_NAME)}") from None
 
 
 def get_default_dtype() -> str:

@@ -41,7 +41,7 @@ def replace(x: Tensor, result: Tensor, writer: str) -> Tensor:
     return x
 
 
-def overwrite(x: Tensor, function: Function, *args: Any, **kwargs: Any) -> Tensor:
+def overwrite(x: Tensor, function: Function, /, *args: Any, **kwargs: Any) -> Tensor:
     """Writes `function(*args, **kwargs)` over x, which is one of the arguments."""
     writer = f"{function.__name__}_"
     need_tensor(writer, x)

@@ -168,13 +168,13 @@ class Contents:
         self._write(src)
         return self
 
-    def fill_(self: Any, value: Number) -> Tensor:
+    def fill_(x: Any, value: Number) -> Tensor:
         """Writes one number over the elements."""
-        return self.copy_(value)
+        return x.copy_(value)
 
-    def zero_(self: Any) -> Tensor:
+    def zero_(x: Any) -> Tensor:
         """Writes zeros over the elements."""
-        return self.copy_(0)
+        return x.copy_(0)
 
     def set_value(self: Any, value: Any) -> None:
         """Replaces the elements with as many of the same dtype, unseen by autograd."""

@@ -23,6 +23,8 @@ def _draw(function: str, op: Op, shape: Shape, dtype: DTypeLike, *parameters: An
     kind = as_dtype(dtype)
     if kind in dtypes.INTEGRAL:
         raise TypeError(f"(NotFound) {function}: it draws floating-point numbers, not {kind}")
+    if isinstance(shape, Tensor) and shape.dtype in dtypes.FLOATS:  # which Paddle allows here
+        shape = ops.cast(shape, dtypes.int64)
     if kind in dtypes.FLOATS:
         return op(shape, kind, *parameters)
     dims = [shape] if isinstance(shape, int) else shape

@@ -81,8 +81,8 @@ UM_INLINE T logistic(T a)
 /* The derivative of a logistic(gate), from the gate's. */
 UM_INLINE T gated_slope(T a, T gate, T gate_slope)
 {
-    T open = logistic(gate);
-    return open + open * (1 - open) * a * gate_slope;
+    T small = exp(-fabs(gate)), large = 1 / (1 + small);
+    return large * (small * large * a * gate_slope + (gate < 0 ? small : 1));
 }
 
 /* The normal distribution's mass below a. */

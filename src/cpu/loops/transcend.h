@@ -129,8 +129,8 @@ UM_INLINE vec openness(vec gate)
 
 UM_INLINE vec vector_gated_slope(vec x, vec gate, vec gate_slope)
 {
-    vec open = openness(gate);
-    return fmadd(open * (1 - open) * x, gate_slope, open);
+    vec small = exp_of_negative(-magnitude(gate)), large = 1 / (1 + small);
+    return large * fmadd(small * large * x, gate_slope, choose(gate < 0, small, splat(1)));
 }
 
 UM_INLINE vec vector_silu(vec x)

@@ -41,16 +41,14 @@ def gelu_tanh(x):
     return x * sigmoid(np.sqrt(8 / np.pi) * (x + 0.044715 * x**3))
 
 
-def lgamma(x):
-    return np.where(np.isinf(x), np.inf, special.gammaln(x))
+def unbounded(function):
+    """SciPy gives NaN for the limit at infinity."""
+    return lambda x: np.where(np.isinf(x), np.inf, function(x))
 
 
-def bessel(name):
-    """SciPy gives NaN where the unscaled ones are infinite."""
-    function = getattr(special, name)
-    if name.endswith("e"):
-        return function
-    return lambda x: np.where(np.isinf(x), x if name == "i1" else abs(x), function(x))
+def odd(function):
+    """SciPy loses the sign of a zero."""
+    return lambda x: np.copysign(function(abs(x)), x)
 
 
 def logb(x):

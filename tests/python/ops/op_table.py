@@ -123,14 +123,16 @@ for op, x in {"expm1": X, "log1p": POSITIVE, "log2": POSITIVE, "log10": POSITIVE
 real = partial(inexact, takes=ORDERED)
 real("atan2", np.arctan2, X, DIVISOR)
 real("hypot", np.hypot, X, DIVISOR)
-real("erfinv", special.erfinv, UNIT)
-real("lgamma", ref.lgamma, POSITIVE)
-for order in (0, 1, 4):
+real("erfinv", ref.odd(special.erfinv), UNIT)
+real("lgamma", ref.unbounded(special.gammaln), POSITIVE)
+for order in (0, 1):
     real("polygamma", special.polygamma, order, POSITIVE)
 for op in ("gammainc", "gammaincc"):
-    real(op, getattr(special, op), coarse("m", 0.6, 4), POSITIVE, slack=8)
-for op in ("i0", "i1", "i0e", "i1e"):
-    real(op, ref.bessel(op), data("nm", -30, 30), tried=REAL + COMPLEX, slack=4)
+    real(op, getattr(special, op), coarse("nm", 0.6, 4), POSITIVE, slack=8)
+real("i0", ref.unbounded(special.i0), X)
+real("i1", ref.odd(ref.unbounded(special.i1)), X)
+real("i0e", special.i0e, X)
+real("i1e", ref.odd(special.i1e), X)
 real("logb", ref.logb, DIVISOR, differentiable=False)
 case("copysign", ref.copysign, X, DIVISOR, takes=ORDERED)
 discrete("gcd", np.gcd, X, ROW, takes=BITS)

@@ -227,7 +227,7 @@ def test_finite_differences(case, check_order):
     for dtype in dtypes_of(case, "float64", "complex128"):
         check_order(*as_function(case, case.draw(dtype), op_values.backwards))
     for sizes in EDGES:
-        drawn = case.draw("float64", sizes)
+        drawn = case.draw(dtypes_of(case, "float64")[0], sizes)
         if is_valid(case, drawn) and all(np.isfinite(x).all() for x in case.expect(drawn)):
             check_order(*as_function(case, drawn))
 
@@ -240,7 +240,7 @@ def gradients(case, drawn):
 
 @each(lambda case: case.differentiable)
 def test_narrow_gradients_follow_float64(case):
-    for dtype in REAL[:-1]:
+    for dtype in filter(case.accepts, REAL[:-1]):
         drawn = case.draw(dtype)
         wide = list(drawn)
         for i in places(drawn, lambda a: a.dtype in REAL):

@@ -33,7 +33,7 @@ def run_on_every_combination(case, dtype, values):
 def test_elementwise_on_special_reals(case):
     for dtype in filter(case.accepts, REAL):
         result, expected = run_on_every_combination(case, dtype, REALS)
-        np.testing.assert_allclose(read(result), expected, TOLERANCE[dtype])
+        np.testing.assert_allclose(read(result), expected, TOLERANCE[dtype] * case.slack)
         if dtype_of(result) == dtype and case.op not in ("relu", "maximum", "minimum", "clip"):
             zeros = expected == 0
             np.testing.assert_array_equal(

@@ -134,6 +134,7 @@ def maxout(x: Tensor, groups: int, axis: int = 1, name: str | None = None) -> Te
     """The largest of each run of `groups` channels, of images in NCHW or NHWC."""
     _require(x.ndim == 4, "maxout", f"x must have 4 dims, but its shape is {x.shape}")
     _require(axis in (1, -1, 3), "maxout", f"the channels are axis 1, -1 or 3, not {axis}")
+    _require(groups > 1, "maxout", f"groups must be above 1, not {groups}")
     return deliver(ops.maxout(x, groups, axis), name)
 
 
