@@ -1,4 +1,6 @@
 import copy
+import pickle
+import weakref
 
 import numpy as np
 import pytest
@@ -124,3 +126,87 @@ def test_embedding_refuses_an_id_that_is_no_row(bad):
 def test_softmax(evaluate):
     result = evaluate(lambda x: functional.softmax(x, 0, "float64"), [[1000, 0], [1000, -1000]])
     check(result, [[0.5, 1], [0.5, 0]], "float64", tolerance=1e-12)
+
+
+def test_hooks_change_inputs_and_outputs_until_removed():
+    layer = nn.Identity()
+    before = layer.register_forward_pre_hook(lambda _, inputs: inputs[0] + "b")
+    layer.register_forward_pre_hook(
+        lambda _, inputs, kwargs: ((kwargs["input"] + "a",), {}), prepend=True, with_kwargs=True
+    )
+    layer.register_forward_post_hook(lambda _, inputs, output: output + "c")
+    assert layer(input="") == "abc"
+    before.remove()
+    assert layer(input="") == "ac"
+
+
+def test_only_a_hook_that_asks_for_it_runs_after_an_error():
+    layer, calls = nn.Layer(), []
+    layer.register_forward_post_hook(lambda *_: calls.append("plain"))
+    layer.register_forward_post_hook(lambda *_: calls.append("always"), always_call=True)
+    with pytest.raises(NotImplementedError):
+        layer()
+    assert calls == ["always"]
+
+
+def test_only_registered_persistable_buffers_are_saved():
+    layer = nn.Layer()
+    layer.register_buffer("steps", umiak.zeros([]))
+    layer.register_buffer("cache", umiak.zeros([]), persistable=False)
+    layer.mask = umiak.ones([])
+    layer.steps = layer.steps + 1
+    assert [name for name, _ in layer.named_buffers()] == ["steps", "cache", "mask"]
+    assert nn.Sequential(layer).state_dict(structured_name_prefix="a.") == {"a.0.steps": 1}
+    layer.register_state_dict_hook(lambda state: {key.upper(): x for key, x in state.items()})
+    assert list(layer.state_dict()) == ["STEPS"]
+
+
+def test_attributes_follow_edits_of_the_registries_in_copies_too():
+    for net in (TiedPair(), copy.deepcopy(TiedPair()), pickle.loads(pickle.dumps(TiedPair()))):
+        net._sub_layers["first"] = other = nn.Identity()
+        net._parameters.pop("gain")
+        assert net.first is other and not hasattr(net, "gain")
+
+
+def test_a_layer_is_freed_with_its_last_reference():
+    reference = weakref.ref(TiedPair())
+    assert reference() is None
+
+
+def test_casts_keep_the_objects_and_spare_ids():
+    layer = nn.Linear(1, 1)
+    layer.register_buffer("ids", umiak.arange(2))
+    weight = layer.weight
+    layer(umiak.ones([1])).sum().backward()
+    assert layer.to(dtype="float64").weight is weight and weight.trainable
+    assert (weight.dtype, layer.ids.dtype) == (umiak.float64, umiak.int64)
+    layer(umiak.ones([1], "float64")).sum().backward()
+    check(weight.grad, [[2]], "float64")
+
+
+def test_a_layer_list_numbers_its_layers_afresh():
+    a, b, c = (nn.Linear(1, 1, bias_attr=False) for _ in range(3))
+    layers = nn.LayerList([a, b])
+    layers.insert(-1, c)
+    assert layers.pop(0) is a and list(layers) == [c, b] and layers.get_sublayer("1") is b
+    assert list(layers.state_dict()) == ["0.weight", "1.weight"]
+    with pytest.raises(IndexError, match="2"):
+        layers[2]
+
+
+def test_dicts_and_lists_of_members():
+    weight = nn.Parameter(umiak.ones([1]))
+    members = {"items": nn.ParameterList([weight]), "b": nn.ParameterDict({"w": weight})}
+    layers = nn.LayerDict(members)
+    assert dict(layers.items()) == members and layers["items"][-1] is weight
+    assert list(layers.state_dict()) == ["items.0", "b.w"]
+
+
+def test_bilinear(evaluate):
+    a, b, w = noise(4, 2), noise(4, 3), noise(5, 2, 3)
+    result = evaluate(lambda *x: nn.Bilinear(2, 3, 5, starting_at(w))(*x), a, b)
+    close(result, np.einsum("ni,kij,nj->nk", a, w, b))
+
+
+def test_unflatten(evaluate):
+    check(evaluate(nn.Unflatten(0, [2, -1]), counting(6)), counting(2, 3))

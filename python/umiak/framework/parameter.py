@@ -167,6 +167,8 @@ def make_parameter(
     if min(dims, default=0) < 0:
         raise ValueError(f"(InvalidArgument) '{name}' cannot have the shape {dims}")
     initialise = attr.initializer or initializer.choose(default_initializer, is_bias, dtype)
+    if isinstance(initialise, initializer.Assign):
+        dims = initialise.shape_for(dims)
     if _laziness.depth:
         parameter = create_state(name, dims, dtype, initializer.Constant(), Parameter)
         parameter._postponed = initialise

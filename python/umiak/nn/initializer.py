@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any, Callable
 
+import numpy as np
+
 from .._C import Tensor, ops
 from ..autograd import no_grad
 from ..framework import dtypes
@@ -84,10 +86,15 @@ class TruncatedNormal(Initializer):
 
 
 class Assign(Initializer):
-    """The given values."""
+    """The given values. If their number does not fit, a new parameter takes their shape."""
 
     def __init__(self, value: Any, name: str | None = None) -> None:
         self._value = value.numpy() if isinstance(value, Tensor) else value
+
+    def shape_for(self, asked: list[int]) -> list[int]:
+        """The shape that a new parameter gets."""
+        own = list(np.shape(self._value))
+        return asked if math.prod(own) == math.prod(asked) else own
 
     def values(self, like: Tensor) -> Tensor:
         return ops.reshape(real_tensor(self._value, like.dtype), like.shape)
@@ -142,7 +149,11 @@ class XavierNormal(_Xavier, _ScaledNormal):
 _CONVOLUTIONS = ("conv{}d", "conv{}d_transpose", "conv_transpose{}d")
 _GAINS = {
     **{form.format(rank): 1.0 for form in _CONVOLUTIONS for rank in (1, 2, 3)},
-    **{"linear": 1.0, "sigmoid": 1.0, "tanh": 5 / 3, "relu": math.sqrt(2), "selu": 3 / 4},
+    "linear": 1.0,
+    "sigmoid": 1.0,
+    "tanh": 5 / 3,
+    "relu": math.sqrt(2),
+    "selu": 3 / 4,
 }
 
 
@@ -216,7 +227,8 @@ class Dirac(Initializer):
         if like.ndim not in (3, 4, 5) or like.shape[0] % self._groups:
             raise AssertionError(f"Dirac: {like.shape} is no kernel of {self._groups} groups")
         outputs, inputs, *window = like.shape
-        hits = ops.equal(_count(outputs)[:, None] % (outputs // self._groups), _count(inputs))
+        within_group = ops.remainder(_count(outputs), outputs // self._groups)
+        hits = ops.equal(within_group[:, None], _count(inputs))
         for size in window:
             hits = hits[..., None] & ops.equal(_count(size), size // 2)
         return ops.cast(hits, like.dtype)

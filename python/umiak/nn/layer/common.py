@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ... import tensor
 from ..._C import Tensor
 from ...autograd import no_grad
 from ...device import PlaceLike
 from ...framework.dtypes import DTypeLike, get_default_dtype
 from ...framework.parameter import Parameter
 from ...tensor import flatten
+from ...tensor.views import unflatten
 from .. import functional
 from ..functional.common import bilinear, padding_row
 from .layers import Layer, list_options
@@ -156,7 +156,7 @@ class Unflatten(Layer):
         self.axis, self.shape, self.name = axis, shape, name
 
     def forward(self, input: Tensor) -> Tensor:
-        return tensor.unflatten(input, self.axis, self.shape, self.name)
+        return unflatten(input, self.axis, self.shape, self.name)
 
     def extra_repr(self) -> str:
         return list_options(axis=self.axis, shape=self.shape, name=self.name)

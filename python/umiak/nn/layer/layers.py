@@ -171,13 +171,13 @@ class Layer(Members):
 
     def _cast(self: _Self, dtype: DTypeLike, excluded: Any = None, ids_too: bool = False) -> _Self:
         kind = dtypes.as_dtype(dtype)
+        kept = dtypes.INTEGRAL + (dtypes.COMPLEX if kind in dtypes.FLOATS else ())
         skipped = tuple(excluded) if isinstance(excluded, Iterable) else (excluded,)
         for layer in self.sublayers(include_self=True):
             if type(layer) not in skipped:
                 for tensor in (*layer.parameters(False), *layer.buffers(False)):
-                    if ids_too or tensor.dtype not in dtypes.INTEGRAL:
-                        if tensor.dtype not in dtypes.COMPLEX or kind not in dtypes.FLOATS:
-                            _retype(tensor, kind)
+                    if ids_too or tensor.dtype not in kept:
+                        _retype(tensor, kind)
                 layer._dtype = dtypes.name_of(kind)
         return self
 

@@ -49,7 +49,7 @@ class _Registry(OrderedDict[str, Any]):
     def __reduce__(self) -> Any:
         return OrderedDict, (), None, None, iter(self.items())
 
-    def pop(self, name: str, *default: Any) -> Any:  # type: ignore[override]
+    def pop(self, name: str, *default: Any) -> Any:
         if name not in self:
             return super().pop(name, *default)
         member = self[name]
