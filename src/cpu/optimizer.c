@@ -90,6 +90,18 @@ static bool run_sgd(const um_call *call)
     return take_step(call, (step_job){.rule = rule}, rule.decay == 0);
 }
 
+static bool run_momentum(const um_call *call)
+{
+    const um_attr *attr = call->attr;
+    step_job job = {.rule = {.rate = attr[0].real,
+                             .decay = attr[1].real,
+                             .beta1 = attr[2].real,
+                             .rescale = attr[3].real,
+                             .nesterov = attr[4].integer},
+                    .data = {.moment1 = um_data(call->in[2])}};
+    return take_step(call, job, false);
+}
+
 static double read_power(const um_tensor *power)
 {
     return um_scalar_load(power->dtype, um_data(power)).real;
@@ -103,7 +115,7 @@ static void advance_power(um_tensor *power, double beta)
         *(double *)um_data(power) *= beta;
 }
 
-static bool run_adam(const um_call *call)
+static bool step_adam(const um_call *call, double keep)
 {
     um_tensor *const *in = call->in;
     const um_attr *attr = call->attr;
@@ -112,7 +124,8 @@ static bool run_adam(const um_call *call)
                              .decay = attr[1].real,
                              .beta1 = attr[2].real,
                              .beta2 = attr[3].real,
-                             .epsilon = attr[4].real * correction},
+                             .epsilon = attr[4].real * correction,
+                             .keep = keep},
                     .data = {.moment1 = um_data(in[2]),
                              .moment2 = um_data(in[3]),
                              .peak = call->n_in > 6 ? um_data(in[6]) : NULL}};
@@ -123,4 +136,38 @@ static bool run_adam(const um_call *call)
     return true;
 }
 
-const um_cpu_entry um_cpu_optimizer[] = {{"sgd", run_sgd}, {"adam", run_adam}, {0}};
+static bool run_adam(const um_call *call)
+{
+    return step_adam(call, 1);
+}
+
+static bool run_adamw(const um_call *call)
+{
+    um_tensor *parameter = call->in[0];
+    double keep = 1 - call->attr[0].real * call->attr[6].real;
+    if (keep == 1 || !call->in[1]->is.rows || !call->attr[5].integer)
+        return step_adam(call, keep);
+    /* A lazy step visits only some rows, but all of them decay. */
+    return um_copy_elements(parameter, um_multiply(parameter, um_number(keep))) &&
+           step_adam(call, 1);
+}
+
+static bool run_store_state(const um_call *call)
+{
+    return um_copy_elements(call->in[0], call->in[1]);
+}
+
+static bool run_squared_norm(const um_call *call)
+{
+    um_tensor *grad = call->in[0], *out = call->out[0];
+    grad = grad->is.rows ? merge_rows(grad, out->dtype, &(step_job){0}) : um_as(grad, out->dtype);
+    return um_copy_elements(out, um_sum(um_square(grad), UM_NO_INTS, false));
+}
+
+const um_cpu_entry um_cpu_optimizer[] = {{"sgd", run_sgd},
+                                         {"momentum", run_momentum},
+                                         {"adam", run_adam},
+                                         {"adamw", run_adamw},
+                                         {"store_state", run_store_state},
+                                         {"squared_norm", run_squared_norm},
+                                         {0}};
