@@ -9,6 +9,8 @@ from ..framework.program import (
     default_startup_program,
     program_guard,
 )
-from . import nn
+from . import io, nn
 from .backward import append_backward, gradients
 from .executor import Executor, Scope, global_scope, scope_guard
+from .input import InputSpec
+from .io import load, load_program_state, save, set_program_state
