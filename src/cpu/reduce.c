@@ -13,12 +13,40 @@ typedef struct {
 
 enum { CHUNK = 4096, BLOCK_ROWS = 256 };
 
+/* x with its axes in the order of its memory, if that is dense and keeps the order among the reduced
+ * axes and among the others. A channels-last image is then reduced where it lies. */
+static um_tensor *in_memory_order(um_tensor *x, unsigned *mask)
+{
+    const int64_t *strides = x->layout.strides;
+    int64_t order[UM_MAX_RANK];
+    for (int axis = 0; axis < x->shape.rank; axis++) {
+        int at = axis;
+        for (; at > 0 && strides[order[at - 1]] < strides[axis]; at--) {
+            int64_t passed = order[at] = order[at - 1];
+            if ((*mask >> passed & 1) == (*mask >> axis & 1) && x->shape.dims[passed] > 1 &&
+                x->shape.dims[axis] > 1)
+                return x;
+        }
+        order[at] = axis;
+    }
+    um_tensor *ordered = um_transpose(x, (um_ints){order, x->shape.rank});
+    if (!ordered || !um_is_contiguous(ordered))
+        return ordered ? x : NULL;
+    unsigned before = *mask;
+    *mask = 0;
+    for (int axis = 0; axis < x->shape.rank; axis++)
+        *mask |= (before >> order[axis] & 1) << axis;
+    return ordered;
+}
+
 /* Copies, with the reduced axes last, unless they are adjacent in a row-major input already. */
 static bool arrange(const um_call *call, reduction *r)
 {
     um_tensor *x = call->in[0];
     unsigned mask;
     um_axis_mask(call->attr->ints, x->shape.rank, &mask);
+    if (!um_is_contiguous(x) && !(x = in_memory_order(x, &mask)))
+        return false;
     int64_t order[UM_MAX_RANK], placed = 0;
     for (unsigned reduced = 0; reduced < 2; reduced++)
         for (int axis = 0; axis < x->shape.rank; axis++)

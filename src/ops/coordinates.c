@@ -9,7 +9,9 @@ static int unpack(um_tensor **x, um_tensor *index, um_tensor **indices)
         !um_check_rank(index, 1, UM_MAX_RANK, "the index"))
         return 0;
     int64_t count = um_size_along(&index->shape, -1);
-    if (count < 0 || count > (*x)->shape.rank)
+    if (count < 0)
+        return um_invalid("the index's last dim must be known when the program is built");
+    if (count > (*x)->shape.rank)
         return um_invalid("an index of shape %s does not hold coordinates in the shape %s",
                           UM_SHAPE_TEXT(index->shape), UM_SHAPE_TEXT((*x)->shape));
     for (int i = 0; i < count; i++)

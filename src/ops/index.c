@@ -14,13 +14,16 @@ bool um_index_shape(um_tensor *const *indices, int count, um_shape *shape)
 
 bool um_gathered_shape(const um_call *call, int first_index, um_shape *shape)
 {
-    int count = call->n_in - first_index, axis;
+    int count = call->n_in - first_index, axis = 0;
+    bool is_late = um_axes_are_late(call, UM_INTS(call->attr->integer));
     um_shape picks;
     *shape = call->in[0]->shape;
-    if (!um_axis(call->attr->integer, shape->rank, &axis) ||
+    if (!(is_late || um_axis(call->attr->integer, shape->rank, &axis)) ||
         !um_check_rank(call->in[0], axis + count, UM_MAX_RANK, "the indexed tensor") ||
         !um_index_shape(call->in + first_index, count, &picks))
         return false;
+    if (is_late)
+        return um_unknown_shape(shape, shape->rank - count + picks.rank);
     for (int i = 0; i < count; i++)
         um_shape_remove(shape, axis);
     for (int i = 0; i < picks.rank; i++)

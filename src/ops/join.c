@@ -6,6 +6,10 @@ static bool infer_concat(um_call *call)
     um_meta *meta = call->meta;
     int axis;
     um_infer_same(call);
+    for (int i = 1; i < call->n_in; i++)
+        meta->dtype = um_promote(meta->dtype, call->in[i]->dtype);
+    if (um_axes_are_late(call, UM_INTS(call->attr->integer)))
+        return um_unknown_shape(&meta->shape, meta->shape.rank);
     if (!um_check_rank(call->in[0], 1, UM_MAX_RANK, "each part") ||
         !um_axis(call->attr->integer, meta->shape.rank, &axis))
         return false;
@@ -18,7 +22,6 @@ static bool infer_concat(um_call *call)
                               UM_SHAPE_TEXT(call->in[0]->shape), UM_SHAPE_TEXT(call->in[i]->shape),
                               axis);
         *total = *total < 0 || size < 0 ? UM_UNKNOWN : *total + size;
-        meta->dtype = um_promote(meta->dtype, call->in[i]->dtype);
         if (!um_check_size(&meta->shape))
             return false;
     }
@@ -66,7 +69,7 @@ static bool compose_stack(const um_call *call, um_tensor **result)
     UM_SCRATCH(um_tensor *, parts, call->n_in);
     for (int i = 0; parts && i < call->n_in; i++)
         parts[i] = um_unsqueeze(call->in[i], UM_INTS(call->attr->integer));
-    *result = parts ? um_concat(parts, call->n_in, (int)call->attr->integer) : NULL;
+    *result = parts ? um_apply_one(&um_op_concat, parts, call->n_in, call->attr) : NULL;
     um_free(parts_heap);
     return *result;
 }
@@ -103,6 +106,13 @@ static bool infer_split(um_call *call)
     const um_tensor *x = call->in[0];
     int axis;
     int64_t share;
+    if (um_axes_are_late(call, UM_INTS(call->attr[1].integer))) {
+        for (int i = 0; i < call->n_out; i++) {
+            call->meta[i] = (um_meta){.dtype = x->dtype};
+            um_unknown_shape(&call->meta[i].shape, x->shape.rank);
+        }
+        return true;
+    }
     if (!um_check_rank(x, 1, UM_MAX_RANK, "the input") ||
         !um_axis(call->attr[1].integer, x->shape.rank, &axis) ||
         !share_out(call, x->shape.dims[axis], &share))

@@ -1,5 +1,5 @@
 /* Reductions over any set of axes. */
-#include "ops/ops.h"
+#include "ops/arrange.h"
 
 #define REDUCTION(name, ...) \
     UM_OP(name, .inputs = 1, .attrs = {{"axes", UM_ATTR_INTS}, {"keepdim", UM_ATTR_BOOL}}, \
@@ -25,8 +25,13 @@ static bool reduce_shape(um_shape *shape, um_ints axes, bool keepdim, unsigned *
 static bool infer_reduce(um_call *call)
 {
     unsigned mask;
+    um_ints axes = call->attr->ints;
+    um_shape *shape = &call->meta->shape;
+    bool keepdim = call->attr[1].integer;
     um_infer_same(call);
-    if (!reduce_shape(&call->meta->shape, call->attr->ints, call->attr[1].integer, &mask))
+    if (um_axes_are_late(call, axes))
+        return um_unknown_shape(shape, shape->rank - (keepdim || !shape->rank ? 0 : axes.count));
+    if (!reduce_shape(shape, axes, keepdim, &mask))
         return false;
     if (mask & 1)
         call->meta->lod = NULL;
@@ -109,8 +114,10 @@ REDUCTION(prod, .infer = infer_reduce, .vjp = vjp_prod, .keeps = {UM_IN(0)})
 static bool infer_extreme(um_call *call)
 {
     const um_tensor *x = call->in[0];
-    unsigned mask;
-    if (!um_check_ordered(x) || !um_axis_mask(call->attr->ints, x->shape.rank, &mask))
+    um_ints axes = call->attr->ints;
+    unsigned mask = 0;
+    if (!um_check_ordered(x) ||
+        !(um_axes_are_late(call, axes) || um_axis_mask(axes, x->shape.rank, &mask)))
         return false;
     for (int axis = 0; axis < x->shape.rank; axis++)
         if (mask >> axis & 1 && x->shape.dims[axis] == 0)

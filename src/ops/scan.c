@@ -15,7 +15,7 @@
 static bool infer_scan(um_call *call)
 {
     int axis;
-    bool is_late = call->symbolic && call->attr->integer == UM_LATE;
+    bool is_late = um_axes_are_late(call, UM_INTS(call->attr->integer));
     return um_infer_same(call) &&
            (is_late || um_axis(call->attr->integer, call->meta->shape.rank, &axis));
 }

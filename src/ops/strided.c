@@ -44,7 +44,7 @@ UM_VIEW_OP(windows, "axis, size, step", vjp_overlapping);
 
 um_tensor *um_windows(um_tensor *x, int axis, int64_t size, int64_t step)
 {
-    return um_apply_one(&um_op_windows, &x, 1, UM_ATTRS({.ints = UM_INTS(axis, size, step)}));
+    return um_apply_view(&um_op_windows, x, UM_INTS(axis, size, step));
 }
 
 static bool stays_within(int64_t length, const um_shape *shape, const int64_t *strides,
@@ -97,8 +97,7 @@ um_tensor *um_as_strided(um_tensor *x, um_ints shape, um_ints strides, int64_t o
         arguments[1 + axis] = shape.at[axis];
         arguments[1 + shape.count + axis] = strides.at[axis];
     }
-    return um_apply_one(&um_op_as_strided, &x, 1,
-                        UM_ATTRS({.ints = {arguments, 1 + 2 * shape.count}}));
+    return um_apply_view(&um_op_as_strided, x, (um_ints){arguments, 1 + 2 * shape.count});
 }
 
 /* Counts elements of the new size instead. False if they do not come out even. */
@@ -145,7 +144,7 @@ UM_VIEW_OP(reinterpret, "dtype", NULL);
 
 um_tensor *um_reinterpret(um_tensor *x, um_dtype dtype)
 {
-    return um_apply_one(&um_op_reinterpret, &x, 1, UM_ATTRS({.ints = UM_INTS(dtype)}));
+    return um_apply_view(&um_op_reinterpret, x, UM_INTS(dtype));
 }
 
 const um_op *const um_strided_ops[] = {&um_op_windows, &um_op_as_strided, &um_op_reinterpret, NULL};

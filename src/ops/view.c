@@ -2,11 +2,6 @@
  * attribute is a list, which lets view_scatter and the view records hold any of them. */
 #include "ops/arrange.h"
 
-static um_tensor *view(const um_op *op, um_tensor *x, um_ints arguments)
-{
-    return um_apply_one(op, &x, 1, UM_ATTRS({.ints = arguments}));
-}
-
 const int64_t *um_begin_view(um_call *call, int count)
 {
     um_infer_same(call);
@@ -18,7 +13,16 @@ const int64_t *um_begin_view(um_call *call, int count)
     return NULL;
 }
 
-static void remove_axis(um_call *call, int axis)
+bool um_unknown_shape(um_shape *shape, int64_t rank)
+{
+    shape->rank = 0;
+    bool ok = rank >= 0 || um_invalid("there are more axes than dims");
+    while (ok && shape->rank < rank)
+        ok = um_shape_insert(shape, 0, UM_UNKNOWN);
+    return ok;
+}
+
+void um_drop_view_axis(um_call *call, int axis)
 {
     um_shape_remove(&call->meta->shape, axis);
     for (int i = axis; i < call->meta->shape.rank; i++)
@@ -38,12 +42,6 @@ static um_tensor *vjp_reshape(const um_vjp *v, int input)
     return um_reshape(v->grad, um_dims(&um_input_meta(v, input)->shape));
 }
 
-static um_tensor *vjp_part(const um_vjp *v, int input)
-{
-    return um_view_scatter(um_broadcast_zeros(um_input_meta(v, input)), v->grad, v->node->op,
-                           v->attr->ints);
-}
-
 static bool infer_alias(um_call *call)
 {
     return um_infer_same(call);
@@ -53,7 +51,7 @@ UM_VIEW_OP(alias, "nothing", um_vjp_same);
 
 um_tensor *um_with_lod(um_tensor *x, const um_lod *lod)
 {
-    um_tensor *result = view(&um_op_alias, x, UM_NO_INTS);
+    um_tensor *result = um_apply_view(&um_op_alias, x, UM_NO_INTS);
     if (result)
         UM_REPLACE(result->is.lod, um_hold(lod));
     if (result && result->is.node)
@@ -132,7 +130,7 @@ UM_VIEW_OP(reshape, "shape", vjp_reshape);
 
 um_tensor *um_reshape(um_tensor *x, um_ints shape)
 {
-    return view(&um_op_reshape, x, shape);
+    return um_apply_view(&um_op_reshape, x, shape);
 }
 
 static bool infer_flatten(um_call *call)
@@ -156,18 +154,21 @@ UM_VIEW_OP(flatten, "first, last", vjp_reshape);
 
 um_tensor *um_flatten(um_tensor *x, int first, int last)
 {
-    return view(&um_op_flatten, x, UM_INTS(first, last));
+    return um_apply_view(&um_op_flatten, x, UM_INTS(first, last));
 }
 
 static bool infer_squeeze(um_call *call)
 {
+    um_shape *shape = &call->meta->shape;
     unsigned axes;
     um_infer_same(call);
-    if (!um_axis_mask(call->attr->ints, call->meta->shape.rank, &axes))
+    if (um_axes_are_late(call, call->attr->ints)) /* they are taken to have size 1 */
+        return um_unknown_shape(shape, um_most(shape->rank - call->attr->ints.count, 0));
+    if (!um_axis_mask(call->attr->ints, shape->rank, &axes))
         return false;
-    for (int axis = call->meta->shape.rank - 1; axis >= 0; axis--)
-        if (axes >> axis & 1 && call->meta->shape.dims[axis] == 1)
-            remove_axis(call, axis);
+    for (int axis = shape->rank - 1; axis >= 0; axis--)
+        if (axes >> axis & 1 && shape->dims[axis] == 1)
+            um_drop_view_axis(call, axis);
     return true;
 }
 
@@ -175,13 +176,15 @@ UM_VIEW_OP(squeeze, "axes", vjp_reshape);
 
 um_tensor *um_squeeze(um_tensor *x, um_ints axes)
 {
-    return view(&um_op_squeeze, x, axes);
+    return um_apply_view(&um_op_squeeze, x, axes);
 }
 
 /* One axis after the other, as in Paddle. */
 static bool infer_unsqueeze(um_call *call)
 {
     um_infer_same(call);
+    if (um_axes_are_late(call, call->attr->ints))
+        return um_unknown_shape(&call->meta->shape, call->meta->shape.rank + call->attr->ints.count);
     for (int64_t i = 0; i < call->attr->ints.count; i++) {
         int axis;
         if (!um_axis(call->attr->ints.at[i], call->meta->shape.rank + 1, &axis) ||
@@ -197,7 +200,7 @@ UM_VIEW_OP(unsqueeze, "axes", vjp_reshape);
 
 um_tensor *um_unsqueeze(um_tensor *x, um_ints axes)
 {
-    return view(&um_op_unsqueeze, x, axes);
+    return um_apply_view(&um_op_unsqueeze, x, axes);
 }
 
 static bool infer_transpose(um_call *call)
@@ -235,7 +238,7 @@ UM_VIEW_OP(transpose, "permutation", vjp_transpose);
 
 um_tensor *um_transpose(um_tensor *x, um_ints permutation)
 {
-    return view(&um_op_transpose, x, permutation);
+    return um_apply_view(&um_op_transpose, x, permutation);
 }
 
 um_tensor *um_swap_axes(um_tensor *x, int first, int second)
@@ -278,108 +281,10 @@ UM_VIEW_OP(expand, "shape", um_vjp_same);
 
 um_tensor *um_expand(um_tensor *x, um_ints shape)
 {
-    return view(&um_op_expand, x, shape);
-}
-
-static int64_t clamp_bound(int64_t bound, int64_t size, int64_t step)
-{
-    int64_t shift = step < 0 ? -1 : 0;
-    return um_least(um_most(bound < 0 ? bound + size : bound, shift), size + shift);
-}
-
-static bool infer_slice(um_call *call)
-{
-    const int64_t *window = um_begin_view(call, 4);
-    int axis;
-    if (!window || !um_check_rank(call->in[0], 1, UM_MAX_RANK, "the input") ||
-        !um_axis(window[0], call->meta->shape.rank, &axis))
-        return false;
-    int64_t *dim = &call->meta->shape.dims[axis], step = window[3];
-    if (step == 0)
-        return um_invalid("the step cannot be 0");
-    if (axis == 0 && step != 1)
-        call->meta->lod = NULL;
-    if (*dim < 0 ||
-        (call->symbolic && (window[1] == UM_LATE || window[2] == UM_LATE || step == UM_LATE))) {
-        *dim = UM_UNKNOWN;
-        return true;
-    }
-    int64_t start = clamp_bound(window[1], *dim, step), stop = clamp_bound(window[2], *dim, step);
-    step = um_least(um_most(step, -*dim - 1), *dim + 1);
-    *dim =
-        um_most(0, step > 0 ? um_ceil_div(stop - start, step) : um_ceil_div(start - stop, -step));
-    call->layout->offset += start * call->layout->strides[axis];
-    call->layout->strides[axis] *= *dim > 1 ? step : 1;
-    return true;
-}
-
-UM_VIEW_OP(slice, "axis, start, stop, step", vjp_part);
-
-um_tensor *um_slice(um_tensor *x, int axis, int64_t start, int64_t stop, int64_t step)
-{
-    return view(&um_op_slice, x,
-                UM_INTS(axis, um_most(start, -INT64_MAX), um_most(stop, -INT64_MAX), step));
-}
-
-static bool infer_select(um_call *call)
-{
-    const int64_t *place = um_begin_view(call, 2);
-    int axis;
-    if (!place || !um_check_rank(call->in[0], 1, UM_MAX_RANK, "the input") ||
-        !um_axis(place[0], call->meta->shape.rank, &axis))
-        return false;
-    int64_t dim = call->meta->shape.dims[axis], index = place[1];
-    if (dim >= 0 && !(call->symbolic && index == UM_LATE)) {
-        if (index < -dim || index >= dim)
-            return um_fail(UM_OUT_OF_RANGE,
-                           "index %" PRId64 " is out of range for axis %d of size %" PRId64, index,
-                           axis, dim);
-        call->layout->offset += (index < 0 ? index + dim : index) * call->layout->strides[axis];
-    }
-    remove_axis(call, axis);
-    return true;
-}
-
-UM_VIEW_OP(select, "axis, index", vjp_part);
-
-um_tensor *um_select(um_tensor *x, int axis, int64_t index)
-{
-    return view(&um_op_select, x, UM_INTS(axis, index));
-}
-
-static bool infer_diagonal(um_call *call)
-{
-    const int64_t *which = um_begin_view(call, 3);
-    um_shape *shape = &call->meta->shape;
-    int down, across;
-    if (!which || !um_check_rank(call->in[0], 2, UM_MAX_RANK, "the input") ||
-        !um_axis(which[1], shape->rank, &down) || !um_axis(which[2], shape->rank, &across))
-        return false;
-    if (down == across)
-        return um_invalid("the two axes must differ, but both are %d", down);
-    const int64_t *strides = call->layout->strides;
-    int64_t rows = shape->dims[down], columns = shape->dims[across], length = UM_UNKNOWN;
-    int64_t stride = strides[down] + strides[across];
-    if (rows >= 0 && columns >= 0 && !(call->symbolic && which[0] == UM_LATE)) {
-        int64_t offset = um_least(um_most(which[0], -rows), columns);
-        length = offset > 0 ? um_least(rows, columns - offset) : um_least(rows + offset, columns);
-        call->layout->offset += offset > 0 ? offset * strides[across] : -offset * strides[down];
-    }
-    remove_axis(call, (int)um_most(down, across));
-    remove_axis(call, (int)um_least(down, across));
-    call->layout->strides[shape->rank] = stride;
-    return um_shape_insert(shape, shape->rank, length);
-}
-
-UM_VIEW_OP(diagonal, "offset, axis1, axis2", vjp_part);
-
-um_tensor *um_diagonal(um_tensor *x, int64_t offset, int axis1, int axis2)
-{
-    return view(&um_op_diagonal, x, UM_INTS(offset, axis1, axis2));
+    return um_apply_view(&um_op_expand, x, shape);
 }
 
 const um_op *const um_view_ops[] = {
     &um_op_alias,     &um_op_reshape,   &um_op_flatten, &um_op_squeeze,
-    &um_op_unsqueeze, &um_op_transpose, &um_op_expand,  &um_op_slice,
-    &um_op_select,    &um_op_diagonal,  NULL,
+    &um_op_unsqueeze, &um_op_transpose, &um_op_expand,  NULL,
 };

@@ -1,8 +1,10 @@
 """Gradients, special values, aliasing and refusals of the sorts, scatters and views."""
 
+import itertools
+
 import numpy as np
 import pytest
-from checks import check, close, counting, leaf
+from checks import check, close, counting, leaf, noise
 
 import umiak as um
 
@@ -92,6 +94,17 @@ def test_reshaping_in_place_keeps_the_history():
         return y * um.to_tensor([[1.0], [3.0]])
 
     check(gradient(reshaped, [1, 2]), [2, 6])
+
+
+@pytest.mark.parametrize("shape", [(2, 3, 4, 5), (1, 3, 1, 5)])
+def test_channels_last_tensors_reduce_like_others(shape):
+    values = noise(*shape)
+    x = um.to_tensor(values.transpose(0, 2, 3, 1)).transpose([0, 3, 1, 2])
+    for count in range(1, 5):
+        for axes in itertools.combinations(range(4), count):
+            close(x.sum(axes), values.sum(axes))
+    for axis in (None, 1, 2):
+        check(x.argmax(axis), values.argmax(axis))
 
 
 def test_empty_and_0d_inputs():

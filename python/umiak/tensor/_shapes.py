@@ -33,9 +33,16 @@ def converted(x: Tensor, dtype: DTypeLike) -> Tensor:
 
 
 def index_dtype(function: str, dtype: DTypeLike) -> dtypes.dtype:
+    if dtype is None:
+        raise invalid(function, "the dtype is int32 or int64, not None")
     if as_dtype(dtype) not in (dtypes.int32, dtypes.int64):
-        raise TypeError(f"{function}: the dtype is int32 or int64, not {dtype!r}")
+        raise TypeError(f"(InvalidArgument) {function}: the dtype is int32 or int64, not {dtype!r}")
     return as_dtype(dtype)
+
+
+def truncated(value: Any) -> Any:
+    """For an integer that Paddle also takes from a float tensor."""
+    return converted(value, dtypes.int64) if isinstance(value, Tensor) else value
 
 
 def flat(x: Tensor) -> Tensor:

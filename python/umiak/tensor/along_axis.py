@@ -6,8 +6,7 @@ from typing import Any
 
 from .._C import Tensor, ops
 from ..framework import dtypes
-from ._arguments import Operand, axis_index, deliver, dims_of, need_tensor
-from ._in_place import overwrite
+from ._arguments import Operand, axis_index, deliver, need_tensor
 from ._shapes import check_choice, converted, invalid, shapes_agree, size_along, window
 
 __all__ = [

@@ -44,9 +44,9 @@ def roll(x: Tensor, shifts: Integer | Shape, axis: Axes = None, name: str | None
 
 def rot90(x: Tensor, k: int = 1, axes: Sequence[int] = (0, 1), name: str | None = None) -> Tensor:
     """Turns x by k right angles, from the first of the two axes towards the second."""
-    if len(axes) != 2:
-        raise invalid("rot90", f"a plane has two axes, not {axes}")
-    first, second = listed_axes("rot90", axes, need_tensor("rot90", x).ndim or 1)
+    if len(axes) != 2 or need_tensor("rot90", x).ndim < 2:
+        raise invalid("rot90", f"the axes {axes} are no plane of the shape {x.shape}")
+    first, second = listed_axes("rot90", axes, x.ndim)
     reversed_axes = ([], [first], [first, second], [second])[k % 4]
     return deliver(ops.flip(swapaxes(x, first, second) if k % 2 else x, reversed_axes), name)
 

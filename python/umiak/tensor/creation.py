@@ -14,6 +14,7 @@ from ..framework import dtypes
 from ..framework.dtypes import DTypeLike, as_dtype
 from ..framework.program import in_dynamic_mode
 from ._arguments import Integer, Operand, Shape, created, deliver, dims_of, takes_loose_dims
+from ._shapes import truncated
 from .interop import real_tensor
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "linspace",
     "ones",
     "ones_like",
+    "range",
     "to_tensor",
     "zeros",
     "zeros_like",
@@ -98,7 +100,11 @@ def from_numpy(ndarray: Any) -> Tensor:
 
 
 def assign(x: Any, output: Tensor | None = None) -> Tensor:
-    """A copy of x that passes gradients on, in `output` if that is given."""
+    """A copy of x that passes gradients on, in `output` if that is given.
+
+    As in Paddle, a number becomes a vector of one element.
+    """
+    x = [x] if isinstance(x, numbers.Number) else x
     return deliver(ops.clone(x if isinstance(x, Tensor) else to_tensor(x)), None, output)
 
 
@@ -260,6 +266,25 @@ def arange(
     return created(result, name, out, device, requires_grad, pin_memory)
 
 
+def range(
+    start: Operand = 0,
+    end: Operand | None = None,
+    step: Operand = 1,
+    dtype: DTypeLike = None,
+    *,
+    out: Tensor | None = None,
+    device: PlaceLike = None,
+    requires_grad: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """As `arange`, but with `end` included, and in the default float."""
+    bounds: Any = (0, start, step) if end is None else (start, end, step)
+    first, last, stride = bounds
+    beyond = first + ((last - first) / stride // 1 + 0.5) * stride
+    result = ops.arange(first, beyond, stride, as_dtype(dtype))
+    return created(result, name, out, device, requires_grad)
+
+
 def _check_static_linspace(ends: tuple[Any, Any], kind: dtypes.dtype) -> None:
     """What Paddle refuses only while it builds a program."""
     if kind not in (*dtypes.FLOATS, dtypes.int32, dtypes.int64):
@@ -312,5 +337,7 @@ def eye(
 ) -> Tensor:
     """Ones on the diagonal and zeros elsewhere."""
     shape = [num_rows, num_rows if num_columns is None else num_columns]
-    result = ops.eye(shape, as_dtype(dtype))
+    if any(isinstance(dim, int) and dim < 0 for dim in shape):
+        raise TypeError(f"(InvalidArgument) eye: rows and columns are counted, so not {shape}")
+    result = ops.eye([truncated(dim) for dim in shape], as_dtype(dtype))
     return created(result, name, out, device, requires_grad, pin_memory)

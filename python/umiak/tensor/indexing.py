@@ -50,7 +50,14 @@ def index_select(
     x: Tensor, index: Tensor, axis: int = 0, name: str | None = None, *, out: Tensor | None = None
 ) -> Tensor:
     """The slices of x that `index` names along an axis."""
-    return gather(x, index, axis, name, out)
+    if not isinstance(index, Tensor):
+        raise invalid("index_select", f"the index is a Tensor, not {type(index).__name__}")
+    if isinstance(axis, int) and not -x.ndim <= axis < x.ndim:
+        raise IndexError(f"(OutOfRange) index_select: the shape {x.shape} has no axis {axis}")
+    try:
+        return gather(x, index, axis, name, out)
+    except IndexError as error:  # Paddle's type for it, here alone
+        raise invalid("index_select", str(error).partition("gather: ")[2]) from None
 
 
 def _scatter_rows(

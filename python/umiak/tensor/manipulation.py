@@ -71,6 +71,8 @@ def reshape(x: Tensor, shape: Shape, name: str | None = None) -> Tensor:
 
 def flatten(x: Tensor, start_axis: int = 0, stop_axis: int = -1, name: str | None = None) -> Tensor:
     """Merges the axes from `start_axis` to `stop_axis`, both included."""
+    if not isinstance(x, Tensor) or isinstance(start_axis, float) or isinstance(stop_axis, float):
+        raise invalid("flatten", "a Tensor and two integer axes are needed")
     return deliver(ops.flatten(x, (start_axis, stop_axis)), name)
 
 

@@ -7,8 +7,8 @@ from typing import Callable
 from .._C import Tensor, ops
 from ..framework import dtypes
 from ..framework.dtypes import DTypeLike
-from ._arguments import Operand, axis_index, deliver, documented
-from ._shapes import along, converted, index_dtype, invalid, on_axis, window
+from ._arguments import Integer, Operand, axis_index, deliver, documented
+from ._shapes import along, converted, index_dtype, invalid, on_axis, truncated, window
 
 __all__ = [
     "cummax",
@@ -24,14 +24,15 @@ __all__ = [
 
 def cumsum(
     x: Tensor,
-    axis: int | None = None,
+    axis: Integer | None = None,
     dtype: DTypeLike = None,
     name: str | None = None,
     *,
     out: Tensor | None = None,
 ) -> Tensor:
     """The running sum, in `dtype` if that is given. Otherwise integers and bools sum to int64."""
-    return deliver(converted(ops.cumsum(*along(converted(x, dtype), axis)), dtype), name, out)
+    result = ops.cumsum(*along(converted(x, dtype), truncated(axis)))
+    return deliver(converted(result, dtype), name, out)
 
 
 def cumprod(

@@ -6,6 +6,8 @@ import functools
 from collections.abc import Sequence
 from typing import Any, Callable
 
+import numpy as np
+
 from .._C import Tensor, ops
 from ..autograd import as_list
 from ..framework import dtypes
@@ -22,7 +24,7 @@ from ._arguments import (
     takes_loose_dims,
 )
 from ._in_place import replace
-from ._shapes import flat, invalid, listed_axes, size_along, window, with_dims
+from ._shapes import converted, flat, invalid, listed_axes, size_along, window, with_dims
 from .creation import to_tensor
 
 __all__ = [
@@ -64,7 +66,7 @@ def unflatten(x: Tensor, axis: int, shape: Shape, name: str | None = None) -> Te
 @takes_loose_dims(1)
 def view(x: Tensor, shape_or_dtype: Shape | DTypeLike, name: str | None = None) -> Tensor:
     """`reshape`, which copies only if it must; or x's bytes as another dtype."""
-    if not isinstance(shape_or_dtype, (str, type, dtypes.dtype)) and not hasattr(shape_or_dtype, "kind"):
+    if not isinstance(shape_or_dtype, (str, type, dtypes.dtype, np.dtype)):
         return deliver(ops.reshape(x, shape_or_dtype), name)
     kind = as_dtype(shape_or_dtype)
     if kind is x.dtype:
@@ -73,8 +75,8 @@ def view(x: Tensor, shape_or_dtype: Shape | DTypeLike, name: str | None = None) 
     source = ops.cast(x, dtypes.uint8) if x.dtype is dtypes.bool_ else x
     if source.ndim and source._value_index is None and source.strides[-1] != 1:
         source = ops.clone(source)
-    result = ops.reinterpret(source, dtypes.ALL.index(kind if kind is not dtypes.bool_ else dtypes.uint8))
-    return deliver(ops.cast(result, kind) if kind is dtypes.bool_ else result, name)
+    stored = dtypes.uint8 if kind is dtypes.bool_ else kind
+    return deliver(converted(ops.reinterpret(source, dtypes.ALL.index(stored)), kind), name)
 
 
 def view_as(x: Tensor, other: Tensor, name: str | None = None) -> Tensor:

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 import op_references as ref
-from op_calls import LARGE, Input, data, index
+from op_calls import Input, data, index
 from op_references import need
 from op_table import CUBE, LONG, X, case, coarse, discrete
 from op_values import ANY, INTEGERS, ORDERED, encode
@@ -123,10 +123,9 @@ for combine in range(5):
     x, updates = data("nm", gap=0.1), data("km", gap=0.1)
     scatters("scatter_reduce", scatter_reduce, x, updates, index("k", "n"), 0, combine)
     scatters("put_along_axis", put_along_axis, x, data("n2", gap=0.1), index("n2", "m"), -1, combine)
-case("scatter", ref.scatter, CUBE, data("nkm"), index("k", "b"), 1, False)
+case("scatter", ref.scatter, CUBE, data("n3m"), index("3", "b"), 1, False)
 discrete("scatter_into", scatter_reduce, X, coarse("km"), index("k", "n"), 0, 1, writes=[0])
-case("gather_nd", lambda x, at: x[coordinates(x, at)], data("nnm"), index("k2", "n"), lod=False,
-     large=[{**LARGE, "n": 31}])  # fmt: skip
+case("gather_nd", lambda x, at: x[coordinates(x, at)], X, index("bk1", "n"), lod=False)
 case("scatter_nd_add", lambda x, updates, at: combined(x, coordinates(x, at), updates, 1), X,
      data("kbm"), index("kb1", "n"), slack=2)  # fmt: skip
 case("take_along_axis", take_along_axis, X, index("k1", "n"), 0, lod=False)
