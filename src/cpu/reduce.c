@@ -13,8 +13,8 @@ typedef struct {
 
 enum { CHUNK = 4096, BLOCK_ROWS = 256 };
 
-/* x with its axes in the order of its memory, if that is dense and keeps the order among the reduced
- * axes and among the others. A channels-last image is then reduced where it lies. */
+/* x with its axes in the order of its memory, if that is dense and keeps the order among the
+ * reduced axes and among the others. A channels-last image is then reduced where it lies. */
 static um_tensor *in_memory_order(um_tensor *x, unsigned *mask)
 {
     const int64_t *strides = x->layout.strides;

@@ -21,7 +21,9 @@ static void load_keys(uint64_t *keys, um_run_of from, int64_t count, um_dtype wi
     um_move(um_dense_run(keys, wide), from, count);
     for (int64_t i = 0; wide == UM_FLOAT64 && i < count; i++) {
         uint64_t magnitude = keys[i] & ~SIGN_BIT;
-        keys[i] = magnitude > INFINITE_BITS ? NAN_BITS : keys[i] & SIGN_BIT ? -magnitude : magnitude;
+        keys[i] = magnitude > INFINITE_BITS ? NAN_BITS
+                  : keys[i] & SIGN_BIT      ? -magnitude
+                                            : magnitude;
     }
     for (int64_t i = 0; i < count; i++)
         keys[i] ^= SIGN_BIT;

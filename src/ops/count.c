@@ -9,7 +9,8 @@ static bool check_not_negative(um_tensor *integers, const char *role, int64_t *l
     *largest = -1;
     if (integers->numel == 0)
         return true;
-    um_tensor *min = um_min(integers, UM_NO_INTS, false), *max = um_max(integers, UM_NO_INTS, false);
+    um_tensor *min = um_min(integers, UM_NO_INTS, false),
+              *max = um_max(integers, UM_NO_INTS, false);
     um_scalar low, high;
     if (!min || !max || !um_scalar_of(min, &low) || !um_scalar_of(max, &high))
         return false;
@@ -112,7 +113,8 @@ static bool compose_shard_index(const um_call *call, um_tensor **result)
         return um_invalid("the id %" PRId64 " is not below %" PRId64, largest, total);
     um_tensor *size = um_integer(um_ceil_div(total, shards));
     um_tensor *is_here = um_equal(um_floor_divide(ids, size), um_integer(shard));
-    um_tensor *place = um_where(is_here, um_remainder(ids, size), um_integer(call->attr[3].integer));
+    um_tensor *place =
+        um_where(is_here, um_remainder(ids, size), um_integer(call->attr[3].integer));
     return (*result = um_as(place, call->meta->dtype));
 }
 

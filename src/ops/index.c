@@ -46,7 +46,8 @@ static um_tensor *vjp_gather(const um_vjp *v, int input)
     um_tensor *inputs[2 + UM_MAX_RANK] = {um_broadcast_zeros(um_input_meta(v, input)), v->grad};
     for (int i = 1; i < v->n_in; i++)
         inputs[i + 1] = v->in[i];
-    return um_apply_one(&um_op_scatter, inputs, v->n_in + 1, UM_ATTRS(v->attr[0], {.integer = true}));
+    return um_apply_one(&um_op_scatter, inputs, v->n_in + 1,
+                        UM_ATTRS(v->attr[0], {.integer = true}));
 }
 
 UM_OP(gather, .inputs = 2, .most_inputs = 1 + UM_MAX_RANK, .attrs = {{"axis", UM_ATTR_INTEGER}},
@@ -113,5 +114,4 @@ um_tensor *um_embedding(um_tensor *ids, um_tensor *table, int64_t padding, bool 
                         UM_ATTRS({.integer = padding}, {.integer = sparse}));
 }
 
-const um_op *const um_index_ops[] = {&um_op_gather, &um_op_nonzero,
-                                     &um_op_embedding, NULL};
+const um_op *const um_index_ops[] = {&um_op_gather, &um_op_nonzero, &um_op_embedding, NULL};

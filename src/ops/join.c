@@ -48,8 +48,8 @@ static um_tensor *vjp_concat(const um_vjp *v, int input)
     int64_t start = 0;
     for (int i = 0; i < input; i++)
         start += um_size_along(&um_input_meta(v, i)->shape, axis);
-    return um_slice(v->grad, axis, start, start + um_size_along(&um_input_meta(v, input)->shape, axis),
-                    1);
+    return um_slice(v->grad, axis, start,
+                    start + um_size_along(&um_input_meta(v, input)->shape, axis), 1);
 }
 
 UM_OP(concat, .inputs = 1, .most_inputs = UM_MANY, .attrs = {{"axis", UM_ATTR_INTEGER}},

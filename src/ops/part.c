@@ -43,8 +43,9 @@ UM_VIEW_OP(slice, "axis, start, stop, step", vjp_part);
 
 um_tensor *um_slice(um_tensor *x, int axis, int64_t start, int64_t stop, int64_t step)
 {
-    return um_apply_view(&um_op_slice, x,
-                UM_INTS(axis, um_most(start, -INT64_MAX), um_most(stop, -INT64_MAX), step));
+    return um_apply_view(
+        &um_op_slice, x,
+        UM_INTS(axis, um_most(start, -INT64_MAX), um_most(stop, -INT64_MAX), step));
 }
 
 static bool infer_select(um_call *call)

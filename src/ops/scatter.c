@@ -39,7 +39,7 @@ static bool infer_scatter(um_call *call)
 
 static bool compose_scatter(const um_call *call, um_tensor **result)
 {
-    um_tensor *inputs[2 + UM_MAX_RANK] = {*result = um_clone(call->in[0])};
+    um_tensor *inputs[2 + UM_MAX_RANK] = { *result = um_clone(call->in[0])};
     for (int i = 1; i < call->n_in; i++)
         inputs[i] = call->in[i];
     return um_apply(&um_op_scatter_into, inputs, call->n_in, call->attr, NULL);
@@ -82,7 +82,7 @@ static um_tensor *write_at(places at, um_tensor *x, um_tensor *updates, um_combi
 /* Whether each update was the last in its place: its number is written, and read back. */
 static um_tensor *survivors(places at, const um_shape *target)
 {
-    um_meta owners = {UM_INT64, .shape = {at.count}};
+    um_meta owners = {UM_INT64, .shape = {.rank = at.count}};
     um_shape picks;
     um_index_shape(at.indices, at.count, &picks);
     for (int i = 0; i < at.count; i++)
@@ -121,9 +121,9 @@ static um_tensor *vjp_multiply(const um_vjp *v, int input, places at)
     }
     um_tensor *zeros = write_at(at, um_as(is_zero[0], UM_INT64), is_zero[1], UM_COMBINE_ADD);
     um_tensor *product = write_at(at, factors[0], factors[1], UM_COMBINE_MULTIPLY);
-    um_tensor *others = um_where(um_equal(seen_by(input, at, zeros), is_zero[input]),
-                                 um_divide(seen_by(input, at, product), factors[input]),
-                                 um_integer(0));
+    um_tensor *others =
+        um_where(um_equal(seen_by(input, at, zeros), is_zero[input]),
+                 um_divide(seen_by(input, at, product), factors[input]), um_integer(0));
     return um_multiply(seen_by(input, at, v->grad), um_conj_if_complex(others));
 }
 

@@ -151,6 +151,6 @@ um_tensor *um_searchsorted(um_tensor *sorted, um_tensor *values, bool right)
 }
 
 const um_op *const um_sort_ops[] = {
-    &um_op_argsort, &um_op_argtopk,      &um_op_sort, &um_op_topk, &um_op_argsort_rows,
-    &um_op_searchsorted, NULL,
+    &um_op_argsort,      &um_op_argtopk,      &um_op_sort, &um_op_topk,
+    &um_op_argsort_rows, &um_op_searchsorted, NULL,
 };

@@ -5,7 +5,8 @@
 static um_tensor *vjp_overlapping(const um_vjp *v, int input)
 {
     const um_shape *shape = &um_input_meta(v, input)->shape;
-    um_tensor *numbers = um_numbered(shape), *places = um_apply_one(v->node->op, &numbers, 1, v->attr);
+    um_tensor *numbers = um_numbered(shape),
+              *places = um_apply_one(v->node->op, &numbers, 1, v->attr);
     um_meta flat = {v->grad->dtype, .shape = {1, {um_span(shape, 0, shape->rank)}}};
     return um_reshape(um_scatter(um_broadcast_zeros(&flat), v->grad, places, 0, true),
                       um_dims(shape));
@@ -15,7 +16,8 @@ static bool check_known(const um_call *call)
 {
     for (int64_t i = 0; i < call->attr->ints.count; i++)
         if (call->attr->ints.at[i] == UM_LATE)
-            return um_invalid("(%s) must be known when the program is built", call->op->attrs->name);
+            return um_invalid("(%s) must be known when the program is built",
+                              call->op->attrs->name);
     return true;
 }
 
@@ -24,7 +26,8 @@ static bool infer_windows(um_call *call)
     const int64_t *window = um_begin_view(call, 3);
     um_shape *shape = &call->meta->shape;
     int axis;
-    if (!window || !check_known(call) || !um_check_rank(call->in[0], 1, UM_MAX_RANK - 1, "the input") ||
+    if (!window || !check_known(call) ||
+        !um_check_rank(call->in[0], 1, UM_MAX_RANK - 1, "the input") ||
         !um_axis(window[0], shape->rank, &axis))
         return false;
     int64_t dim = shape->dims[axis], size = window[1], step = window[2];
@@ -84,10 +87,10 @@ UM_VIEW_OP(as_strided, "offset, shape, strides", vjp_overlapping);
 um_tensor *um_as_strided(um_tensor *x, um_ints shape, um_ints strides, int64_t offset)
 {
     um_shape checked;
-    bool ok = um_shape_from(&checked, shape, false) && um_list_present(strides.at, strides.count) &&
-              (strides.count == shape.count ||
-               um_invalid("the shape %s needs as many strides, not %s", UM_INTS_TEXT(shape),
-                          UM_INTS_TEXT(strides)));
+    bool ok =
+        um_shape_from(&checked, shape, false) && um_list_present(strides.at, strides.count) &&
+        (strides.count == shape.count || um_invalid("the shape %s needs as many strides, not %s",
+                                                    UM_INTS_TEXT(shape), UM_INTS_TEXT(strides)));
     if (!ok) {
         um_error_prefix("as_strided");
         return NULL;
@@ -129,9 +132,11 @@ static bool infer_reinterpret(um_call *call)
 {
     const um_tensor *x = call->in[0];
     const int64_t *dtype = um_begin_view(call, 1);
-    if (!dtype || !check_known(call) ||
-        !um_check_dtype(call->meta->dtype = (um_dtype)um_least(um_most(*dtype, -1), INT32_MAX)))
+    if (!dtype || !check_known(call))
         return false;
+    if (*dtype < 0 || *dtype >= UM_DTYPE_COUNT)
+        return um_invalid("%" PRId64 " is not a dtype", *dtype);
+    call->meta->dtype = (um_dtype)*dtype;
     if (x->dtype == UM_BOOL || *dtype == UM_BOOL)
         return um_fail(UM_INVALID_TYPE, "bool shares its bytes with no other dtype");
     int64_t from = um_itemsize(x->dtype), to = um_itemsize(call->meta->dtype);

@@ -184,7 +184,8 @@ static bool infer_unsqueeze(um_call *call)
 {
     um_infer_same(call);
     if (um_axes_are_late(call, call->attr->ints))
-        return um_unknown_shape(&call->meta->shape, call->meta->shape.rank + call->attr->ints.count);
+        return um_unknown_shape(&call->meta->shape,
+                                call->meta->shape.rank + call->attr->ints.count);
     for (int64_t i = 0; i < call->attr->ints.count; i++) {
         int axis;
         if (!um_axis(call->attr->ints.at[i], call->meta->shape.rank + 1, &axis) ||

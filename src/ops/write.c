@@ -109,7 +109,8 @@ static um_tensor *show(um_tensor *x, const um_attr *attrs)
 /* A write is recorded only through a view whose elements are distinct ones of its input. */
 static bool check_distinct(const um_op *view)
 {
-    bool overlaps = view == &um_op_windows || view == &um_op_as_strided || view == &um_op_reinterpret;
+    bool overlaps =
+        view == &um_op_windows || view == &um_op_as_strided || view == &um_op_reinterpret;
     return !overlaps || um_invalid("a write through the view %s cannot be recorded", view->name);
 }
 
@@ -121,8 +122,8 @@ static bool infer_view_scatter(um_call *call)
     um_meta part = um_meta_of(call->in[0]);
     um_layout layout = call->in[0]->layout;
     um_call view = {op, call->in, call->attr + 1, 1, 1, call->symbolic, &part, .layout = &layout};
-    return (!op || (check_distinct(op) && op->infer(&view))) && um_check_broadcasts_to(&call->in[1]->shape, &part.shape) &&
-           um_infer_same(call);
+    return (!op || (check_distinct(op) && op->infer(&view))) &&
+           um_check_broadcasts_to(&call->in[1]->shape, &part.shape) && um_infer_same(call);
 }
 
 static bool compose_view_scatter(const um_call *call, um_tensor **result)

@@ -37,7 +37,8 @@ static void scatters(um_tensor *x, um_tensor *y)
     um_tensor *rows = um_gather_nd(y, column), *target = laid_out(x);
     OBSERVE(um_take_along_axis(x, column, 0));
     OBSERVE(um_scatter_nd_add(x, rows, column));
-    OBSERVE(um_scatter_into(target, um_select(target, 0, 0), index, 0, UM_COMBINE_ADD) ? target : NULL);
+    OBSERVE(um_scatter_into(target, um_select(target, 0, 0), index, 0, UM_COMBINE_ADD) ? target
+                                                                                       : NULL);
     for (um_combine combine = UM_COMBINE_ASSIGN; combine <= UM_COMBINE_MIN; combine++)
         OBSERVE(um_put_along_axis(x, rows, column, 0, combine));
 }

@@ -4,9 +4,9 @@ import itertools
 
 import numpy as np
 import pytest
-from checks import check, close, counting, leaf, noise
 
 import umiak as um
+from checks import check, close, counting, leaf, noise
 
 INF, NAN = float("inf"), float("nan")
 
@@ -105,6 +105,11 @@ def test_channels_last_tensors_reduce_like_others(shape):
             close(x.sum(axes), values.sum(axes))
     for axis in (None, 1, 2):
         check(x.argmax(axis), values.argmax(axis))
+
+
+def test_typed_constructors_take_data_or_dims():
+    check(um.LongTensor([1.5, 2]), [1, 2], "int64")
+    assert (um.HalfTensor(2, 3).shape, um.BoolTensor().shape) == ([2, 3], [0])
 
 
 def test_empty_and_0d_inputs():

@@ -68,12 +68,16 @@ def index_sample(x: Tensor, index: Tensor) -> Tensor:
     return ops.take_along_axis(x, index, 1)
 
 
-def _put(x: Tensor, indices: Tensor, values: Any, axis: int, reduce: str, include_self: bool) -> Tensor:
+def _put(
+    x: Tensor, indices: Tensor, values: Any, axis: int, reduce: str, include_self: bool
+) -> Tensor:
     combine = _COMBINE[reduce]
     if not include_self and combine != ASSIGN:
         # An integer has no infinity, but any of the values can start their maximum.
         has_neutral = combine < MAX or x.dtype not in dtypes.INTEGRAL
-        x = ops.put_along_axis(x, _NEUTRAL[combine] if has_neutral else values, indices, axis, ASSIGN)
+        x = ops.put_along_axis(
+            x, _NEUTRAL[combine] if has_neutral else values, indices, axis, ASSIGN
+        )
     result = ops.put_along_axis(x, values, indices, axis, combine)
     if reduce != "mean":
         return result
@@ -114,7 +118,9 @@ def _with_corner(x: Tensor, corner: Tensor, axis: int = 0) -> Tensor:
     if axis == x.ndim:
         return corner
     bounds = (axis, 0, size_along(corner, axis), 1)
-    return ops.view_scatter(x, _with_corner(ops.slice(x, bounds), corner, axis + 1), ops.slice, bounds)
+    return ops.view_scatter(
+        x, _with_corner(ops.slice(x, bounds), corner, axis + 1), ops.slice, bounds
+    )
 
 
 def scatter_reduce(

@@ -38,7 +38,7 @@ def repeat_interleave(
 
 
 def roll(x: Tensor, shifts: Integer | Shape, axis: Axes = None, name: str | None = None) -> Tensor:
-    """Moves the elements on by a shift for each axis, and round the end. With no axis, x is flat."""
+    """Moves elements on by a shift for each axis, and round the end. With no axis, x is flat."""
     return deliver(ops.roll(x, shifts, axis), name)
 
 

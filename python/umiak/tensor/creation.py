@@ -5,8 +5,6 @@ from __future__ import annotations
 import numbers
 from typing import Any
 
-import numpy as np
-
 from .._C import Tensor, ops
 from ..autograd import no_grad
 from ..device import PlaceLike, as_place
@@ -26,7 +24,6 @@ __all__ = [
     "empty",
     "empty_like",
     "eye",
-    "from_numpy",
     "full",
     "full_like",
     "linspace",
@@ -90,13 +87,6 @@ def asarray(
     if not isinstance(obj, Tensor) or as_dtype(dtype, obj.dtype) is not obj.dtype:
         raise ValueError("(InvalidArgument) asarray: this needs a copy, but copy is False")
     return created(obj.detach(), None, None, device, requires_grad)
-
-
-def from_numpy(ndarray: Any) -> Tensor:
-    """A copy of an array."""
-    if not isinstance(ndarray, np.ndarray):
-        raise TypeError(f"from_numpy: an array is needed, not {type(ndarray).__name__}")
-    return to_tensor(ndarray)
 
 
 def assign(x: Any, output: Tensor | None = None) -> Tensor:

@@ -59,7 +59,7 @@ def combinations(
     places, gap = counting(size_along(x, 0)), int(not with_replacement)
     chosen = places[:, None]
     for later in reversed(range(r - 1)):
-        # Only a choice that leaves room for the later ones is extended, so no step outgrows the last.
+        # Each choice leaves room for the later ones, so no step outgrows the last.
         has_room = places < size_along(x, 0) - later * gap
         pairs = ops.nonzero((places >= chosen[:, -1:] + gap) & has_room)
         chosen = ops.concat(ops.gather(chosen, pairs[:, 0], 0), pairs[:, 1:], 1)

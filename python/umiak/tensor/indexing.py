@@ -69,9 +69,9 @@ def _scatter_rows(
     out: Tensor | None = None,
 ) -> Tensor:
     index = as_vector("scatter", index)
-    if index.ndim and isinstance(updates, Tensor) and updates.ndim == x.ndim:
-        if updates.shape[0] > index.shape[0] >= 0:
-            updates = window(updates, 0, 0, index.shape[0])
+    has_rows = index.ndim and isinstance(updates, Tensor) and updates.ndim == x.ndim
+    if has_rows and updates.shape[0] > index.shape[0] >= 0:  # Paddle allows spare ones
+        updates = window(updates, 0, 0, index.shape[0])
     base = x if overwrite else ops.scatter(x, 0, index, 0, False)
     return deliver(ops.scatter(base, updates, index, 0, not overwrite), name, out)
 

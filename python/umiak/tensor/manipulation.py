@@ -37,7 +37,6 @@ __all__ = [
 ]
 
 
-
 def cast(x: Tensor, dtype: DTypeLike) -> Tensor:
     """A copy in another dtype. Floats go to integers by truncation."""
     return ops.cast(x, as_dtype(dtype))

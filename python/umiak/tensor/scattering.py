@@ -21,7 +21,6 @@ __all__ = [
     "index_put_",
     "masked_fill",
     "masked_scatter",
-    "multiplex",
     "scatter_nd",
     "scatter_nd_add",
     "select_scatter",
@@ -54,15 +53,6 @@ def take(x: Tensor, index: Tensor, mode: str = "raise", name: str | None = None)
     elif mode == "clip":
         index = ops.clip(index, 0, size_along(x, 0) - 1)
     return deliver(ops.gather(x, index, 0), name)
-
-
-def multiplex(inputs: Sequence[Tensor], index: Tensor, name: str | None = None) -> Tensor:
-    """Row i of the result is row i of inputs[index[i]]."""
-    if len(inputs) < 2:
-        raise invalid("multiplex", f"it chooses among at least 2 inputs, not {len(inputs)}")
-    index = as_vector("multiplex", index)
-    rows = counting(size_along(index, 0))
-    return deliver(ops.gather(ops.stack(*inputs, 0), index, rows, 0), name)
 
 
 def index_add(

@@ -154,7 +154,9 @@ def isin(
 ) -> Tensor:
     """Whether each element of x equals one of `test_x`. `assume_unique` is only a hint."""
     known = sort(flat(need_tensor("isin", test_x)))
-    matches = ops.searchsorted(known, need_tensor("isin", x), True) > ops.searchsorted(known, x, False)
+    matches = ops.searchsorted(known, need_tensor("isin", x), True) > ops.searchsorted(
+        known, x, False
+    )
     found = ops.logical_and(matches, ops.equal(x, x))  # a NaN equals nothing
     return deliver(ops.logical_not(found) if invert else found, name)
 

@@ -10,7 +10,7 @@ from .._C import Tensor, ops
 from ..framework import dtypes
 from ..framework.dtypes import DTypeLike
 from ._arguments import Axes, deliver, dims_of, need_tensor
-from ._shapes import check_choice, converted, invalid, listed_axes, on_axis, size_along
+from ._shapes import check_choice, converted, invalid, listed_axes, size_along
 from .reduction import sum as total
 
 __all__ = [
@@ -48,7 +48,9 @@ def _variance(x: Tensor, axis: KnownAxes, keepdim: bool, correction: float) -> T
     count: Any = 1
     for one in axes:
         count = count * size_along(x, one)
-    freedom = ops.relu(count - correction) if isinstance(count, Tensor) else max(count - correction, 0)
+    freedom = (
+        ops.relu(count - correction) if isinstance(count, Tensor) else max(count - correction, 0)
+    )
     return ops.sum(squares, axes, keepdim) / freedom
 
 
@@ -163,7 +165,9 @@ def _median(
         values = _narrowed(values, x) if skips_nan else values
     elif isinstance(axis, int):
         indices = ranking.index(lower)
-        indices = ranking.shaped(ops.where(ranking.is_nan, -1, indices) if skips_nan else indices, keepdim)
+        indices = ranking.shaped(
+            ops.where(ranking.is_nan, -1, indices) if skips_nan else indices, keepdim
+        )
     return deliver(ranking.shaped(values, keepdim), name), indices
 
 

@@ -102,7 +102,8 @@ def as_strided(
     first, rest = divmod(offset, dtypes.TO_NUMPY[x.dtype].itemsize)
     if rest or len(shape) != len(stride):
         raise invalid(
-            "as_strided", f"{shape} needs as many strides, and an offset of whole {x.dtype} elements"
+            "as_strided",
+            f"{shape} needs as many strides, and an offset of whole {x.dtype} elements",
         )
     return deliver(ops.as_strided(_in_memory_order(x), [first, *shape, *stride]), name)
 
@@ -138,7 +139,8 @@ def moveaxis(
 ) -> Tensor:
     """A view with some axes in new places, and the others in their old order."""
     sources, places = (
-        listed_axes("moveaxis", axes, x.ndim) if as_list(axes) else [] for axes in (source, destination)
+        listed_axes("moveaxis", axes, x.ndim) if as_list(axes) else []
+        for axes in (source, destination)
     )
     if len(sources) != len(places):
         raise invalid("moveaxis", f"the axes {source} do not pair with the places {destination}")
@@ -155,9 +157,9 @@ def _stretch(function: str, x: Tensor, axis: int, start: Any, length: Any) -> Te
         for bound in (start, length)
     )
     size = x.shape[axis]
-    if isinstance(start, int) and isinstance(length, int):
-        if min(start, length) < 0 or 0 <= size < start + length:
-            raise invalid(function, f"axis {axis} of {x.shape} lacks {length} items from {start}")
+    is_known = isinstance(start, int) and isinstance(length, int)
+    if is_known and (min(start, length) < 0 or 0 <= size < start + length):
+        raise invalid(function, f"axis {axis} of {x.shape} lacks {length} items from {start}")
     return window(x, axis, start, start + length)
 
 
@@ -190,7 +192,8 @@ def _at_least(rank: int, new_axes: Sequence[Sequence[int]], doc: str) -> Callabl
             inputs = tuple(as_list(inputs[0]))
         tensors = [x if isinstance(x, Tensor) else to_tensor(x) for x in inputs]
         results = [
-            deliver(ops.unsqueeze(x, new_axes[x.ndim]), name) if x.ndim < rank else x for x in tensors
+            deliver(ops.unsqueeze(x, new_axes[x.ndim]), name) if x.ndim < rank else x
+            for x in tensors
         ]
         return results[0] if len(results) == 1 else results
 
@@ -209,7 +212,9 @@ def _rebinding(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
     @functools.wraps(function)
     def form(*args: Any, **kwargs: Any) -> Tensor:
         result = function(*args, **kwargs)
-        return replace(args[0] if args else kwargs.get("x", kwargs.get("input")), result, f"{name}_")
+        return replace(
+            args[0] if args else kwargs.get("x", kwargs.get("input")), result, f"{name}_"
+        )
 
     return documented(form, f"{name}_", f"`{name}`, in place.")
 

@@ -122,7 +122,9 @@ for combine in range(5):
     scatters = partial(case, takes=ORDERED if combine > 2 else ANY, slack=2)
     x, updates = data("nm", gap=0.1), data("km", gap=0.1)
     scatters("scatter_reduce", scatter_reduce, x, updates, index("k", "n"), 0, combine)
-    scatters("put_along_axis", put_along_axis, x, data("n2", gap=0.1), index("n2", "m"), -1, combine)
+    scatters(
+        "put_along_axis", put_along_axis, x, data("n2", gap=0.1), index("n2", "m"), -1, combine
+    )
 case("scatter", ref.scatter, CUBE, data("n3m"), index("3", "b"), 1, False)
 discrete("scatter_into", scatter_reduce, X, coarse("km"), index("k", "n"), 0, 1, writes=[0])
 case("gather_nd", lambda x, at: x[coordinates(x, at)], X, index("bk1", "n"), lod=False)

@@ -79,7 +79,9 @@ for x, axis, descending in [(CUBE, 0, False), (COARSE, -1, True), (LONG, 0, True
     indices("argsort", order, x, axis, descending)
     indices("argtopk", order, x, axis, descending, 2, lod=axis != 0)
 case("sort", lambda *a: in_order(*a)[0], X, 0, True, takes=ORDERED, through=first_output(ops.sort))
-case("topk", lambda *a: in_order(*a)[0], X, 1, True, 2, takes=ORDERED, through=first_output(ops.topk))
+case(
+    "topk", lambda *a: in_order(*a)[0], X, 1, True, 2, takes=ORDERED, through=first_output(ops.topk)
+)
 indices("argsort_rows", order_of_rows, coarse("n3"), lod=False)
 indices("searchsorted", searchsorted, ascending("k"), X, False, lod=False)
 indices("searchsorted", searchsorted, ascending("n7"), X, True, lod=False)
