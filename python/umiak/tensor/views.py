@@ -211,10 +211,8 @@ def _rebinding(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
     @functools.wraps(function)
     def form(*args: Any, **kwargs: Any) -> Tensor:
-        result = function(*args, **kwargs)
-        return replace(
-            args[0] if args else kwargs.get("x", kwargs.get("input")), result, f"{name}_"
-        )
+        x: Any = args[0] if args else kwargs.get("x", kwargs.get("input"))
+        return replace(x, function(*args, **kwargs), f"{name}_")
 
     return documented(form, f"{name}_", f"`{name}`, in place.")
 
