@@ -119,7 +119,8 @@ static wide draw_normal(const series *s, int64_t i)
     uint64_t bits[2];
     um_philox(s->stream, (uint64_t)i, bits);
     double radius = sqrt(-2 * log(1 - um_unit_interval(bits[0])));
-    return (wide){.real = s->a.real + s->b.real * radius * cos(2 * M_PI * um_unit_interval(bits[1]))};
+    return (wide){.real =
+                      s->a.real + s->b.real * radius * cos(2 * M_PI * um_unit_interval(bits[1]))};
 }
 
 static wide draw_integer(const series *s, int64_t i)

@@ -140,7 +140,8 @@ static void choose_with_replacement(void *context, int64_t begin, int64_t end, i
 static int by_time(const void *left, const void *right)
 {
     const arrival *a = left, *b = right;
-    return a->time != b->time ? (a->time > b->time ? 1 : -1) : (a->index > b->index) - (a->index < b->index);
+    return a->time != b->time ? (a->time > b->time ? 1 : -1)
+                              : (a->index > b->index) - (a->index < b->index);
 }
 
 /* Each category arrives after an exponential wait, with its weight as the rate. The waits are kept

@@ -15,6 +15,7 @@ static um_tensor *as_floating(um_tensor *x)
     return um_kind_of(x->dtype) == UM_KIND_REAL ? x : um_cast(x, UM_FLOAT32);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a and b are names that are declared
 /* Each defines an op and its function from a formula in x and none, one or two real attributes. */
 #define ACTIVATION_0(name, formula) \
     static bool compose_##name(const um_call *call, um_tensor **result) \
@@ -54,6 +55,7 @@ static um_tensor *as_floating(um_tensor *x)
     { \
         return um_apply_one(&um_op_##name, &x, 1, UM_ATTRS({.real = (a)}, {.real = (b)})); \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 static um_tensor *scaled(um_tensor *x, double factor)
 {
@@ -149,9 +151,10 @@ static bool compose_rrelu(const um_call *call, um_tensor **result)
 {
     um_tensor *x = as_floating(call->in[0]);
     double lower = call->attr[0].real, upper = call->attr[1].real;
-    return x && (*result = um_leaky_relu(
-                     x, call->attr[2].integer ? um_uniform(um_dims(&x->shape), lower, upper, x->dtype)
-                                              : n((lower + upper) / 2)));
+    return x &&
+           (*result = um_leaky_relu(x, call->attr[2].integer
+                                           ? um_uniform(um_dims(&x->shape), lower, upper, x->dtype)
+                                           : n((lower + upper) / 2)));
 }
 
 UM_OP(rrelu, .inputs = 1, .compose = compose_rrelu,
@@ -167,7 +170,8 @@ static bool infer_maxout(um_call *call)
 {
     int64_t groups = call->attr[0].integer;
     int axis;
-    if (!um_check_ordered(call->in[0]) || !um_check_rank(call->in[0], 1, UM_MAX_RANK, "the input") ||
+    if (!um_check_ordered(call->in[0]) ||
+        !um_check_rank(call->in[0], 1, UM_MAX_RANK, "the input") ||
         !known_axis(call, call->attr[1].integer, &axis))
         return false;
     um_infer_same(call);
@@ -216,9 +220,23 @@ um_tensor *um_swiglu(um_tensor *x, um_tensor *y)
 }
 
 const um_op *const um_activation_ops[] = {
-    &um_op_elu,        &um_op_celu,        &um_op_selu,       &um_op_softplus,
-    &um_op_mish,       &um_op_log_sigmoid, &um_op_logit,      &um_op_softsign,
-    &um_op_stanh,      &um_op_hardtanh,    &um_op_hardshrink, &um_op_softshrink,
-    &um_op_tanhshrink, &um_op_prelu,       &um_op_rrelu,      &um_op_thresholded_relu,
-    &um_op_maxout,     &um_op_swiglu,      NULL,
+    &um_op_elu,
+    &um_op_celu,
+    &um_op_selu,
+    &um_op_softplus,
+    &um_op_mish,
+    &um_op_log_sigmoid,
+    &um_op_logit,
+    &um_op_softsign,
+    &um_op_stanh,
+    &um_op_hardtanh,
+    &um_op_hardshrink,
+    &um_op_softshrink,
+    &um_op_tanhshrink,
+    &um_op_prelu,
+    &um_op_rrelu,
+    &um_op_thresholded_relu,
+    &um_op_maxout,
+    &um_op_swiglu,
+    NULL,
 };

@@ -45,7 +45,8 @@ static bool infer_multinomial(um_call *call)
     call->meta->dtype = UM_INT64;
     int64_t *last = &call->meta->shape.dims[weights->shape.rank - 1];
     bool is_late = call->symbolic && count == UM_LATE;
-    if (!is_late && (count < 1 || *last == 0 || (!call->attr[1].integer && *last > 0 && count > *last)))
+    if (!is_late &&
+        (count < 1 || *last == 0 || (!call->attr[1].integer && *last > 0 && count > *last)))
         return um_invalid("%" PRId64 " samples cannot be drawn from weights of shape %s", count,
                           UM_SHAPE_TEXT(weights->shape));
     *last = is_late ? UM_UNKNOWN : count;
@@ -75,6 +76,6 @@ um_tensor *um_randperm(int64_t count)
 }
 
 const um_op *const um_random_ops[] = {
-    &um_op_bernoulli,   &um_op_poisson,  &um_op_standard_gamma, &um_op_binomial,
-    &um_op_multinomial, &um_op_randperm, NULL,
+    &um_op_bernoulli, &um_op_poisson, &um_op_standard_gamma, &um_op_binomial, &um_op_multinomial,
+    &um_op_randperm,  NULL,
 };

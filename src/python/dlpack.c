@@ -127,7 +127,8 @@ static bool read_meta(const dl_tensor *given, um_meta *meta)
                    given->bits);
 }
 
-/* Takes the strides, sets the offset from the lowest element, and gives the count that they span. */
+/* Takes the strides, sets the offset from the lowest element, and gives the count that they span.
+ */
 static int64_t lay_out(um_tensor *tensor, const int64_t *strides)
 {
     int64_t span = tensor->numel > 0;

@@ -28,8 +28,12 @@ static void functions(um_tensor *x, um_tensor *y)
     OBSERVE(um_as_complex(um_as_real(x)));
 }
 
-static void hot_activations(um_tensor *x)
+static void hot_activations(void)
 {
+    um_tensor *x = operand(1, -3, 4);
+    OBSERVE(um_gelu(x));
+    if (pass.dtype != UM_FLOAT32 && pass.dtype != UM_BFLOAT16)
+        return;
     um_set_requires_grad(x, true);
 #define CALL_HOT(op) OBSERVE(gradient(um_##op(x), x, 0));
     HOT(CALL_HOT)
@@ -49,13 +53,11 @@ static void draws(um_tensor *y)
     OBSERVE(um_randperm(pass.columns));
 }
 
-static void call_everything(void)
+static void slow_calls(void)
 {
     um_tensor *x = operand(1, -3, 4), *y = operand(2, 1, 4);
     functions(x, y);
     draws(y);
-    if (pass.dtype >= UM_FLOAT16 && pass.dtype <= UM_FLOAT64)
-        hot_activations(laid_out(x));
 }
 
 static void draws_that_threads_share(void)
@@ -68,13 +70,13 @@ static void draws_that_threads_share(void)
     CHECK(um_poisson(weights) != NULL);
 }
 
-/* The special functions are slow, and their loops are those that test_every_op.c sweeps at size. */
+/* The scalar functions and the draws have no vector edges, so small sizes do for them. */
 int main(void)
 {
     for (um_dtype dtype = 0; dtype < UM_DTYPE_COUNT; dtype++)
-        RUN(sweep(call_everything, dtype, 1, 1));
+        RUN(sweep(slow_calls, dtype, 1, 1));
     for (um_dtype dtype = UM_INT64; dtype < UM_DTYPE_COUNT; dtype++)
-        RUN(sweep(call_everything, dtype, 5, 7));
+        RUN(sweep(slow_calls, dtype, 5, 7));
     RUN(draws_that_threads_share());
-    return failures != 0;
+    return sweep_all(hot_activations);
 }

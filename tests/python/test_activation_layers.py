@@ -20,7 +20,7 @@ def images():
 
 @pytest.mark.parametrize("name", sorted(set(activation.__all__) - {"PReLU", "Softmax2D"}))
 def test_a_layer_passes_its_options_on(name):
-    names = set(inspect.signature(getattr(nn, name)).parameters) - {"name", "options"}
+    names = set(inspect.signature(getattr(nn, name)).parameters) - {"name"}
     options = {option: OPTIONS.get(option, 0.75) for option in names}
     result = getattr(nn, name)(**options)(images())
     assert result.equal_all(FUNCTIONS[name.lower()](images(), **options))

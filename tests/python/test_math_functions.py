@@ -23,7 +23,24 @@ def slopes(function, *values):
 
 @pytest.mark.parametrize(
     "name",
-    ["deg2rad", "rad2deg", "nan_to_num", "signbit", "isposinf", "isneginf", "isreal", "frexp", "real", "imag", "sinc", "fmax", "fmin", "heaviside", "logaddexp", "nextafter"],
+    [
+        "deg2rad",
+        "rad2deg",
+        "nan_to_num",
+        "signbit",
+        "isposinf",
+        "isneginf",
+        "isreal",
+        "frexp",
+        "real",
+        "imag",
+        "sinc",
+        "fmax",
+        "fmin",
+        "heaviside",
+        "logaddexp",
+        "nextafter",
+    ],
 )
 def test_special_values_follow_numpy(name):
     reference = getattr(np, name)
@@ -107,7 +124,9 @@ def test_finfo_follows_numpy(dtype):
 
 def test_a_program_with_unknown_dims():
     def formula(x, index):
-        noisy = umiak.nn.functional.gumbel_softmax(x, hard=True).sum(-1) + x.clone().uniform_(1, 1).sum(-1)
+        noisy = umiak.nn.functional.gumbel_softmax(x, hard=True).sum(-1) + x.clone().uniform_(
+            1, 1
+        ).sum(-1)
         return [umiak.multiplex([x, -x], index), x.is_empty(), umiak.polar(x, x).angle(), noisy]
 
     feed = {"x": np.float32([[1, 2], [3, 0.5]]), "index": np.int32([[1], [0]])}
@@ -118,4 +137,6 @@ def test_a_program_with_unknown_dims():
     finally:
         umiak.disable_static()
     expected = formula(*map(umiak.to_tensor, feed.values()))
-    assert [r.tolist() for r in static.Executor().run(program, feed, results)] == [e.tolist() for e in expected]
+    assert [r.tolist() for r in static.Executor().run(program, feed, results)] == [
+        e.tolist() for e in expected
+    ]

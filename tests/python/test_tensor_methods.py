@@ -102,7 +102,7 @@ def test_what_cannot_be_shared_is_copied_or_refused():
     frozen = np.broadcast_to(np.float32(1), [2])
     assert umiak.from_numpy(frozen).add_(1).tolist() == [2, 2]
     assert umiak.from_numpy(np.ones([0, 2])).shape == [0, 2]
-    with pytest.raises((ValueError, BufferError), match="read-?only"):
+    with pytest.raises((ValueError, BufferError), match=r"read-?only"):
         umiak.from_dlpack(frozen)
     with pytest.raises(BufferError, match="detach"):
         np.from_dlpack(learned([1.0]))

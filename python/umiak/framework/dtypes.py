@@ -94,7 +94,9 @@ def set_default_dtype(d: DTypeLike) -> None:
 
 class _Limits:
     def __repr__(self) -> str:
-        shown = (f"{k}={v:g}" if isinstance(v, float) else f"{k}={v}" for k, v in vars(self).items())
+        shown = (
+            f"{k}={v:g}" if isinstance(v, float) else f"{k}={v}" for k, v in vars(self).items()
+        )
         return f"paddle.{type(self).__name__}({', '.join(shown)})"
 
 

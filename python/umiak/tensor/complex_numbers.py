@@ -6,7 +6,18 @@ from .._C import Tensor, ops
 from ..framework import dtypes
 from ._arguments import deliver, need_tensor
 
-__all__ = ["angle", "as_complex", "as_real", "complex", "imag", "isreal", "polar", "real", "view_as_complex", "view_as_real"]
+__all__ = [
+    "angle",
+    "as_complex",
+    "as_real",
+    "complex",
+    "imag",
+    "isreal",
+    "polar",
+    "real",
+    "view_as_complex",
+    "view_as_real",
+]
 
 
 def as_real(x: Tensor, name: str | None = None) -> Tensor:

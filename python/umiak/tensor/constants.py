@@ -5,7 +5,22 @@ from math import e, inf, nan, pi
 from ..framework import dtypes
 from ..framework.dtypes import finfo, iinfo
 
-__all__ = ["cdouble", "cfloat", "double", "e", "finfo", "float", "half", "iinfo", "inf", "long", "nan", "newaxis", "pi", "short"]
+__all__ = [
+    "cdouble",
+    "cfloat",
+    "double",
+    "e",
+    "finfo",
+    "float",
+    "half",
+    "iinfo",
+    "inf",
+    "long",
+    "nan",
+    "newaxis",
+    "pi",
+    "short",
+]
 
 newaxis = None
 

@@ -9,7 +9,47 @@ from .._C import Tensor, ops
 from ..framework import dtypes
 from ._arguments import Operand, binary, deliver, documented, floating, need_tensor, unary
 
-__all__ = ["allclose", "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_not", "bitwise_or", "bitwise_right_shift", "bitwise_xor", "eq", "equal", "equal_all", "ge", "greater", "greater_equal", "greater_than", "gt", "is_complex", "is_empty", "is_floating_point", "is_integer", "is_tensor", "isclose", "isfinite", "isinf", "isnan", "isneginf", "isposinf", "le", "less", "less_equal", "less_than", "logical_and", "logical_not", "logical_or", "logical_xor", "lt", "ne", "not_equal", "signbit"]
+__all__ = [
+    "allclose",
+    "bitwise_and",
+    "bitwise_invert",
+    "bitwise_left_shift",
+    "bitwise_not",
+    "bitwise_or",
+    "bitwise_right_shift",
+    "bitwise_xor",
+    "eq",
+    "equal",
+    "equal_all",
+    "ge",
+    "greater",
+    "greater_equal",
+    "greater_than",
+    "gt",
+    "is_complex",
+    "is_empty",
+    "is_floating_point",
+    "is_integer",
+    "is_tensor",
+    "isclose",
+    "isfinite",
+    "isinf",
+    "isnan",
+    "isneginf",
+    "isposinf",
+    "le",
+    "less",
+    "less_equal",
+    "less_than",
+    "logical_and",
+    "logical_not",
+    "logical_or",
+    "logical_xor",
+    "lt",
+    "ne",
+    "not_equal",
+    "signbit",
+]
 
 equal = eq = binary("equal", "x == y.")
 not_equal = ne = binary("not_equal", "x != y.")

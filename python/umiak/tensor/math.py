@@ -11,7 +11,63 @@ from ..autograd import as_list
 from ..framework import dtypes
 from ._arguments import Operand, binary, deliver, dims_of, floating, need_tensor, unary
 
-__all__ = ["abs", "add", "add_n", "ceil", "clamp", "clip", "conj", "copysign", "cos", "deg2rad", "div", "divide", "erf", "exp", "floor", "floor_divide", "floor_mod", "fmax", "fmin", "frac", "gcd", "heaviside", "increment", "lcm", "lerp", "log", "maximum", "minimum", "mod", "mul", "multiplex", "multiply", "nan_to_num", "neg", "negative", "nextafter", "positive", "pow", "rad2deg", "reciprocal", "remainder", "round", "rsqrt", "scale", "sgn", "sigmoid", "sign", "sin", "sqrt", "square", "sub", "subtract", "tanh", "true_divide", "trunc"]
+__all__ = [
+    "abs",
+    "add",
+    "add_n",
+    "ceil",
+    "clamp",
+    "clip",
+    "conj",
+    "copysign",
+    "cos",
+    "deg2rad",
+    "div",
+    "divide",
+    "erf",
+    "exp",
+    "floor",
+    "floor_divide",
+    "floor_mod",
+    "fmax",
+    "fmin",
+    "frac",
+    "gcd",
+    "heaviside",
+    "increment",
+    "lcm",
+    "lerp",
+    "log",
+    "maximum",
+    "minimum",
+    "mod",
+    "mul",
+    "multiplex",
+    "multiply",
+    "nan_to_num",
+    "neg",
+    "negative",
+    "nextafter",
+    "positive",
+    "pow",
+    "rad2deg",
+    "reciprocal",
+    "remainder",
+    "round",
+    "rsqrt",
+    "scale",
+    "sgn",
+    "sigmoid",
+    "sign",
+    "sin",
+    "sqrt",
+    "square",
+    "sub",
+    "subtract",
+    "tanh",
+    "true_divide",
+    "trunc",
+]
 
 abs = unary("abs", "The magnitude, which is real for a complex tensor.")
 neg = negative = unary("neg", "-x.")
@@ -221,17 +277,19 @@ def nan_to_num(
         return deliver(ops.clone(x), name)
     largest = dtypes.finfo(x.dtype).max
     result = ops.where(ops.isnan(x), nan, x)
-    result = ops.where(ops.greater_equal(x, math.inf), largest if posinf is None else posinf, result)
+    result = ops.where(
+        ops.greater_equal(x, math.inf), largest if posinf is None else posinf, result
+    )
     result = ops.where(ops.less_equal(x, -math.inf), -largest if neginf is None else neginf, result)
     return deliver(result, name)
 
 
 def increment(x: Tensor, value: float = 1.0, name: str | None = None) -> Tensor:
-    """Adds to a tensor of one element, in place."""
+    """Adds to a tensor of one element: in place, unless it is a leaf that requires a gradient."""
     if need_tensor("increment", x).size not in (1, -1):
         raise ValueError(f"(InvalidArgument) increment: the shape {x.shape} is not one element's")
     step = int(value) if x.dtype in dtypes.INTEGRAL else value
-    if x.is_leaf and not x.stop_gradient:  # a counter that is also differentiated
+    if x.is_leaf and not x.stop_gradient:
         return deliver(x + step, name)
     return ops.add.in_place(x, step)
 

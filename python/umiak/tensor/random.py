@@ -9,13 +9,45 @@ from .._C import Tensor, ops
 from ..device import PlaceLike
 from ..framework import dtypes
 from ..framework.dtypes import DTypeLike, as_dtype
-from ..framework.random import Generator, get_cuda_rng_state, get_rng_state, manual_seed, seed, set_cuda_rng_state, set_rng_state
+from ..framework.random import (
+    Generator,
+    get_cuda_rng_state,
+    get_rng_state,
+    manual_seed,
+    seed,
+    set_cuda_rng_state,
+    set_rng_state,
+)
 from ._arguments import Integer, Shape, created, deliver, dims_of, takes_loose_dims
 
 if TYPE_CHECKING:
     from .._C import Op
 
-__all__ = ["Generator", "bernoulli", "binomial", "get_cuda_rng_state", "get_rng_state", "log_normal", "manual_seed", "multinomial", "normal", "poisson", "rand", "rand_like", "randint", "randint_like", "randn", "randn_like", "randperm", "seed", "set_cuda_rng_state", "set_rng_state", "standard_gamma", "standard_normal", "uniform"]
+__all__ = [
+    "Generator",
+    "bernoulli",
+    "binomial",
+    "get_cuda_rng_state",
+    "get_rng_state",
+    "log_normal",
+    "manual_seed",
+    "multinomial",
+    "normal",
+    "poisson",
+    "rand",
+    "rand_like",
+    "randint",
+    "randint_like",
+    "randn",
+    "randn_like",
+    "randperm",
+    "seed",
+    "set_cuda_rng_state",
+    "set_rng_state",
+    "standard_gamma",
+    "standard_normal",
+    "uniform",
+]
 
 
 def _draw(function: str, op: Op, shape: Shape, dtype: DTypeLike, *parameters: Any) -> Tensor:

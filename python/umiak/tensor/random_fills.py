@@ -10,7 +10,16 @@ from ..framework.random import Generator
 from ._arguments import dims_of
 from .random import draw_normal, draw_uniform, randint_like
 
-__all__ = ["bernoulli_", "cauchy_", "exponential_", "geometric_", "log_normal_", "normal_", "random_", "uniform_"]
+__all__ = [
+    "bernoulli_",
+    "cauchy_",
+    "exponential_",
+    "geometric_",
+    "log_normal_",
+    "normal_",
+    "random_",
+    "uniform_",
+]
 
 
 def _fill(x: Tensor, values: Tensor) -> Tensor:

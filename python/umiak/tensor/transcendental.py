@@ -10,7 +10,42 @@ from .._C import Tensor, ops
 from ..framework import dtypes
 from ._arguments import binary, deliver, floating, need_number, need_tensor, unary
 
-__all__ = ["acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cosh", "digamma", "erfinv", "expm1", "frexp", "gammainc", "gammaincc", "gammaln", "hypot", "i0", "i0e", "i1", "i1e", "ldexp", "lgamma", "log1p", "log2", "log10", "logaddexp", "logit", "multigammaln", "polygamma", "sinc", "sinh", "softmax", "stanh", "tan"]
+__all__ = [
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atan2",
+    "atanh",
+    "cosh",
+    "digamma",
+    "erfinv",
+    "expm1",
+    "frexp",
+    "gammainc",
+    "gammaincc",
+    "gammaln",
+    "hypot",
+    "i0",
+    "i0e",
+    "i1",
+    "i1e",
+    "ldexp",
+    "lgamma",
+    "log1p",
+    "log2",
+    "log10",
+    "logaddexp",
+    "logit",
+    "multigammaln",
+    "polygamma",
+    "sinc",
+    "sinh",
+    "softmax",
+    "stanh",
+    "tan",
+]
 
 expm1 = unary("expm1", "exp(x) - 1, exact for a small x.")
 log1p = unary("log1p", "log(1 + x), exact for a small x.")
@@ -74,7 +109,7 @@ def ldexp(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
 
 
 def frexp(x: Tensor, name: str | None = None) -> tuple[Tensor, Tensor]:
-    """A mantissa with a size in [0.5, 1) and an exponent, for which x = mantissa * 2 ** exponent."""
+    """A mantissa with a size in [0.5, 1) and an exponent, of which x is the `ldexp`."""
     if x.dtype not in dtypes.FLOATS:
         raise TypeError(f"frexp: it is not defined for {x.dtype}")
     exponent = ops.logb(x) + 1

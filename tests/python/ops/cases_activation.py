@@ -37,7 +37,9 @@ def rrelu(x, lower, upper, training):
 
 def maxout(x, groups, axis):
     ref.need(x.ndim > 0)
-    return x.reshape(*x.shape[:axis], x.shape[axis] // groups, groups, *x.shape[axis + 1 :]).max(axis + 1)
+    return x.reshape(*x.shape[:axis], x.shape[axis] // groups, groups, *x.shape[axis + 1 :]).max(
+        axis + 1
+    )
 
 
 activation("elu", elu, X, 0.75)

@@ -34,14 +34,31 @@ def last_of_each_row(weights, count, replacement):
 
 def draw_the_last(weights, *attributes):
     if weights.ndim > 0:
-        weights = weights * ops.cast(ops.equal(ops.arange(0, 3, 1, weights.dtype), 2), weights.dtype)
+        weights = weights * ops.cast(
+            ops.equal(ops.arange(0, 3, 1, weights.dtype), 2), weights.dtype
+        )
     return ops.multinomial(weights, *attributes)
 
 
 draws("bernoulli", lambda p: ref.unit_draws(p.shape, 0)[0] < p, data("nm", 0, 1))
 for op in ("poisson", "standard_gamma"):
     draws(op, np.array, FLAGS, tried=ANY[1:], through=is_far_from_zero(getattr(ops, op)))
-draws("binomial", np.multiply, coarse("nm", 0, 40), coarse("m", 0, 1), takes=ORDERED, gives=always("int64"))
+draws(
+    "binomial",
+    np.multiply,
+    coarse("nm", 0, 40),
+    coarse("m", 0, 1),
+    takes=ORDERED,
+    gives=always("int64"),
+)
 for count, replacement in [(4, True), (1, False)]:
-    draws("multinomial", last_of_each_row, data("n3", 0.5, 2), count, replacement, gives=always("int64"), through=draw_the_last)
+    draws(
+        "multinomial",
+        last_of_each_row,
+        data("n3", 0.5, 2),
+        count,
+        replacement,
+        gives=always("int64"),
+        through=draw_the_last,
+    )
 create("randperm", randperm, size("l"), gives=always("int64"))

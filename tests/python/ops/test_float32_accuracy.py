@@ -45,7 +45,9 @@ def test_error_over_all_floats(op):
 
 @pytest.mark.parametrize("op", FUNCTIONS)
 def test_error_where_the_code_changes_course(op):
-    seams = np.float32([0.5, 0.5**0.5, 1, 2**0.5, 4, 9.02, 87, 87.34, 88.7228, 103.97, 105, 2**-126])
+    seams = np.float32(
+        [0.5, 0.5**0.5, 1, 2**0.5, 4, 9.02, 87, 87.34, 88.7228, 103.97, 105, 2**-126]
+    )
     for seam in np.concatenate([seams, -seams]).view(np.uint32).tolist():
         assert worst_error(op, bit_patterns(seam - 4096, seam + 4096, 1)) <= FUNCTIONS[op][1]
 
@@ -59,7 +61,9 @@ def test_error_on_a_fine_grid(op):
 
 @pytest.mark.parametrize("op", FUNCTIONS)
 def test_zeros_and_extremes_are_exact(op):
-    x = np.float32([0, -0.0, np.inf, -np.inf] + ([1] if op.startswith("log") else [3.4e38, -3.4e38]))
+    x = np.float32(
+        [0, -0.0, np.inf, -np.inf] + ([1] if op.startswith("log") else [3.4e38, -3.4e38])
+    )
     with np.errstate(all="ignore"):
         expected = FUNCTIONS[op][0](x.astype(np.float64)).astype(np.float32)
     result = getattr(ops, op)(umiak.to_tensor(x)).numpy()

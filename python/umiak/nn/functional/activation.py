@@ -10,7 +10,46 @@ from ...tensor._in_place import in_place_form
 from ...tensor.manipulation import cast
 from ...tensor.math import sigmoid, tanh
 
-__all__ = ["celu", "elu", "elu_", "gelu", "glu", "gumbel_softmax", "hardshrink", "hardsigmoid", "hardswish", "hardtanh", "hardtanh_", "leaky_relu", "leaky_relu_", "log_sigmoid", "log_softmax", "logsigmoid", "maxout", "mish", "prelu", "relu", "relu6", "relu_", "rrelu", "selu", "sigmoid", "silu", "softmax", "softmax_", "softplus", "softshrink", "softsign", "swiglu", "swish", "tanh", "tanh_", "tanhshrink", "thresholded_relu", "thresholded_relu_"]
+__all__ = [
+    "celu",
+    "elu",
+    "elu_",
+    "gelu",
+    "glu",
+    "gumbel_softmax",
+    "hardshrink",
+    "hardsigmoid",
+    "hardswish",
+    "hardtanh",
+    "hardtanh_",
+    "leaky_relu",
+    "leaky_relu_",
+    "log_sigmoid",
+    "log_softmax",
+    "logsigmoid",
+    "maxout",
+    "mish",
+    "prelu",
+    "relu",
+    "relu6",
+    "relu_",
+    "rrelu",
+    "selu",
+    "sigmoid",
+    "silu",
+    "softmax",
+    "softmax_",
+    "softplus",
+    "softshrink",
+    "softsign",
+    "swiglu",
+    "swish",
+    "tanh",
+    "tanh_",
+    "tanhshrink",
+    "thresholded_relu",
+    "thresholded_relu_",
+]
 
 SELU_SCALE, SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 
@@ -41,7 +80,7 @@ def swish(x: Tensor, name: str | None = None) -> Tensor:
 
 
 def gelu(x: Tensor, approximate: bool | str = False, name: str | None = None) -> Tensor:
-    """x times the normal distribution's mass below x; by tanh if `approximate` is true or "tanh"."""
+    """x times the normal mass below x, which is estimated by tanh if `approximate` says so."""
     is_known = approximate in (False, True, "none", "tanh")
     _require(is_known, "gelu", f"approximate is a bool, 'none' or 'tanh', not {approximate!r}")
     return deliver(ops.gelu_tanh(x) if approximate in (True, "tanh") else ops.gelu(x), name)
@@ -66,7 +105,7 @@ def rrelu(
     training: bool = True,
     name: str | None = None,
 ) -> Tensor:
-    """`leaky_relu` with a random slope for each element while training, and else with their mean."""
+    """`leaky_relu` with a random slope for each element while training, else with their mean."""
     _require(0 <= lower <= upper <= 1, "rrelu", f"[{lower}, {upper}] is not a range within [0, 1]")
     return deliver(ops.rrelu(x, lower, upper, training), name)
 

@@ -10,22 +10,55 @@ from ..functional import activation as F
 from ..initializer import Constant
 from .layers import Layer, list_options
 
-__all__ = ['CELU', 'ELU', 'GELU', 'GLU', 'Hardshrink', 'Hardsigmoid', 'Hardswish', 'Hardtanh', 'LeakyReLU', 'LogSigmoid', 'LogSoftmax', 'Maxout', 'Mish', 'PReLU', 'RReLU', 'ReLU', 'ReLU6', 'SELU', 'Sigmoid', 'Silu', 'Softmax', 'Softmax2D', 'Softplus', 'Softshrink', 'Softsign', 'Swish', 'Tanh', 'Tanhshrink', 'ThresholdedReLU']
+__all__ = [
+    "CELU",
+    "ELU",
+    "GELU",
+    "GLU",
+    "SELU",
+    "Hardshrink",
+    "Hardsigmoid",
+    "Hardswish",
+    "Hardtanh",
+    "LeakyReLU",
+    "LogSigmoid",
+    "LogSoftmax",
+    "Maxout",
+    "Mish",
+    "PReLU",
+    "RReLU",
+    "ReLU",
+    "ReLU6",
+    "Sigmoid",
+    "Silu",
+    "Softmax",
+    "Softmax2D",
+    "Softplus",
+    "Softshrink",
+    "Softsign",
+    "Swish",
+    "Tanh",
+    "Tanhshrink",
+    "ThresholdedReLU",
+]
 
 
 class _Activation(Layer):
     """Calls the class's function with the layer's options, each of which is kept as `_<option>`."""
 
     _function: ClassVar[Callable[..., Tensor]]
-    _options: tuple[str, ...] = ()
+    _options: tuple[str, ...] = ("name",)
 
     def __init_subclass__(cls, function: Callable[..., Tensor] | None = None) -> None:
+        super().__init_subclass__()
         if function is not None:
             cls._function = function
 
-    def __init__(self, name: str | None = None, **options: Any) -> None:
+    def __init__(self, name: str | None = None) -> None:
         super().__init__()
         self._name = name
+
+    def _keep(self, **options: Any) -> None:
         self._options = (*options, "name")
         for option, value in options.items():
             setattr(self, f"_{option}", value)
@@ -88,105 +121,122 @@ class Silu(_Activation, function=F.silu):
     """x * sigmoid(x)."""
 
     def __init__(self, inplace: bool = False, name: str | None = None) -> None:
-        super().__init__(name, inplace=inplace)
+        super().__init__(name)
+        self._keep(inplace=inplace)
 
 
 class GELU(_Activation, function=F.gelu):
     """x times the normal distribution's mass below x, or an estimate of that by tanh."""
 
     def __init__(self, approximate: bool | str = False, name: str | None = None) -> None:
-        super().__init__(name, approximate=approximate)
+        super().__init__(name)
+        self._keep(approximate=approximate)
 
 
 class LeakyReLU(_Activation, function=F.leaky_relu):
     """x, times a slope where it is negative."""
 
     def __init__(self, negative_slope: float = 0.01, name: str | None = None) -> None:
-        super().__init__(name, negative_slope=negative_slope)
+        super().__init__(name)
+        self._keep(negative_slope=negative_slope)
 
 
 class ELU(_Activation, function=F.elu):
     """x where it is positive, and else alpha * (exp(x) - 1)."""
 
     def __init__(self, alpha: float = 1.0, name: str | None = None) -> None:
-        super().__init__(name, alpha=alpha)
+        super().__init__(name)
+        self._keep(alpha=alpha)
 
 
 class CELU(_Activation, function=F.celu):
     """x where it is positive, and else alpha * (exp(x / alpha) - 1)."""
 
     def __init__(self, alpha: float = 1.0, name: str | None = None) -> None:
-        super().__init__(name, alpha=alpha)
+        super().__init__(name)
+        self._keep(alpha=alpha)
 
 
 class SELU(_Activation, function=F.selu):
     """ELU, times a scale."""
 
-    def __init__(self, scale: float = F.SELU_SCALE, alpha: float = F.SELU_ALPHA, name: str | None = None) -> None:
-        super().__init__(name, scale=scale, alpha=alpha)
+    def __init__(
+        self, scale: float = F.SELU_SCALE, alpha: float = F.SELU_ALPHA, name: str | None = None
+    ) -> None:
+        super().__init__(name)
+        self._keep(scale=scale, alpha=alpha)
 
 
 class Softplus(_Activation, function=F.softplus):
     """log(1 + exp(beta * x)) / beta, or x where beta * x is above the threshold."""
 
     def __init__(self, beta: float = 1, threshold: float = 20, name: str | None = None) -> None:
-        super().__init__(name, beta=beta, threshold=threshold)
+        super().__init__(name)
+        self._keep(beta=beta, threshold=threshold)
 
 
 class Hardtanh(_Activation, function=F.hardtanh):
     """x within [min, max]."""
 
     def __init__(self, min: float = -1.0, max: float = 1.0, name: str | None = None) -> None:
-        super().__init__(name, min=min, max=max)
+        super().__init__(name)
+        self._keep(min=min, max=max)
 
 
 class Hardshrink(_Activation, function=F.hardshrink):
     """0 where |x| is below the threshold, and else x."""
 
     def __init__(self, threshold: float = 0.5, name: str | None = None) -> None:
-        super().__init__(name, threshold=threshold)
+        super().__init__(name)
+        self._keep(threshold=threshold)
 
 
 class Softshrink(_Activation, function=F.softshrink):
     """x moved towards 0 by the threshold, but not past it."""
 
     def __init__(self, threshold: float = 0.5, name: str | None = None) -> None:
-        super().__init__(name, threshold=threshold)
+        super().__init__(name)
+        self._keep(threshold=threshold)
 
 
 class ThresholdedReLU(_Activation, function=F.thresholded_relu):
     """x where it is above the threshold, and else `value`."""
 
     def __init__(self, threshold: float = 1.0, value: float = 0.0, name: str | None = None) -> None:
-        super().__init__(name, threshold=threshold, value=value)
+        super().__init__(name)
+        self._keep(threshold=threshold, value=value)
 
 
 class Maxout(_Activation, function=F.maxout):
     """The largest of each run of `groups` channels."""
 
     def __init__(self, groups: int, axis: int = 1, name: str | None = None) -> None:
-        super().__init__(name, groups=groups, axis=axis)
+        super().__init__(name)
+        self._keep(groups=groups, axis=axis)
 
 
 class GLU(_Activation, function=F.glu):
     """The first half of an axis, times the sigmoid of the second."""
 
     def __init__(self, axis: int = -1, name: str | None = None) -> None:
-        super().__init__(name, axis=axis)
+        super().__init__(name)
+        self._keep(axis=axis)
 
 
 class Softmax(_Activation, function=F.softmax):
     """exp(x) over its sum along an axis."""
 
     def __init__(self, axis: int = -1, name: str | None = None) -> None:
-        super().__init__(name, axis=axis)
+        super().__init__(name)
+        self._keep(axis=axis)
 
 
 class LogSoftmax(_Activation, function=F.log_softmax):
     """The logarithm of Softmax."""
 
     def __init__(self, axis: int = -1, name: str | None = None) -> None:
-        super().__init__(name, axis=axis)
+        super().__init__(name)
+        self._keep(axis=axis)
 
 
 class Softmax2D(_Activation):
@@ -202,7 +252,8 @@ class RReLU(_Activation):
     """LeakyReLU with a random slope for each element while training, and else with their mean."""
 
     def __init__(self, lower: float = 1 / 8, upper: float = 1 / 3, name: str | None = None) -> None:
-        super().__init__(name, lower=lower, upper=upper)
+        super().__init__(name)
+        self._keep(lower=lower, upper=upper)
 
     def forward(self, x: Tensor) -> Tensor:
         return F.rrelu(x, training=self.training, **self._arguments())
@@ -219,7 +270,8 @@ class PReLU(_Activation):
         data_format: str = "NCHW",
         name: str | None = None,
     ) -> None:
-        super().__init__(name, data_format=data_format)
+        super().__init__(name)
+        self._keep(data_format=data_format)
         self._init = init
         self._weight = self.create_parameter(
             [num_parameters], weight_attr, get_default_dtype(), default_initializer=Constant(init)
