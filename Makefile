@@ -63,8 +63,8 @@ endef
 	$(BIN)/pip install --quiet scikit-build-core cmake ninja
 	touch $@
 
-.venv/test-tools: .venv/build-tools
-	$(BIN)/pip install --quiet pytest
+.venv/test-tools: .venv/build-tools Makefile
+	$(BIN)/pip install --quiet pytest scipy pillow
 	touch $@
 
 .venv/lint-tools: .venv/build-tools tools/requirements.txt

@@ -33,7 +33,7 @@ from .framework.dtypes import (
     uint8,
 )
 from .framework.dtypes import bool_ as bool
-from .framework.flags import get_flags, set_flags
+from .framework.flags import disable_signal_handler, get_flags, set_flags
 from .framework.parameter import ParamAttr, create_parameter
 from .framework.program import disable_static, enable_static, in_dynamic_mode
 from .framework.program import legacy_data as data
