@@ -1,0 +1,66 @@
+"""Well-known image classifiers. Their state has Paddle's keys and shapes, so its files load.
+
+`num_classes=0` leaves out the classifier, and `with_pool=False` the pooling before it.
+"""
+
+import typing as _typing
+
+from .alexnet import AlexNet, alexnet
+from .lenet import LeNet
+from .mobilenetv1 import MobileNetV1, mobilenet_v1
+from .mobilenetv2 import MobileNetV2, mobilenet_v2
+from .mobilenetv3 import MobileNetV3Large, MobileNetV3Small, mobilenet_v3_large, mobilenet_v3_small
+from .resnet import (
+    ResNet,
+    resnet18,
+    resnet34,
+    resnet50,
+    resnet101,
+    resnet152,
+    resnext50_32x4d,
+    resnext50_64x4d,
+    resnext101_32x4d,
+    resnext101_64x4d,
+    resnext152_32x4d,
+    resnext152_64x4d,
+    wide_resnet50_2,
+    wide_resnet101_2,
+)
+from .vgg import VGG, vgg11, vgg13, vgg16, vgg19
+
+__all__ = [
+    "VGG",
+    "AlexNet",
+    "LeNet",
+    "MobileNetV1",
+    "MobileNetV2",
+    "MobileNetV3Large",
+    "MobileNetV3Small",
+    "ResNet",
+    "alexnet",
+    "mobilenet_v1",
+    "mobilenet_v2",
+    "mobilenet_v3_large",
+    "mobilenet_v3_small",
+    "resnet18",
+    "resnet34",
+    "resnet50",
+    "resnet101",
+    "resnet152",
+    "resnext50_32x4d",
+    "resnext50_64x4d",
+    "resnext101_32x4d",
+    "resnext101_64x4d",
+    "resnext152_32x4d",
+    "resnext152_64x4d",
+    "vgg11",
+    "vgg13",
+    "vgg16",
+    "vgg19",
+    "wide_resnet50_2",
+    "wide_resnet101_2",
+]
+
+
+def __getattr__(name: str) -> _typing.Any:
+    raise AttributeError(f"umiak lacks 'paddle.vision.models.{name}'")
