@@ -24,17 +24,44 @@ static bool compose_log_softmax(const um_call *call, um_tensor **result)
     return (*result = shifted_log_softmax(call->in[0], call->attr->integer));
 }
 
+/* The gradient ops take the result and its gradient. Their kernels know only the last axis. */
+static bool compose_softmax_gradient(const um_call *call, um_tensor **result)
+{
+    um_tensor *p = call->in[0], *g = call->in[1];
+    um_tensor *mean = um_sum(um_multiply(g, p), UM_INTS(call->attr->integer), true);
+    return (*result = um_multiply(p, um_subtract(g, mean)));
+}
+
+static bool compose_log_softmax_gradient(const um_call *call, um_tensor **result)
+{
+    um_tensor *g = call->in[1], *total = um_sum(g, UM_INTS(call->attr->integer), true);
+    return (*result = um_subtract(g, um_multiply(um_exp(call->in[0]), total)));
+}
+
+UM_OP(softmax_gradient, .inputs = 2, .attrs = {{"axis", UM_ATTR_INTEGER}}, .infer = um_infer_same,
+      .compose = compose_softmax_gradient);
+UM_OP(log_softmax_gradient, .inputs = 2, .attrs = {{"axis", UM_ATTR_INTEGER}},
+      .infer = um_infer_same, .compose = compose_log_softmax_gradient);
+
+static um_tensor *apply_gradient(const um_vjp *v, const um_op *op)
+{
+    um_tensor *inputs[] = {v->out[0], v->grad}, *result;
+    int64_t axis = v->attr->integer;
+    if (axis == -1 || axis == v->grad->shape.rank - 1)
+        return um_apply_one(op, inputs, 2, v->attr);
+    return op->compose(&(um_call){.in = inputs, .attr = v->attr}, &result) ? result : NULL;
+}
+
 static um_tensor *vjp_softmax(const um_vjp *v, int input)
 {
-    um_tensor *p = v->out[input];
-    um_tensor *mean = um_sum(um_multiply(v->grad, p), UM_INTS(v->attr->integer), true);
-    return um_multiply(p, um_subtract(v->grad, mean));
+    (void)input;
+    return apply_gradient(v, &um_op_softmax_gradient);
 }
 
 static um_tensor *vjp_log_softmax(const um_vjp *v, int input)
 {
-    um_tensor *total = um_sum(v->grad, UM_INTS(v->attr->integer), true);
-    return um_subtract(v->grad, um_multiply(um_exp(v->out[input]), total));
+    (void)input;
+    return apply_gradient(v, &um_op_log_softmax_gradient);
 }
 
 UM_OP(softmax, .inputs = 1, .attrs = {{"axis", UM_ATTR_INTEGER}}, .infer = infer_softmax,
@@ -81,12 +108,22 @@ static bool compose_cross_entropy(const um_call *call, um_tensor **result)
                                um_neg(um_sum(picked, UM_INTS(-1), false))));
 }
 
+static bool compose_cross_entropy_gradient(const um_call *call, um_tensor **result)
+{
+    um_tensor *logits = call->in[0], *labels = call->in[1];
+    um_tensor *g =
+        um_where(um_equal(labels, um_integer(call->attr->integer)), um_integer(0), call->in[2]);
+    return (*result = um_multiply(um_subtract(um_softmax(logits, -1), one_hot(labels, logits)),
+                                  um_unsqueeze(g, UM_INTS(-1))));
+}
+
+UM_OP(cross_entropy_gradient, .inputs = 3, .attrs = {{"ignored", UM_ATTR_INTEGER}},
+      .infer = um_infer_same, .compose = compose_cross_entropy_gradient, .constants = UM_IN(1));
+
 static um_tensor *vjp_cross_entropy(const um_vjp *v, int input)
 {
-    um_tensor *logits = v->in[input], *labels = v->in[1];
-    um_tensor *g = um_where(um_equal(labels, um_integer(v->attr->integer)), um_integer(0), v->grad);
-    return um_multiply(um_subtract(um_softmax(logits, -1), one_hot(labels, logits)),
-                       um_unsqueeze(g, UM_INTS(-1)));
+    return um_apply_one(&um_op_cross_entropy_gradient, UM_TENSORS(v->in[input], v->in[1], v->grad),
+                        v->attr);
 }
 
 UM_OP(cross_entropy, .inputs = 2, .attrs = {{"ignored", UM_ATTR_INTEGER}},
