@@ -35,6 +35,41 @@ static inline bool stored_channels_last(const um_tensor *x)
            !um_is_contiguous(x);
 }
 
+/* Computes an op's result for an image in either layout. */
+typedef um_tensor *image_formula(const um_call *call, um_tensor *x, bool channels_last);
+
+/* Applies it to the first input as that lies in memory, so that the result lies likewise. */
+static inline um_tensor *in_stored_order(const um_call *call, bool channels_last,
+                                         image_formula *formula)
+{
+    um_tensor *x = call->in[0];
+    if (channels_last || !stored_channels_last(x))
+        return formula(call, x, channels_last);
+    x = channels_to_last(x);
+    return x ? channels_to_first(formula(call, x, true)) : NULL;
+}
+
+static inline um_tensor *counting(int64_t count, um_dtype dtype)
+{
+    return um_arange(um_integer(0), um_integer(count), um_integer(1), dtype);
+}
+
+/* x * scale + shift. */
+static inline um_tensor *affine(um_tensor *x, double scale, double shift)
+{
+    return um_add(um_multiply(x, um_number(scale)), um_number(shift));
+}
+
+/* Weighted sums of the rows of `table` [batch, height, width], as [batch, count, width]. The int64
+ * `places` and their `weights` are [taps, batch or 1, count]; a place outside the table adds
+ * nothing. The table and the weights are both float32 or both float64. */
+um_tensor *um_blend(um_tensor *table, um_tensor *weights, um_tensor *places);
+
+static inline um_dtype blending_dtype(um_dtype dtype)
+{
+    return dtype == UM_FLOAT64 ? UM_FLOAT64 : UM_FLOAT32;
+}
+
 static inline bool is_late(const um_call *call, int64_t value)
 {
     return call->symbolic && value == UM_LATE;
