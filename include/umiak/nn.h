@@ -42,7 +42,8 @@ typedef struct {
 } um_norm_state;
 
 /* Standardises each channel of [batch, channels, ...] by the running statistics, or in training by
- * the batch's own. The running ones then keep the share `momentum`, and take the rest from those. */
+ * the batch's own. The running ones then keep the share `momentum`, and take the rest from those.
+ */
 UM_API um_tensor *um_batch_norm(um_tensor *x, um_norm_state state, double epsilon, bool training,
                                 double momentum);
 

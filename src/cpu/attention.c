@@ -67,8 +67,19 @@ static char *row_of(const block *b, matrix m, int64_t row)
 
 static void multiply(const block *b, matrix c, matrix left, matrix right, bool accumulates)
 {
-    um_gemm product = {c.rows,    c.columns,   left.columns, left.at,      right.at, NULL, c.at,
-                       left.row, left.column, right.row,    right.column, c.row,    .accumulates = accumulates};
+    um_gemm product = {c.rows,
+                       c.columns,
+                       left.columns,
+                       left.at,
+                       right.at,
+                       NULL,
+                       c.at,
+                       left.row,
+                       left.column,
+                       right.row,
+                       right.column,
+                       c.row,
+                       .accumulates = accumulates};
     b->job->loops->gemm(&product, b->scratch);
 }
 
@@ -137,7 +148,8 @@ static void pass_block_back(const block *b)
         of_mask.at = (char *)um_data(job->grads[3]) + first_score(b) * job->size;
         um_convert(of_mask.at, loops->dtype, grad.at, loops->dtype, count);
         for (int64_t i = 0; i < b->rows; i++)
-            loops->layer.softmax_gradient(row_of(b, of_mask, i), row_of(b, weights, i), job->keys, 1);
+            loops->layer.softmax_gradient(row_of(b, of_mask, i), row_of(b, weights, i), job->keys,
+                                          1);
     }
     for (int64_t i = 0; i < b->rows; i++)
         loops->layer.softmax_gradient(row_of(b, grad, i), row_of(b, weights, i), job->keys,
@@ -209,7 +221,8 @@ static bool run_attend(const um_call *call)
     if (call->in[1]->shape.dims[TIME] == 0)
         return um_copy_elements(call->out[0], um_integer(0));
     attention_job job;
-    return start_job(&job, call, 0) && (job.out = um_working_output(call->out[0], job.loops->dtype)) &&
+    return start_job(&job, call, 0) &&
+           (job.out = um_working_output(call->out[0], job.loops->dtype)) &&
            run_tasks(&job, job.blocks, attend_blocks) && um_finish_output(call->out[0], job.out);
 }
 

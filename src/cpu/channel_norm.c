@@ -1,6 +1,6 @@
-/* Batch, group and instance norm, and their gradients, each in two passes over channels-last pixels:
- * one sums blocks of them, and the other rescales each channel. In between, the blocks' sums are
- * joined in double precision. For batch norm the whole batch is one sample. */
+/* Batch, group and instance norm, and their gradients, each in two passes over channels-last
+ * pixels: one sums blocks of them, and the other rescales each channel. In between, the blocks'
+ * sums are joined in double precision. For batch norm the whole batch is one sample. */
 #include <math.h>
 
 #include "cpu/channels_last.h"
@@ -66,7 +66,8 @@ static double read_at(const norm_job *job, const char *elements, int64_t index)
                                     : ((const double *)elements)[index];
 }
 
-static void set_factor(const norm_job *job, int64_t sample, int which, int64_t channel, double value)
+static void set_factor(const norm_job *job, int64_t sample, int which, int64_t channel,
+                       double value)
 {
     int64_t index = (sample * FACTORS + which) * job->sample.channels + channel;
     if (job->dtype == UM_FLOAT32)
@@ -99,7 +100,8 @@ static void join_blocks(const norm_job *job, int64_t sample, moments *totals)
         const char *sums = job->sums + bytes_of(job, 4 * block);
         for (int64_t c = 0; c < channels; c++) {
             moments m = {read_at(job, sums, c), read_at(job, sums, channels + c),
-                         read_at(job, sums, 2 * channels + c), read_at(job, sums, 3 * channels + c)};
+                         read_at(job, sums, 2 * channels + c),
+                         read_at(job, sums, 3 * channels + c)};
             m = shifted(m, (double)pixels.rows,
                         read_at(job, pixels.x, c) - read_at(job, origins, c));
             totals[c] = (moments){totals[c].d + m.d, totals[c].square + m.square,
@@ -178,7 +180,8 @@ static bool normalise(const um_call *call, bool forward)
     um_tensor *weight = um_working_input(call->in[1], UM_FLOAT64);
     um_tensor *third = forward ? um_working_input(call->in[2], UM_FLOAT64)
                                : um_channels_last_input(call->in[2], job.dtype);
-    um_tensor *results = um_empty(UM_INTS(2, job.samples, forward ? job.groups : channels), UM_FLOAT64);
+    um_tensor *results =
+        um_empty(UM_INTS(2, job.samples, forward ? job.groups : channels), UM_FLOAT64);
     moments *totals = um_scratch(4 * channels, UM_FLOAT64);
     job.sums = um_scratch(job.samples * job.blocks * 4 * channels, job.dtype);
     if (!weight || !third || !results || !totals || !job.sums)

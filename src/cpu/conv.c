@@ -53,7 +53,8 @@ static bool start_job(conv_job *job, const um_call *call, um_tensor *image, um_t
                 : um_channels_last_input(image, dtype);
     if (!image || !um_convolution_of(call, &job->shape))
         return false;
-    bool depthwise = channels > 1 && channels == job->shape.groups && channels == pixels->shape.dims[1];
+    bool depthwise =
+        channels > 1 && channels == job->shape.groups && channels == pixels->shape.dims[1];
     int64_t groups = depthwise ? 1 : job->shape.groups, batch = image->shape.dims[0];
     job->sweep = (um_sweep){
         .axes = {{batch, 0, 1, 1, 1, batch, image->layout.strides[0], pixels->layout.strides[0]}},
@@ -65,9 +66,9 @@ static bool start_job(conv_job *job, const um_call *call, um_tensor *image, um_t
         .depthwise = depthwise};
     for (int i = 0; i < UM_IMAGE_AXES; i++) {
         const um_slide *s = &job->shape.windows.slides[i];
-        job->sweep.axes[1 + i] =
-            (um_sweep_axis){size_of(pixels, i), -s->before,        s->stride,           s->kernel,
-                            s->dilation,        size_of(image, i), stride_of(image, i), stride_of(pixels, i)};
+        job->sweep.axes[1 + i] = (um_sweep_axis){
+            size_of(pixels, i), -s->before,        s->stride,           s->kernel,
+            s->dilation,        size_of(image, i), stride_of(image, i), stride_of(pixels, i)};
     }
     job->loops = um_map_loops(dtype);
     job->size = um_itemsize(dtype);
@@ -132,12 +133,12 @@ static void convolve_blocks(void *context, int64_t begin, int64_t end, int threa
         int64_t part = task % (s->groups * job->parts), channel = first_channel_of(job, part);
         um_block block = um_sweep_block(s, task / (s->groups * job->parts), part / job->parts,
                                         job->scratch + thread * job->scratch_size);
-        multiply(job, &(um_window_product){
-                          block.pixels, columns_in(job, part), s->depth, block.windows,
-                          s->pixel_offsets, s->tap_offsets, packed_part(job, part),
-                          job->bias ? job->bias + channel * job->size : NULL,
-                          .c = job->pixels + (block.out_offset + channel) * job->size,
-                          .c_rows = s->out_offsets});
+        multiply(job,
+                 &(um_window_product){block.pixels, columns_in(job, part), s->depth, block.windows,
+                                      s->pixel_offsets, s->tap_offsets, packed_part(job, part),
+                                      job->bias ? job->bias + channel * job->size : NULL,
+                                      .c = job->pixels + (block.out_offset + channel) * job->size,
+                                      .c_rows = s->out_offsets});
     }
 }
 
@@ -147,7 +148,8 @@ static bool plan(conv_job *job, const int64_t *steps)
     um_sweep *s = &job->sweep;
     int64_t counts[] = {s->axes[1].taps, s->axes[2].taps, s->axes[3].taps,
                         s->depthwise ? 1 : s->channels};
-    return um_sweep_plan(s) && (job->weight_rows = um_grid_offsets(counts, steps, UM_COUNT(counts)));
+    return um_sweep_plan(s) &&
+           (job->weight_rows = um_grid_offsets(counts, steps, UM_COUNT(counts)));
 }
 
 static bool convolve(conv_job job, const int64_t *weight_steps)

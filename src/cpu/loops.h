@@ -18,7 +18,7 @@ typedef struct {
     const char *a, *b, *bias; /* bias is NULL, or has one element for each column */
     char *c;
     int64_t a_row, a_depth, b_depth, b_column, c_row;
-    bool few_rows; /* of the whole product, of which this may be a part */
+    bool few_rows;    /* of the whole product, of which this may be a part */
     bool accumulates; /* c itself takes the place of the bias */
 } um_gemm;
 

@@ -103,7 +103,8 @@ static bool run_pool(const um_call *call)
         return false;
     job.pool = averages ? job.loops->avg_pool : job.loops->max_pool;
     job.first.where = averages ? NULL : um_data(um_lay_channels_last(call->out[1]));
-    um_parallel(image->shape.dims[0] * job.rows, um_grain_for(job.work / job.rows), pool_rows, &job);
+    um_parallel(image->shape.dims[0] * job.rows, um_grain_for(job.work / job.rows), pool_rows,
+                &job);
     return um_finish_output(call->out[0], out);
 }
 
@@ -142,9 +143,6 @@ static bool run_max_repool(const um_call *call)
     return route(call, true);
 }
 
-const um_cpu_entry um_cpu_pool[] = {{"max_pool", run_pool},
-                                    {"avg_pool", run_pool},
-                                    {"avg_unpool", run_avg_unpool},
-                                    {"max_unpool", run_max_unpool},
-                                    {"max_repool", run_max_repool},
-                                    {0}};
+const um_cpu_entry um_cpu_pool[] = {{"max_pool", run_pool},         {"avg_pool", run_pool},
+                                    {"avg_unpool", run_avg_unpool}, {"max_unpool", run_max_unpool},
+                                    {"max_repool", run_max_repool}, {0}};

@@ -26,7 +26,8 @@ typedef struct {
      * axes after it, and 1 along those before. */
     int cut;
     int64_t extent, blocks, block_pixels, depth;
-    int64_t spans[UM_SWEEP_AXES], scratch; /* a block's copy: its dims, and its size in bytes or 0 */
+    int64_t spans[UM_SWEEP_AXES],
+        scratch; /* a block's copy: its dims, and its size in bytes or 0 */
     const int64_t *pixel_offsets, *tap_offsets, *out_offsets;
 } um_sweep;
 

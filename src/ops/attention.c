@@ -26,9 +26,9 @@ static bool infer_attend(um_call *call)
     keys.dims[TIME] = values.dims[TIME] = in[K]->shape.dims[TIME];
     values.dims[WIDTH] = in[V]->shape.dims[WIDTH];
     if (!um_shapes_agree(&keys, &in[K]->shape) || !um_shapes_agree(&values, &in[V]->shape))
-        return um_invalid("a query %s, key %s and value %s do not fit as [batch, time, heads, width]",
-                          UM_SHAPE_TEXT(in[Q]->shape), UM_SHAPE_TEXT(in[K]->shape),
-                          UM_SHAPE_TEXT(in[V]->shape));
+        return um_invalid(
+            "a query %s, key %s and value %s do not fit as [batch, time, heads, width]",
+            UM_SHAPE_TEXT(in[Q]->shape), UM_SHAPE_TEXT(in[K]->shape), UM_SHAPE_TEXT(in[V]->shape));
     *call->meta = um_meta_of(in[Q]);
     call->meta->dtype = um_promote_operands(in, 3);
     call->meta->shape.dims[WIDTH] = values.dims[WIDTH];
@@ -45,8 +45,8 @@ static bool compose_attend(const um_call *call, um_tensor **result)
 {
     um_tensor *const *in = call->in;
     um_shape shape = scores_shape(in[Q], in[K]);
-    um_tensor *scores = um_matmul(um_swap_axes(in[Q], TIME, HEADS), um_swap_axes(in[K], TIME, HEADS),
-                                  false, true);
+    um_tensor *scores =
+        um_matmul(um_swap_axes(in[Q], TIME, HEADS), um_swap_axes(in[K], TIME, HEADS), false, true);
     scores = um_multiply(scores, um_number(call->attr[0].real));
     if (call->n_in > MASK)
         scores = um_add(scores, in[MASK]);

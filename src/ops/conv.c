@@ -16,7 +16,8 @@ enum { STRIDE, PADDING, DILATION, GROUPS, SIZE, EXTRA };
 /* Turns windows read from the smaller image into those of the larger one, which is the result. */
 static bool size_transposed(um_sliding *windows, um_ints size, um_ints extra)
 {
-    if ((size.count && size.count != windows->axes) || (extra.count && extra.count != windows->axes))
+    if ((size.count && size.count != windows->axes) ||
+        (extra.count && extra.count != windows->axes))
         return um_invalid("the output size and padding need %d items or none", windows->axes);
     for (int axis = 0; axis < windows->axes; axis++) {
         um_slide *s = um_slide_at(windows, axis);
@@ -33,8 +34,8 @@ static bool size_transposed(um_sliding *windows, um_ints size, um_ints extra)
         int64_t choices = um_most(s->stride, s->dilation);
         s->size = size.count ? asked : least + added;
         if (s->size < um_most(least, 0) || s->size >= least + choices)
-            return um_invalid("axis %d of the result cannot be %" PRId64 ": the stride allows %" PRId64
-                              " to %" PRId64,
+            return um_invalid("axis %d of the result cannot be %" PRId64
+                              ": the stride allows %" PRId64 " to %" PRId64,
                               axis + 2, s->size, least, least + choices - 1);
     }
     return true;
@@ -67,7 +68,7 @@ bool um_convolution_of(const um_call *call, um_convolution *convolution)
 static int64_t times_groups(int64_t channels, int64_t groups)
 {
     int64_t product;
-    return channels < 0 || groups < 0 ? UM_UNKNOWN
+    return channels < 0 || groups < 0                           ? UM_UNKNOWN
            : __builtin_mul_overflow(channels, groups, &product) ? INT64_MAX
                                                                 : product;
 }
@@ -126,7 +127,7 @@ static um_tensor *apply_kin(const um_vjp *v, const um_op *op, um_tensor *a, um_t
         dilation[axis] = s->dilation;
     }
     return um_apply_one(op, UM_TENSORS(a, b),
-                        UM_ATTRS(v->attr[STRIDE], {.ints = {padding, 2 * axes}},
+                        UM_ATTRS(v->attr[STRIDE], {.ints = {padding, 2L * axes}},
                                  {.ints = {dilation, axes}}, v->attr[GROUPS],
                                  {.ints = um_image_size(&um_input_meta(v, input)->shape)},
                                  {.ints = UM_NO_INTS}));

@@ -9,7 +9,8 @@ bool um_check_probability(double p)
 
 um_mask um_next_mask(double p)
 {
-    return (um_mask){p > 0 && p < 1 ? um_next_stream(0) : (um_stream){0}, p, p < 1 ? 1 / (1 - p) : 0};
+    return (um_mask){p > 0 && p < 1 ? um_next_stream(0) : (um_stream){0}, p,
+                     p < 1 ? 1 / (1 - p) : 0};
 }
 
 static bool infer_mask(um_call *call)

@@ -6,7 +6,8 @@
 #include "base/random.h"
 #include "ops/ops.h"
 
-/* Element i is dropped if the stream's i-th 16 bits are below p * 65536, and is otherwise `kept`. */
+/* Element i is dropped if the stream's i-th 16 bits are below p * 65536, and is otherwise `kept`.
+ */
 typedef struct {
     um_stream stream;
     double p, kept;

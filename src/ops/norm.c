@@ -61,7 +61,10 @@ static bool compose_layer_norm(const um_call *call, um_tensor **result)
 
 #define LAYER_ATTRS \
     { \
-        {"axis", UM_ATTR_INTEGER}, {"epsilon", UM_ATTR_REAL} \
+        {"axis", UM_ATTR_INTEGER}, \
+        { \
+            "epsilon", UM_ATTR_REAL \
+        } \
     }
 
 /* Each gradient op takes x, the weight and the gradient, and works out the statistics again. */
@@ -150,7 +153,10 @@ static bool compose_channel_norm(const um_call *call, um_tensor **results)
 
 #define GROUP_ATTRS \
     { \
-        {"groups", UM_ATTR_INTEGER}, {"epsilon", UM_ATTR_REAL} \
+        {"groups", UM_ATTR_INTEGER}, \
+        { \
+            "epsilon", UM_ATTR_REAL \
+        } \
     }
 
 UM_OP(channel_norm_gradients, .inputs = 3, .attrs = GROUP_ATTRS, .extra_outputs = 2,
@@ -189,7 +195,8 @@ static bool infer_group_norm(um_call *call)
     if (!check_image(call, call->attr[1].real))
         return false;
     int64_t channels = call->in[X]->shape.dims[1];
-    if (groups != UM_LATE && (groups < 1 || (channels >= 0 && (channels < groups || channels % groups))))
+    if (groups != UM_LATE &&
+        (groups < 1 || (channels >= 0 && (channels < groups || channels % groups))))
         return um_invalid("%" PRId64 " channels cannot make %" PRId64 " groups", channels, groups);
     return um_infer_same(call);
 }
@@ -222,8 +229,8 @@ static bool infer_batch_norm(um_call *call)
     return um_infer_same(call);
 }
 
-/* It also gives the statistics that it used. A batch with under two values for each channel has none
- * of its own, and as in Paddle passes unchanged. */
+/* It also gives the statistics that it used. A batch with under two values for each channel has
+ * none of its own, and as in Paddle passes unchanged. */
 static bool compose_batch_norm(const um_call *call, um_tensor **results)
 {
     um_tensor *const *in = call->in;

@@ -37,11 +37,13 @@ static void call_layers(void)
         return;
     }
     int64_t channels = pass.columns % 40, width = pass.rows;
-    um_tensor *x = tracked(1, UM_INTS(2, channels, 3, width)), *scale = tracked(4, UM_INTS(channels));
+    um_tensor *x = tracked(1, UM_INTS(2, channels, 3, width)),
+              *scale = tracked(4, UM_INTS(channels));
     convolutions(x, channels, 1);
     convolutions(x, channels, channels);
 
-    um_pool_options windows = {UM_INTS(2, 3), UM_INTS(2, 2), UM_INTS(1, 1, 1, 1), .ceil_mode = true};
+    um_pool_options windows = {UM_INTS(2, 3), UM_INTS(2, 2), UM_INTS(1, 1, 1, 1),
+                               .ceil_mode = true};
     um_tensor *where;
     OBSERVE(gradient(um_max_pool(x, windows, &where), x, 0));
     OBSERVE(where);

@@ -39,7 +39,11 @@ def cnn():
         *(nn.AdaptiveAvgPool2D(1), nn.Flatten(), nn.Linear(10, CLASSES)),
     )
     rate = optimizer.lr.StepDecay(0.05, 6, 0.5)
-    return net, optimizer.Momentum(rate, parameters=net.parameters(), weight_decay=1e-3), (3, 14, 12)
+    return (
+        net,
+        optimizer.Momentum(rate, parameters=net.parameters(), weight_decay=1e-3),
+        (3, 14, 12),
+    )
 
 
 def lstm():
@@ -85,7 +89,9 @@ def train(make, out, start, first_step):
 
 def main(out, start=None, first_step=0):
     paddle.seed(1)
-    losses = {m.__name__: train(m, out, start, int(first_step)) for m in (mlp, cnn, lstm, transformer)}
+    losses = {
+        m.__name__: train(m, out, start, int(first_step)) for m in (mlp, cnn, lstm, transformer)
+    }
     Path(out, "losses.json").write_text(json.dumps({**losses, "umiak": "umiak" in sys.modules}))
 
 

@@ -1,9 +1,9 @@
 """Convolution and pooling over random geometries, and their Python arguments."""
 
-import layer_references as ref
 import numpy as np
 import pytest
 
+import layer_references as ref
 import umiak
 from umiak import nn, static
 from umiak._C import ops
@@ -29,7 +29,9 @@ def draw_convolution(rng, transposed):
     padding = (rng.integers(0, 4, 2 * axes) * (rng.random() < 0.7)).tolist()
     size = rng.integers(7, [400, 30, 11][axes - 1] // (2 if groups * ins > 40 else 1) + 3, axes)
     x = rng.normal(size=[rng.integers(1, 4), groups * ins, *size])
-    weight = rng.normal(size=[*((groups * ins, outs) if transposed else (groups * outs, ins)), *kernel])
+    weight = rng.normal(
+        size=[*((groups * ins, outs) if transposed else (groups * outs, ins)), *kernel]
+    )
     options = [stride, padding, dilation, groups]
     if transposed:
         options += [[], [int(rng.integers(max(pair))) for pair in zip(stride, dilation)]]
@@ -76,8 +78,12 @@ def test_pooling(seed):
     x = rng.integers(-9, 9, [2, rng.choice(WIDTHS), *rng.integers(4, 9, axes)]).astype("float32")
     kernel = rng.integers(2, 5, axes).tolist()
     stride, padding = rng.integers(1, 3, axes).tolist(), rng.integers(0, 2, 2 * axes).tolist()
-    options = (kernel, [], [], False, True) if seed % 3 == 0 else (kernel, stride, padding, False, False)
-    for ours, theirs in zip(ops.max_pool(tracked(x, seed % 2), *options), ref.max_pool(x, *options)):
+    options = (
+        (kernel, [], [], False, True) if seed % 3 == 0 else (kernel, stride, padding, False, False)
+    )
+    for ours, theirs in zip(
+        ops.max_pool(tracked(x, seed % 2), *options), ref.max_pool(x, *options)
+    ):
         np.testing.assert_array_equal(ours, theirs)
     mean = ops.avg_pool(tracked(x), *options, seed % 4 < 2)
     np.testing.assert_allclose(mean, ref.avg_pool(x, *options, seed % 4 < 2), atol=1e-5)

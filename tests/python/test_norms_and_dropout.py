@@ -1,9 +1,9 @@
 """What the norm and dropout layers keep, and how training and testing differ."""
 
-import layer_references as ref
 import numpy as np
 import pytest
 
+import layer_references as ref
 import umiak
 from umiak import nn, static
 from umiak.nn import functional as F
@@ -18,7 +18,9 @@ def test_batch_norm_tracks_statistics_only_while_training():
     np.testing.assert_allclose(layer._mean, (1 - old) * X.mean((0, 2, 3)), 1e-5)
     np.testing.assert_allclose(layer._variance, old + (1 - old) * X.var((0, 2, 3)), 1e-5)
     state = [value.numpy() for value in layer.state_dict().values()]
-    np.testing.assert_allclose(layer.eval()(x), ref.batch_norm(X, *state, 1e-5, False)[0], atol=1e-5)
+    np.testing.assert_allclose(
+        layer.eval()(x), ref.batch_norm(X, *state, 1e-5, False)[0], atol=1e-5
+    )
     np.testing.assert_array_equal(layer._mean, state[2])
 
 

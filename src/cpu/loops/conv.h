@@ -19,8 +19,8 @@ static void pack_columns(void *packed, const void *matrix, const int64_t *depths
         if (column == 1) {
             for (int64_t k = 0; k < depth; k++, to += PANEL) {
                 store(to, load_lanes(b + depths[k], width));
-                store(to + LANES, width > LANES ? load_lanes(b + depths[k] + LANES, width - LANES)
-                                                : splat(0));
+                store(to + LANES,
+                      width > LANES ? load_lanes(b + depths[k] + LANES, width - LANES) : splat(0));
             }
             continue;
         }

@@ -6,8 +6,8 @@
 
 enum { NORM_ROWS = 16 }; /* summed in registers at a time */
 
-UM_INLINE void sum_vector(T *sums, const um_pixels *p, bool has_grad, int64_t first, int64_t channel,
-                          int64_t lanes)
+UM_INLINE void sum_vector(T *sums, const um_pixels *p, bool has_grad, int64_t first,
+                          int64_t channel, int64_t lanes)
 {
     const T *x = (const T *)p->x + channel;
     const int count = has_grad ? 4 : 2;
@@ -105,7 +105,8 @@ UM_INLINE void write_normalised(const row_pass *r, int64_t offset, int64_t lanes
 {
     store_lanes((T *)r->row.out + offset,
                 fmadd(centred_at(r, offset, lanes) * r->scale,
-                      vector_at(r->row.weight, offset, lanes), vector_at(r->row.bias, offset, lanes)),
+                      vector_at(r->row.weight, offset, lanes),
+                      vector_at(r->row.bias, offset, lanes)),
                 lanes);
 }
 
@@ -117,7 +118,8 @@ static void layer_norm(const um_norm_row *row)
 
 UM_INLINE void add_gradients(row_pass *r, int64_t offset, int64_t lanes)
 {
-    vec unit = centred_at(r, offset, lanes) * r->scale, grad = vector_at(r->row.grad, offset, lanes);
+    vec unit = centred_at(r, offset, lanes) * r->scale,
+        grad = vector_at(r->row.grad, offset, lanes);
     vec weighted = grad * vector_at(r->row.weight, offset, lanes);
     r->sums[0] += weighted;
     r->sums[1] = fmadd(weighted, unit, r->sums[1]);

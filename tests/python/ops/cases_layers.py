@@ -3,13 +3,13 @@
 import math
 from functools import partial
 
-import layer_references as ref
 import numpy as np
 from op_calls import LARGE, SEED, data
 from op_references import philox
 from op_table import X, at_least_float32, case
 from op_values import REAL
 
+import layer_references as ref
 from umiak._C import ops
 
 

@@ -54,7 +54,7 @@ class _ConvNd(Layer):
         super().__init__()
         if groups < 1 or in_channels % groups or out_channels % groups:
             raise ValueError(
-                f"(InvalidArgument) {in_channels} and {out_channels} channels cannot make {groups} groups"
+                f"(InvalidArgument) {groups} groups do not divide {in_channels} and {out_channels}"
             )
         self._in_channels, self._out_channels, self._groups = in_channels, out_channels, groups
         self._kernel_size = for_each_axis(kernel_size, self._axes, "kernel_size")

@@ -51,7 +51,7 @@ class _Norm(Layer):
         if self._ranks and x.ndim not in self._ranks:
             ranks = " or ".join(map(str, self._ranks))
             raise ValueError(
-                f"(InvalidArgument) {type(self).__name__} takes {ranks} dims, not the shape {x.shape}"
+                f"(InvalidArgument) {type(self).__name__} takes {ranks} dims, not {x.shape}"
             )
 
     def _format(self, data_format: str | None) -> str:
