@@ -60,8 +60,8 @@ UM_API bool um_gradients(const um_grad_query *query, um_tensor **grads);
 typedef struct um_hook um_hook;
 
 /* Has each walk call `callback` with the tensor's whole gradient, before it stores that or goes on.
- * Its one output may be a replacement. Hooks run in the order in which they were added. The caller
- * releases the result, which leaves the hook in place. */
+ * Its one output may be a replacement. Hooks run in the order in which they were added, but
+ * um_gradients skips those of leaves. The caller releases the result, which leaves the hook on. */
 UM_API um_hook *um_hook_add(um_tensor *tensor, um_callback callback);
 UM_API void um_hook_release(um_hook *hook);
 

@@ -85,3 +85,18 @@ def is_compiled_with_xpu() -> bool:
 def get_all_custom_device_type() -> list[str]:
     """The names of the plug-in devices."""
     return []
+
+
+def is_compiled_with_custom_device(device_type: str) -> bool:
+    """Whether a plug-in device of that name can be used."""
+    return device_type in get_all_custom_device_type()
+
+
+def get_available_device() -> list[str]:
+    """The names that `set_device` takes."""
+    return ["cpu"]
+
+
+def synchronize(device: PlaceLike = None) -> None:
+    """Waits for the device's work. On the CPU an op has ended when it returns."""
+    as_place(device)

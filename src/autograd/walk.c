@@ -12,6 +12,7 @@ typedef struct {
     bool stores;  /* in the tensors' cells, rather than for the caller */
     bool creates; /* a tape of its own */
     bool retains;
+    bool hooks_leaves;
 } walk;
 
 static um_slot *slot_for(const walk *w, const um_node *node, int index)
@@ -152,7 +153,8 @@ static bool visit_node(const walk *w, const um_visit *visit)
         if (!slots[i].grad)
             continue;
         reached = true;
-        ok = !node->hooks || um_run_hooks(node, i, &slots[i].grad);
+        if (node->hooks && (node->op || w->hooks_leaves))
+            ok = um_run_hooks(node, i, &slots[i].grad);
         um_cell *cell = node->ports[node->n_in + i].cell;
         if (ok && w->stores && cell)
             ok = um_store_gradient(cell, slots[i].grad, !node->op);
@@ -240,7 +242,8 @@ bool um_walk(const um_grad_query *query, um_tensor **grads)
 {
     walk w = {.stores = !grads,
               .creates = query->flags & UM_CREATE_GRAPH,
-              .retains = query->flags & UM_RETAIN_GRAPH};
+              .retains = query->flags & UM_RETAIN_GRAPH,
+              .hooks_leaves = !grads || query->flags & UM_HOOK_LEAVES};
     um_mode before = um_mode_switch((um_mode){.no_grad = !w.creates});
     bool ok = run_walk(&w, query, grads);
     um_mode_switch(before);

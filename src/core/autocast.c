@@ -6,14 +6,16 @@
 
 typedef enum { PRODUCT, SCATTERING, DELICATE, OTHER, UNTOUCHED } op_class;
 
-/* The names of each class, each between spaces. */
+/* Lists of names, each between spaces. */
+static const char delicate_ops[] =
+    " acos asin atanh cosh cross_entropy cumprod cumsum erfinv exp expm1 group_norm layer_norm log"
+    " log10 log2 log_softmax logsumexp mean p_norm pow prod reciprocal rsqrt sinh softmax softplus"
+    " square sum tan ";
+
 static const char *const classes[] = {
     [PRODUCT] = " attention conv conv_transpose einsum linear matmul ",
     [SCATTERING] = " embedding interpolate scatter ",
-    [DELICATE] = " acos asin atanh cosh cross_entropy cumprod cumsum erfinv exp expm1 group_norm"
-                 " layer_norm log log10 log2 log_softmax logsumexp mean p_norm pow prod reciprocal"
-                 " rsqrt sinh softmax softplus square sum tan ",
-    [OTHER] = "",
+    [DELICATE] = delicate_ops,
     [UNTOUCHED] = " array_write cast clone full_like same shape view_scatter ",
 };
 

@@ -83,7 +83,8 @@ static bool run_backward(const um_step *step, um_tensor **operands, um_tensor **
                            .n_inputs = step->n_out,
                            .constants = inputs + step->n_out,
                            .n_constants = step->n_in - 2 * targets - step->n_out,
-                           .flags = is_last ? 0 : UM_RETAIN_GRAPH | UM_CREATE_GRAPH};
+                           .flags =
+                               UM_HOOK_LEAVES | (is_last ? 0 : UM_RETAIN_GRAPH | UM_CREATE_GRAPH)};
     if (!um_walk(&query, grads))
         return false;
     for (int i = 0; i < step->n_out; i++)

@@ -1,15 +1,6 @@
 /* Makes each allocation of a scenario fail in turn. The scenario must then report that, or still
  * give the right answer. The sanitizers find what an error path leaks. */
-#include "check.h"
-
-static long allocations, doomed;
-static bool stays_exhausted;
-
-static bool allow(size_t bytes)
-{
-    (void)bytes;
-    return stays_exhausted ? ++allocations < doomed : ++allocations != doomed;
-}
+#include "exhaust.h"
 
 static um_tensor *words(void)
 {
@@ -96,36 +87,10 @@ static um_tensor *program_built_and_run(void)
     return ok ? result : NULL;
 }
 
-static void fail_each_allocation(um_tensor *(*scenario)(void))
-{
-    um_tensor *expected = scenario();
-    long refused = 0;
-    bool ok = CHECK(expected);
-    for (doomed = 1, allocations = 1; ok && doomed <= allocations; doomed++) {
-        um_frame frame = um_frame_open();
-        um_error_clear();
-        allocations = 0;
-        um_set_allocation_hook(allow);
-        um_tensor *result = scenario();
-        um_set_allocation_hook(NULL);
-        refused += !result;
-        ok = result ? CHECK(close_to(result, expected, 0))
-                    : CHECK(error_is(UM_RESOURCE_EXHAUSTED, "out of memory"));
-        if (!ok)
-            fprintf(stderr, "    when allocation %ld fails\n", doomed);
-        um_frame_close(frame);
-        allocations += allocations == doomed; /* go on until a run meets no failure */
-    }
-    CHECK(refused > 50 && um_grad_enabled() && !um_program_build(NULL));
-}
-
 int main(void)
 {
-    for (int mode = 0; mode < 2; mode++) {
-        stays_exhausted = mode;
-        RUN(fail_each_allocation(eager_training_step));
-        RUN(fail_each_allocation(writes_through_views));
-        RUN(fail_each_allocation(program_built_and_run));
-    }
+    RUN(fail_each_allocation(eager_training_step));
+    RUN(fail_each_allocation(writes_through_views));
+    RUN(fail_each_allocation(program_built_and_run));
     return failures != 0;
 }

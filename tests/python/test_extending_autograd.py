@@ -36,7 +36,7 @@ def test_a_leaf_hook_sees_each_pass_alone_until_it_is_removed():
     handle = x.register_hook(lambda grad: grad * 5)
     for _ in range(2):
         (x * 2).backward()
-    assert umiak.grad(x * 2, x)[0].item() == 10
+    assert umiak.grad(x * 2, x)[0].item() == 2  # as in Paddle
     assert [handle.remove(), handle.remove()] == [True, False]
     (x * 2).backward()
     assert x.grad.item() == 22
@@ -51,7 +51,9 @@ def test_a_hook_may_remove_itself_and_add_another():
         return grad * 10
 
     handle = x.register_hook(once)
-    assert [umiak.grad(x * 1, x)[0].item() for _ in range(2)] == [10, 2]
+    for _ in range(2):
+        (x * 1).backward()
+    assert x.grad.item() == 10 + 2
 
 
 def test_a_hook_that_writes_to_its_gradient_spoils_no_other():
@@ -108,10 +110,11 @@ def test_a_hook_in_a_program(static_mode):
     x = variable("x", [])
     y = x * 3
     handle = y.register_hook(lambda grad: grad * umiak.to_tensor(10.0))
+    x.register_hook(lambda grad: -grad)
     slope = static.gradients(y * 2, x)
-    assert run(slope, x=1) == [60]
+    assert run(slope, x=1) == [-60]
     handle.remove()
-    assert run(slope, x=1) == [6]
+    assert run(slope, x=1) == [-6]
     assert not umiak.in_dynamic_mode()
 
 

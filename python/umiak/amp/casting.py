@@ -103,7 +103,7 @@ def auto_cast(
 ) -> Iterator[None]:
     """Inside the block, products and convolutions run in the half type `dtype`.
 
-    At level "OD" all else runs in float32. At "O1" only the ops that need its range do, and the rest
+    At level "OD" all else runs in float32. At "O1" only ops that need its range do, and the rest
     take their widest operand's dtype. At "O2" nearly all do that, or without `use_promote` run in
     half. "O0" casts nothing. The lists name Paddle's operators to run in half and in float32.
     """

@@ -42,6 +42,9 @@ class GradScaler:
     `decr_ratio` after `decr_every_n_nan_or_inf` bad ones. Disabled, it only passes calls on.
     """
 
+    _scale: float
+    _init_loss_scaling: float
+
     def __init__(
         self,
         enable: bool = True,
@@ -87,10 +90,10 @@ class GradScaler:
             return
         if id(optimizer) in self._overflowed:
             raise RuntimeError("unscale_: the gradients were unscaled since the last update()")
-        finite = [self._unscale(p) for p in _parameters(optimizer) if p.grad is not None]
+        with no_grad():
+            finite = [self._unscale(p) for p in _parameters(optimizer) if p.grad is not None]
         self._overflowed[id(optimizer)] = not all(finite)
 
-    @no_grad()
     def _unscale(self, parameter: Any) -> bool:
         if parameter.grad.is_selected_rows():
             parameter.grad = parameter.grad.to_dense()

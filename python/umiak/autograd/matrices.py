@@ -21,7 +21,7 @@ class Jacobian:
         for tensor in (ys, xs):
             if not first <= tensor.ndim <= first + 1:
                 raise ValueError(
-                    f"jacobian: {first} or {first + 1} dims are needed, not the shape {tensor.shape}"
+                    f"jacobian: {first} or {first + 1} dims are needed, not {tensor.shape}"
                 )
         self._ys, self._xs = ys, xs
         self._rows: dict[int | None, Tensor] = {}

@@ -55,7 +55,7 @@ def _tensors_in(items: Iterable[Any]) -> list[Tensor]:
 
 
 def _refilled(items: Iterable[Any], kind: type, supply: Iterable[Any]) -> list[Any]:
-    """The items, with one from the supply in each place that `_tensors_in` looks at for a `kind`."""
+    """The items, with the supply in place of each `kind` among them or in their lists."""
     values = iter(supply)
 
     def refill(item: Any) -> Any:

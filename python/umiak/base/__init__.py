@@ -4,7 +4,18 @@ from .._C import Tensor as Variable
 from ..device import CPUPlace, CUDAPlace, CustomPlace, is_compiled_with_cuda
 from ..framework import ParamAttr, Program, get_flags, set_flags
 from ..framework.program import default_main_program, default_startup_program, program_guard
-from ..static import Executor, Scope, global_scope, gradients, scope_guard
+from ..static import (
+    BuildStrategy,
+    CompiledProgram,
+    Executor,
+    Scope,
+    cpu_places,
+    device_guard,
+    global_scope,
+    gradients,
+    name_scope,
+    scope_guard,
+)
 from ..utils import unique_name
 from . import core, framework
 from .lod_tensor import create_lod_tensor

@@ -215,7 +215,7 @@ class building:
 
 
 def as_callback(function: Callable[..., Sequence[Any]]) -> Callable[[list[Any]], Sequence[Any]]:
-    """What the extension can call. It has left static mode for the call, and so must the package."""
+    """What the extension can call. It leaves static mode for that, and so must the package."""
 
     def call(tensors: list[Any]) -> Sequence[Any]:
         before, mode.building = mode.building, None

@@ -9,8 +9,21 @@ from ..framework.program import (
     default_startup_program,
     program_guard,
 )
+from ..metric import accuracy
 from . import io, nn
+from .averaging import ExponentialMovingAverage
 from .backward import append_backward, gradients
+from .callbacks import Print, py_func
+from .compiler import (
+    BuildStrategy,
+    CompiledProgram,
+    ExecutionStrategy,
+    cpu_places,
+    cuda_places,
+    device_guard,
+    name_scope,
+)
 from .executor import Executor, Scope, global_scope, scope_guard
 from .input import InputSpec
 from .io import load, load_program_state, save, set_program_state
+from .variables import create_global_var

@@ -34,8 +34,16 @@ def append_backward(
     loss: Tensor,
     parameter_list: Iterable[Tensor | str] | None = None,
     no_grad_set: Iterable[Tensor | str] | None = None,
+    callbacks: Sequence[Any] | None = None,
+    checkpoints: Sequence[Tensor] | None = None,
+    distop_context: Any = None,
 ) -> list[tuple[Tensor, Tensor]]:
-    """(parameter, gradient) for each trainable parameter that the loss depends on."""
+    """(parameter, gradient) for each trainable parameter that the loss depends on.
+
+    `checkpoints` is a hint for saving memory.
+    """
+    if callbacks or distop_context is not None:
+        raise NotImplementedError("append_backward: umiak has no gradient ops to call back with")
     parameters = _variables(loss, parameter_list) or program_of(loss).all_parameters()
     grads = gradients(loss, parameters, no_grad_set=no_grad_set) if parameters else []
     return [(parameter, grad) for parameter, grad in zip(parameters, grads) if grad is not None]

@@ -15,6 +15,7 @@ from ..autograd import as_list
 from ..device import PlaceLike, as_place
 from ..framework.program import Block, Program, default_main_program
 from ..tensor.interop import real_tensor
+from .compiler import CompiledProgram
 
 
 class _ScopedTensor(Tensor):
@@ -109,7 +110,7 @@ class Executor:
 
     def run(
         self,
-        program: Program | None = None,
+        program: Program | CompiledProgram | None = None,
         feed: Mapping[str, Any] | None = None,
         fetch_list: Any = None,
         feed_var_name: str = "feed",
@@ -125,6 +126,7 @@ class Executor:
         pruned and their plans cached, so the other options change nothing.
         """
         program = default_main_program() if program is None else program
+        program = program._program if isinstance(program, CompiledProgram) else program
         if not isinstance(program, Program):
             raise TypeError(f"a Program is needed, not {type(program).__name__}")
         if not isinstance(feed, (Mapping, type(None))):

@@ -119,7 +119,7 @@ def while_loop(
     is_test: bool = False,
     name: str | None = None,
 ) -> list[Any]:
-    """Replaces the variables by `body(*variables)` while `cond(*variables)` holds, and returns them.
+    """Replaces the variables by `body(*variables)` while `cond(*variables)`, and returns them.
 
     They are nests of tensors and tensor arrays. Each keeps its dtype and rank, but its dims may
     change. The body may also write in place to tensors from outside. Gradients flow through all

@@ -12,16 +12,30 @@ from ..framework.dtypes import DTypeLike
 from ..framework.parameter import make_parameter
 from ..nn import functional
 from ..tensor._arguments import axis_index
-from ..tensor.math import activate, add_n
+from ..tensor.math import add_n
 from ..utils import unique_name
+from ._parts import activated
+from .callbacks import py_func
 from .control_flow import case, cond, switch_case
+from .convolution import conv2d, conv2d_transpose, conv3d, conv3d_transpose
 from .loop import while_loop
+from .norms import batch_norm, group_norm, instance_norm, layer_norm, prelu
 
 __all__ = [
+    "batch_norm",
     "case",
     "cond",
+    "conv2d",
+    "conv2d_transpose",
+    "conv3d",
+    "conv3d_transpose",
     "embedding",
     "fc",
+    "group_norm",
+    "instance_norm",
+    "layer_norm",
+    "prelu",
+    "py_func",
     "sequence_first_step",
     "sequence_last_step",
     "sequence_pool",
@@ -85,7 +99,7 @@ def fc(
         products.append(functional.linear(ops.flatten(tensor, (first, -1)), weight))
     total = products[0] if len(products) == 1 else add_n(products)
     bias = make_parameter(owner, [size], total.dtype, bias_attr, True, None)
-    return activate(total if bias is None else total + bias, activation)
+    return activated(total if bias is None else total + bias, activation)
 
 
 def embedding(

@@ -25,7 +25,7 @@ class TensorArray:
 
     clock = itertools.count()
 
-    # When each array was made whose shape proved wrong after a read. A loop then builds its body anew.
+    # The `_made_at` of each array whose dims changed after a read, so that loops build anew.
     outgrown: list[int] = []  # noqa: RUF012
 
     def __init__(self, dtype: dtypes.dtype) -> None:
@@ -88,7 +88,7 @@ def create_array(
 
 
 def array_write(x: Tensor, i: Integer, array: Array | None = None) -> Array:
-    """Replaces item `i`, or appends if `i` is the length. Returns the array, new if none is given."""
+    """Replaces item `i`, or appends if `i` is the length. Returns the array, or a new one."""
     need_tensor("array_write", x)
     array = create_array(x.dtype) if array is None else array
     _need_array("array_write", array)
