@@ -24,7 +24,7 @@ from umiak.vision.models import _pretrained
         ("alexnet", {"num_classes": 0}, 4170794222, [256, 1, 1]),
     ],
 )
-def test_a_model_has_paddles_keys_and_shapes(name, options, fingerprint, output):
+def test_a_model_has_paddles_keys_and_shapes(static_mode, name, options, fingerprint, output):
     network = getattr(models, name)(**options)
     layout = [(key, tensor.shape) for key, tensor in network.state_dict().items()]
     assert zlib.crc32(str(layout).encode()) == fingerprint

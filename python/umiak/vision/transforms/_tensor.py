@@ -9,7 +9,8 @@ from typing import Any, Callable
 
 from ..._C import Tensor
 from ...framework import dtypes
-from ...nn import functional as F
+from ...nn.functional import padding
+from ...nn.functional.resampling import grid_sample, interpolate
 from ...tensor.creation import arange, ones_like, to_tensor
 from ...tensor.manipulation import concat
 from . import _matrices
@@ -54,7 +55,7 @@ def channels(img: Tensor) -> int:
 
 
 def resize(img: Tensor, height: int, width: int, interpolation: str) -> Tensor:
-    return _on_real_batch(img, lambda x: F.interpolate(x, [height, width], mode=interpolation))
+    return _on_real_batch(img, lambda x: interpolate(x, [height, width], mode=interpolation))
 
 
 def pad(img: Tensor, borders: Sequence[int], fill: Any, mode: str) -> Tensor:
@@ -66,8 +67,8 @@ def pad(img: Tensor, borders: Sequence[int], fill: Any, mode: str) -> Tensor:
 
     def padded(x: Tensor) -> Tensor:
         if len(set(fills)) == 1:
-            return F.pad(x, widths, mode, fills[0])
-        return concat([F.pad(x[:, i : i + 1], widths, mode, f) for i, f in enumerate(fills)], 1)
+            return padding.pad(x, widths, mode, fills[0])
+        return concat([padding.pad(x[:, i : i + 1], widths, mode, f) for i, f in enumerate(fills)], 1)
 
     return _on_real_batch(img, padded)
 
@@ -97,10 +98,10 @@ def warp(
 
     def warped(x: Tensor) -> Tensor:
         grid = _grid(matrix, height, width, x) * ones_like(x[:, :1, :1, :1])
-        result = F.grid_sample(x, grid, interpolation, align_corners=False)
+        result = grid_sample(x, grid, interpolation, align_corners=False)
         if not any(fills):
             return result
-        covered = F.grid_sample(ones_like(x[:, :1]), grid, interpolation, align_corners=False)
+        covered = grid_sample(ones_like(x[:, :1]), grid, interpolation, align_corners=False)
         return result + (1 - covered) * _per_channel(fills, x)
 
     return _on_real_batch(img, warped)
