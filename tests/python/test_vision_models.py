@@ -20,7 +20,12 @@ from umiak.vision.models import _pretrained
         ("mobilenet_v2", {"scale": 0.35, "num_classes": 5}, 1586635383, [5]),
         ("mobilenet_v3_small", {"scale": 0.75, "num_classes": 5}, 3392383080, [5]),
         ("mobilenet_v3_large", {"num_classes": 5}, 1266404320, [5]),
-        ("vgg11", {"batch_norm": True, "num_classes": 0, "with_pool": False}, 1471610410, [512, 2, 2]),
+        (
+            "vgg11",
+            {"batch_norm": True, "num_classes": 0, "with_pool": False},
+            1471610410,
+            [512, 2, 2],
+        ),
         ("alexnet", {"num_classes": 0}, 4170794222, [256, 1, 1]),
     ],
 )

@@ -68,7 +68,9 @@ def pad(img: Tensor, borders: Sequence[int], fill: Any, mode: str) -> Tensor:
     def padded(x: Tensor) -> Tensor:
         if len(set(fills)) == 1:
             return padding.pad(x, widths, mode, fills[0])
-        return concat([padding.pad(x[:, i : i + 1], widths, mode, f) for i, f in enumerate(fills)], 1)
+        return concat(
+            [padding.pad(x[:, i : i + 1], widths, mode, f) for i, f in enumerate(fills)], 1
+        )
 
     return _on_real_batch(img, padded)
 
