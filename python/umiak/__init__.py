@@ -12,6 +12,7 @@ from .device import (
     CustomPlace,
     get_device,
     is_compiled_with_cuda,
+    is_compiled_with_custom_device,
     is_compiled_with_rocm,
     is_compiled_with_xpu,
     set_device,
