@@ -50,8 +50,8 @@ def index_select(
     x: Tensor, index: Tensor, axis: int = 0, name: str | None = None, *, out: Tensor | None = None
 ) -> Tensor:
     """The slices of x that `index` names along an axis."""
-    if not isinstance(index, Tensor):
-        raise invalid("index_select", f"the index is a Tensor, not {type(index).__name__}")
+    if not isinstance(x, Tensor) or not isinstance(index, Tensor):
+        raise invalid("index_select", "x and the index must be Tensors")
     if isinstance(axis, int) and not -x.ndim <= axis < x.ndim:
         raise IndexError(f"(OutOfRange) index_select: the shape {x.shape} has no axis {axis}")
     try:

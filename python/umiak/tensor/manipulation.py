@@ -172,6 +172,8 @@ def split(
     x: Tensor, num_or_sections: int | Sequence[Integer], axis: Integer = 0, name: str | None = None
 ) -> list[Tensor]:
     """A number of equal parts, or parts of the given sizes, one of which may be -1."""
+    if isinstance(axis, float):
+        raise TypeError(f"(InvalidArgument) split: the axis must be an integer, not {axis}")
     sizes: Sequence[Integer]
     if isinstance(num_or_sections, (Sequence, Tensor)):
         sizes = num_or_sections
