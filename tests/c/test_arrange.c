@@ -12,8 +12,7 @@ static void orders(um_tensor *x, um_tensor *y, int axis)
     OBSERVE(um_cumargmax(x, axis));
     OBSERVE(um_cumargmin(x, axis));
     OBSERVE(um_argsort(x, axis, true));
-    OBSERVE(um_topk(x, 1, axis, true, &indices));
-    OBSERVE(indices);
+    OBSERVE(um_topk(x, 1, axis, true, &indices) ? indices : NULL);
     OBSERVE(um_searchsorted(um_sort(x, -1, false, NULL), y, axis));
 }
 
