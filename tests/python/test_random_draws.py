@@ -1,7 +1,6 @@
 """Each sampler against its distribution, and the generator's state."""
 
 import collections
-import pickle
 
 import numpy as np
 import pytest
@@ -76,14 +75,16 @@ def test_every_permutation_is_as_likely():
     assert stats.chisquare(list(seen.values())).pvalue > 0.001
 
 
-def test_a_saved_state_repeats_the_draws():
+def test_a_saved_state_repeats_the_draws(tmp_path):
     def draws():
         return [umiak.rand([3]).tolist(), umiak.randperm(9).tolist(), umiak.Generator().random()]
 
     draws()
-    state, expected = pickle.dumps(umiak.get_rng_state()), draws()
+    path = str(tmp_path / "state.pd")
+    umiak.save({"rng": umiak.get_rng_state()}, path)
+    expected = draws()
     assert umiak.seed(77).initial_seed() == 77
-    umiak.set_rng_state(pickle.loads(state))
+    umiak.set_rng_state(umiak.load(path)["rng"])
     assert draws() == expected != draws()
 
 

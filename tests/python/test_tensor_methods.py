@@ -38,6 +38,7 @@ def test_a_result_of_another_kind_takes_the_tensors_place():
     assert x.cast_("float64").dtype is umiak.float64
     assert x.less_than_(2).tolist() == [True, False]
     assert x.dtype is umiak.bool
+    assert umiak.arange(3).clip_(0.5, 1.5).dtype is umiak.int64
 
 
 @pytest.mark.parametrize("write", [lambda x: x.sinh_(), lambda x: x.cast_("float32")])

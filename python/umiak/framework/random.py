@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Sequence
+from collections import OrderedDict
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
 from .. import _C
@@ -16,7 +17,7 @@ _state = cast(Any, _C.Tensor)._rng_state
 
 
 class GeneratorState(NamedTuple):
-    """All that is needed to repeat the draws that follow. Any pair of integers will do for one."""
+    """All that is needed to repeat the draws that follow."""
 
     seed: int
     calls: int
@@ -24,6 +25,10 @@ class GeneratorState(NamedTuple):
     def current_seed(self) -> int:
         """The seed that the generator was last restarted with."""
         return self.seed
+
+    def __reduce__(self) -> Any:
+        """It is saved as a dict, since a checkpoint holds only plain data."""
+        return OrderedDict, (), None, None, iter(self._asdict().items())
 
 
 class Generator:
@@ -36,9 +41,10 @@ class Generator:
         """The present state."""
         return GeneratorState(*_state())
 
-    def set_state(self, state: Sequence[int]) -> None:
-        """Goes on from a state that `get_state` gave."""
-        seed, calls = map(operator.index, state)
+    def set_state(self, state: Sequence[int] | Mapping[str, int]) -> None:
+        """Goes on from a state that `get_state` gave, or that was loaded from a checkpoint."""
+        pair = GeneratorState(**state) if isinstance(state, Mapping) else state
+        seed, calls = map(operator.index, pair)
         _state(seed, calls)
 
     def manual_seed(self, seed: int) -> Generator:

@@ -27,6 +27,13 @@ def _kind(x: Tensor) -> int:
     return (x.dtype is not dtypes.bool_) + (x.dtype not in dtypes.INTEGRAL)
 
 
+def _retypes(writer: str, x: Tensor, result: Tensor) -> bool:
+    """Whether x takes the result's dtype, rather than the reverse."""
+    if writer == "cast_":
+        return result.dtype is not x.dtype
+    return writer != "clip_" and _kind(result) != _kind(x)
+
+
 def replace(x: Tensor, result: Tensor, writer: str) -> Tensor:
     """Makes x stand for a result that its storage cannot hold."""
     learns = x.is_leaf and not x.stop_gradient
@@ -56,7 +63,7 @@ def overwrite(x: Tensor, function: Function, /, *args: Any, **kwargs: Any) -> Te
             f"(InvalidArgument) {writer}: a result of shape {result.shape} "
             f"cannot be written over the shape {x.shape}"
         )
-    if _kind(result) != _kind(x) or (writer == "cast_" and result.dtype is not x.dtype):
+    if _retypes(writer, x, result):
         return replace(x, result, writer)
     x._write(result)
     return x
