@@ -8,7 +8,6 @@ from typing import Any
 from .._C import Tensor, ops
 from ..autograd import no_grad
 from ..framework.dtypes import FLOATS
-from . import utils as utils
 
 __all__ = ["ClipGradByGlobalNorm", "ClipGradByNorm", "ClipGradByValue"]
 

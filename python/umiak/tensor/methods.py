@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import importlib
+from types import ModuleType
 from typing import Any, Callable
 
 from .. import _C
 from .._C import Tensor
-from .._gather import gather
 from ..framework import dtypes, program
 from . import indexing, interop
 from ._arguments import Operand, documented
@@ -16,20 +16,12 @@ from ._in_place import in_place_form, overwrite
 from ._members import Contents, Properties
 from ._method_names import IN_PLACE, LINALG_METHODS, METHODS
 from ._protocols import Protocols
+from .indexing import where
 
 
 def where_(condition: Tensor, x: Tensor, y: Operand, name: str | None = None) -> Tensor:
     """`where`, written over x."""
-    return overwrite(x, FUNCTIONS["where"], condition, x, y)
-
-
-def _with_in_place_forms(functions: dict[str, Any]) -> dict[str, Any]:
-    """A form that a module defines itself takes the place of the generic one."""
-    forms = {f"{n}_": in_place_form(functions[n], n) for n in IN_PLACE if n in functions}
-    return {"where_": where_, **forms, **functions}
-
-
-FUNCTIONS = _with_in_place_forms(gather("umiak.tensor"))
+    return overwrite(x, where, condition, x, y)
 
 
 def _from_linalg(name: str) -> Callable[..., Any]:
@@ -43,10 +35,10 @@ class _Bare:
     """Has just the attributes that Python gives every class."""
 
 
-def _install() -> None:
+def _install(functions: dict[str, Any]) -> None:
     listed = {*METHODS, *LINALG_METHODS}
     methods = {name: _from_linalg(name) for name in LINALG_METHODS}
-    methods.update({n: f for n, f in FUNCTIONS.items() if n in listed or n.endswith("_")})
+    methods.update({n: f for n, f in functions.items() if n in listed or n.endswith("_")})
     for members in (Properties, Contents, Conversions, Protocols):
         methods.update({n: member for n, member in vars(members).items() if n not in vars(_Bare)})
     for name, value in methods.items():
@@ -56,4 +48,12 @@ def _install() -> None:
     )
 
 
-_install()
+def complete(package: dict[str, Any]) -> list[str]:
+    """Adds the in-place forms to the package, installs the methods, and names the exports."""
+    package["where_"] = where_
+    for name in IN_PLACE:
+        if f"{name}_" not in package:  # a module may define a better form
+            package[f"{name}_"] = in_place_form(package[name], name)
+    exports = {n: v for n, v in package.items() if n[0] != "_" and not isinstance(v, ModuleType)}
+    _install(exports)
+    return list(exports)

@@ -1,9 +1,22 @@
 """The layers' computations, as functions."""
 
-from ..._gather import gather
 from ...tensor import diag_embed, sigmoid, tanh
-from .activation import log_softmax, relu, softmax
-from .common import embedding, linear, one_hot
-from .loss import cross_entropy, mse_loss, square_error_cost
-
-globals().update(gather(__name__))
+from .activation import *
+from .common import *
+from .conv import *
+from .distance import *
+from .dropout import *
+from .flash_attention import *
+from .loss_alignment import *
+from .loss_entropy import *
+from .loss_many_classes import *
+from .loss_margin import *
+from .loss_pointwise import *
+from .norm import *
+from .padding import *
+from .pooling import *
+from .pooling_by_index import *
+from .rearranging import *
+from .resampling import *
+from .sdpa import *
+from .sequence import *
