@@ -31,7 +31,7 @@ target_compile_options(umiak_flags INTERFACE
   $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>) # not every elementwise loop vectorises
 target_compile_definitions(umiak_flags INTERFACE _GNU_SOURCE UM_VERSION="${PROJECT_VERSION}")
 target_include_directories(umiak_flags INTERFACE include src ${CMAKE_BINARY_DIR}/listed)
-target_link_libraries(umiak_flags INTERFACE Threads::Threads m)
+target_link_libraries(umiak_flags INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
 
 # Lists the families by the arrays that end their files.
 function(list_families folder pattern macro_name)

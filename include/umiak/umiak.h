@@ -2,13 +2,26 @@
 #ifndef UMIAK_H
 #define UMIAK_H
 
+#include "umiak/activation.h"
+#include "umiak/alignment.h"
+#include "umiak/arrange.h"
+#include "umiak/autocast.h"
 #include "umiak/autograd.h"
+#include "umiak/callback.h"
 #include "umiak/error.h"
+#include "umiak/linalg.h"
+#include "umiak/math.h"
+#include "umiak/nn.h"
 #include "umiak/op.h"
 #include "umiak/ops.h"
+#include "umiak/optimizers.h"
+#include "umiak/order.h"
 #include "umiak/paddle.h"
 #include "umiak/program.h"
+#include "umiak/random.h"
+#include "umiak/recurrent.h"
 #include "umiak/runtime.h"
+#include "umiak/spatial.h"
 #include "umiak/tensor.h"
 
 #endif

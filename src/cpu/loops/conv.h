@@ -9,21 +9,31 @@ enum {
     DEPTHWISE_ROWS = 5,
 };
 
+/* A row at a time, so that b is read in the order in which it lies. */
+static void pack_dense_rows(T *packed, const T *b, const int64_t *depths, int64_t depth,
+                            int64_t columns)
+{
+    for (int64_t k = 0; k < depth; k++)
+        for (int64_t first = 0; first < columns; first += PANEL) {
+            const T *from = b + depths[k] + first;
+            T *to = packed + first * depth + k * PANEL;
+            int64_t left = columns - first;
+            store(to, load_lanes(from, left));
+            store(to + LANES, left > LANES ? load_lanes(from + LANES, left - LANES) : splat(0));
+        }
+}
+
 static void pack_columns(void *packed, const void *matrix, const int64_t *depths, int64_t depth,
                          int64_t column, int64_t columns)
 {
+    if (column == 1) {
+        pack_dense_rows(packed, matrix, depths, depth, columns);
+        return;
+    }
     T *to = packed;
     for (int64_t first = 0; first < columns; first += PANEL) {
         const T *b = (const T *)matrix + first * column;
         int64_t width = um_least(PANEL, columns - first);
-        if (column == 1) {
-            for (int64_t k = 0; k < depth; k++, to += PANEL) {
-                store(to, load_lanes(b + depths[k], width));
-                store(to + LANES,
-                      width > LANES ? load_lanes(b + depths[k] + LANES, width - LANES) : splat(0));
-            }
-            continue;
-        }
         if (width < PANEL)
             memset(to, 0, (size_t)depth * PANEL * sizeof(T));
         for (int64_t k = 0; k < depth; k++, to += PANEL)

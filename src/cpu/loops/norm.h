@@ -15,9 +15,14 @@ UM_INLINE void sum_vector(T *sums, const um_pixels *p, bool has_grad, int64_t fi
     for (int64_t row = first; row < um_least(first + NORM_ROWS, p->rows); row++) {
         vec d = load_lanes(x + row * p->channels, lanes) - origin;
         totals[0] += d;
+        /* The hardware does not see the next rows coming, since these are read by columns. */
+        int64_t ahead =
+            (first + NORM_ROWS) * p->channels + channel * NORM_ROWS + (row - first) * LANES;
+        __builtin_prefetch((const T *)p->x + ahead);
         totals[1] = fmadd(d, d, totals[1]);
         if (has_grad) {
             vec grad = load_lanes((const T *)p->grad + row * p->channels + channel, lanes);
+            __builtin_prefetch((const T *)p->grad + ahead);
             totals[2] += grad;
             totals[3] = fmadd(grad, d, totals[3]);
         }
