@@ -1,6 +1,5 @@
 /* Sweeps convolution, pooling, the norms, dropout and attention, forward and backward. */
 #include "sweep.h"
-#include "umiak/nn.h"
 
 static um_tensor *tracked(uint64_t seed, um_ints shape)
 {

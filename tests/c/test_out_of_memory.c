@@ -34,6 +34,24 @@ static um_tensor *eager_training_step(void)
     return ok ? loss_of(words(), table, weight) : NULL;
 }
 
+static um_tensor *layers_and_their_gradients(void)
+{
+    um_tensor *x = leaf(um_reshape(weights(4, 18), UM_INTS(2, 2, 3, 6))),
+              *scale = leaf(VECTOR(1, 2));
+    um_tensor *weight = leaf(um_reshape(weights(2, 8), UM_INTS(2, 2, 2, 2)));
+    um_conv_options conv = {UM_INTS(1, 2), UM_INTS(1, 1, 1, 1), UM_INTS(1, 1), 1};
+    um_pool_options pool = {UM_INTS(2, 2), UM_INTS(1, 1), UM_NO_INTS, false, false};
+    um_norm_state state = {scale, scale, VECTOR(0, 0), VECTOR(1, 1)};
+    um_seed(1);
+    um_tensor *y = um_batch_norm(um_conv(x, weight, scale, conv), state, 0.1, true, 0.5);
+    y = um_avg_pool(um_max_pool(um_batch_norm(y, state, 0.1, false, 0), pool, NULL), pool, true);
+    y = um_layer_norm(um_swap_axes(um_dropout(y, 0.25), 1, 3), scale, scale, 3, 0.1);
+    y = um_attention(y, y, y, (um_attention_options){um_number(1), 1, 0.25, true});
+    bool ok = um_backward(um_square(y), NULL, UM_RETAIN_GRAPH);
+    um_tensor *slope = gradient(um_square(y), x, UM_CREATE_GRAPH | UM_RETAIN_GRAPH);
+    return ok ? um_add(total(um_grad_of(weight)), total(slope)) : NULL;
+}
+
 static um_tensor *writes_through_views(void)
 {
     um_tensor *x = leaf(weights(3, 3)), *y = um_exp(um_clone(x)), *z = um_clone(y), *parts[9];
@@ -90,6 +108,7 @@ static um_tensor *program_built_and_run(void)
 int main(void)
 {
     RUN(fail_each_allocation(eager_training_step));
+    RUN(fail_each_allocation(layers_and_their_gradients));
     RUN(fail_each_allocation(writes_through_views));
     RUN(fail_each_allocation(program_built_and_run));
     return failures != 0;
