@@ -23,6 +23,9 @@ class PaddleAlias:
 
         real = util.find_spec(_real_name(name))
         if real is None:
+            # An import gets the reason, while importlib.util.find_spec must get None.
+            if sys._getframe(1).f_back.f_code.co_name == "_find_and_load_unlocked":  # type: ignore[union-attr]
+                raise ModuleNotFoundError(f"umiak lacks '{name}'", name=name)
             return None
         spec = util.spec_from_loader(name, self, origin=real.origin)  # type: ignore[arg-type]
         assert spec is not None
@@ -35,7 +38,12 @@ class PaddleAlias:
     def exec_module(self, module: "ModuleType") -> None:
         from importlib import import_module
 
-        sys.modules[module.__name__] = import_module(_real_name(module.__name__))
+        real = _real_name(module.__name__)
+        sys.modules[module.__name__] = import_module(real)
+        # Importing a loaded submodule anew would bind it over a function of its name: `alexnet`.
+        for name, loaded in list(sys.modules.items()):
+            if name.startswith(real + "."):
+                sys.modules.setdefault(module.__name__ + name[len(real) :], loaded)
 
 
 def _real_name(name: str) -> str:

@@ -1,10 +1,13 @@
 """umiak: a small, fast tensor and deep-learning framework with PaddlePaddle's API."""
 
-import importlib as _importlib
 import typing as _typing
 
+from . import _namespace  # first, since it equips the modules that follow
+
+# isort: split
 from . import version
 from ._alias import install_as_paddle
+from ._C import Size
 from .autograd import enable_grad, grad, is_grad_enabled, no_grad, set_grad_enabled
 from .device import (
     CPUPlace,
@@ -43,52 +46,43 @@ from .tensor import *
 # Clients compare it, so it is the version of the Paddle API. umiak's own is version.umiak.
 __version__ = version.full_version
 
-_LAZY = (
-    "amp",
-    "base",
-    "callbacks",
-    "distributed",
-    "fluid",
-    "geometric",
-    "hapi",
-    "io",
-    "linalg",
-    "metric",
-    "nn",
-    "optimizer",
-    "pir_utils",
-    "ragged",
-    "regularizer",
-    "runtime",
-    "static",
-    "vision",
+_namespace.defer(
+    __name__,
+    [
+        "amp",
+        "base",
+        "callbacks",
+        "distributed",
+        "fluid",
+        "geometric",
+        "hapi",
+        "io",
+        "linalg",
+        "metric",
+        "nn",
+        "optimizer",
+        "pir_utils",
+        "ragged",
+        "regularizer",
+        "runtime",
+        "static",
+        "vision",
+    ],
+    DataParallel="distributed",
+    LazyGuard="framework.parameter",
+    Model="hapi",
+    autocast="amp",
+    batch="io.readers",
+    flops="hapi",
+    get_autocast_cpu_dtype="amp",
+    get_autocast_dtype="amp",
+    get_autocast_gpu_dtype="amp",
+    is_autocast_enabled="amp",
+    load="framework.io",
+    save="framework.io",
+    summary="hapi",
 )
 
-# The module that each of these names comes from, when it is first used.
-_LAZY_NAMES = {
-    "DataParallel": "distributed",
-    "LazyGuard": "framework.parameter",
-    "Model": "hapi",
-    "autocast": "amp",
-    "batch": "io.readers",
-    "flops": "hapi",
-    "get_autocast_cpu_dtype": "amp",
-    "get_autocast_dtype": "amp",
-    "get_autocast_gpu_dtype": "amp",
-    "is_autocast_enabled": "amp",
-    "load": "framework.io",
-    "save": "framework.io",
-    "summary": "hapi",
-}
+if _typing.TYPE_CHECKING:
 
-
-def __getattr__(name: str) -> _typing.Any:
-    if name in _LAZY_NAMES:
-        return getattr(_importlib.import_module(f"{__name__}.{_LAZY_NAMES[name]}"), name)
-    if name in _LAZY:
-        return _importlib.import_module(f"{__name__}.{name}")
-    raise AttributeError(f"umiak lacks 'paddle.{name}'")
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *_LAZY, *_LAZY_NAMES})
+    def __getattr__(name: str) -> _typing.Any: ...

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -28,4 +27,4 @@ def bundled_libraries() -> Iterator[str]:
 def prefer_bundled_lapack() -> None:
     path = next(bundled_libraries(), None)
     if path is not None:
-        ctypes.CDLL(_C.__file__).um_prefer_lapack(os.fsencode(path))
+        _C.prefer_lapack(os.fsencode(path))

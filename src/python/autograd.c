@@ -69,26 +69,6 @@ static PyObject *hook_remove(PyObject *args)
     return hook ? PyBool_FromLong(um_hook_remove(hook)) : NULL;
 }
 
-static traverseproc traverse_attributes;
-
-/* A hook often refers to its own tensor. That cycle is garbage if only the tensor leads to it. */
-static int traverse_with_hooks(PyObject *self, visitproc visit, void *arg)
-{
-    const um_tensor *tensor = ((tensor_object *)self)->tensor;
-    const um_node *node = tensor && um_refs_unique(&tensor->object.refs) ? tensor->is.node : NULL;
-    if (node && um_refs_unique(&node->object.refs))
-        for (const um_hook *hook = node->hooks; hook; hook = hook->next)
-            if (hook->closure)
-                Py_VISIT(function_of(hook->closure->callback));
-    return traverse_attributes(self, visit, arg);
-}
-
-void show_hooks_to_collector(void)
-{
-    traverse_attributes = tensor_type->tp_traverse;
-    tensor_type->tp_traverse = traverse_with_hooks;
-}
-
 static PyObject *apply_custom(PyObject *args)
 {
     PyObject *function;

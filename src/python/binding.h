@@ -57,6 +57,7 @@ static inline PyObject *none_if(bool ok)
 PyObject *wrap(um_tensor *tensor);
 PyObject *wrap_list(um_tensor *const *tensors, int count);
 PyObject *wrap_ints(um_ints ints);
+PyObject *wrap_size(um_ints dims);
 PyObject *wrap_names(const char *(*name_at)(int index));
 
 /* A Tensor, a number, or what NumPy can read. *unsupported is set in place of raising TypeError. */
@@ -97,8 +98,8 @@ extern PyMethodDef program_functions[], control_functions[], autograd_functions[
 
 int convert_program(PyObject *capsule, void *program);
 
+bool add_size_type(PyObject *module);
 bool add_tensor_type(PyObject *module);
 bool add_ops(PyObject *module);
-void show_hooks_to_collector(void);
 
 #endif

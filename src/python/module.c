@@ -1,6 +1,9 @@
 /* The extension module umiak._C, and its functions on tensors and the runtime. */
 #include "python/binding.h"
 
+#include "python/dlpack.h"
+#include "umiak/linalg.h"
+
 package_hooks package;
 
 static void describe_origin(char *text, size_t size)
@@ -66,6 +69,12 @@ static PyObject *from_buffer(PyObject *args)
     return wrap(tensor);
 }
 
+static PyObject *from_capsule(PyObject *args)
+{
+    PyObject *capsule;
+    return PyArg_ParseTuple(args, "O", &capsule) ? wrap(from_dlpack(capsule)) : NULL;
+}
+
 /* Each of these three gives the setting, and changes it if it has an argument. */
 static PyObject *grad_enabled(PyObject *args)
 {
@@ -112,6 +121,24 @@ static PyObject *seed(PyObject *args)
     Py_RETURN_NONE;
 }
 
+/* The generator's seed and count of calls, which it sets if they are given. */
+static PyObject *rng_state(PyObject *args)
+{
+    um_rng_state state = um_get_rng_state();
+    unsigned long long key = state.seed, calls = state.calls;
+    if (!PyArg_ParseTuple(args, "|KK", &key, &calls))
+        return NULL;
+    if (PyTuple_GET_SIZE(args) > 0)
+        um_set_rng_state((um_rng_state){key, calls});
+    return Py_BuildValue("KK", key, calls);
+}
+
+static PyObject *prefer_lapack(PyObject *args)
+{
+    const char *path;
+    return none_if(PyArg_ParseTuple(args, "y", &path) && um_prefer_lapack(path));
+}
+
 static PyObject *empty_cache(PyObject *args)
 {
     um_empty_cache();
@@ -121,12 +148,15 @@ static PyObject *empty_cache(PyObject *args)
 #define FUNCTIONS(F) \
     F(connect_package) \
     F(from_buffer) \
+    F(from_capsule) \
     F(grad_enabled) \
     F(num_threads) \
     F(instruction_set) \
     F(instruction_sets) \
     F(retain_all_grads) \
     F(seed) \
+    F(rng_state) \
+    F(prefer_lapack) \
     F(empty_cache)
 
 FUNCTIONS(DEFINE_FRAMED)
@@ -142,9 +172,7 @@ PyMODINIT_FUNC PyInit__C(void)
                     PyModule_AddFunctions(module, control_functions) == 0 &&
                     PyModule_AddFunctions(module, autograd_functions) == 0 &&
                     PyModule_AddStringConstant(module, "version", um_version()) == 0 &&
-                    add_tensor_type(module) && add_ops(module)))
+                    add_size_type(module) && add_tensor_type(module) && add_ops(module)))
         Py_CLEAR(module);
-    if (module)
-        show_hooks_to_collector();
     return module;
 }

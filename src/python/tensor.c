@@ -32,8 +32,15 @@ static PyObject *create(PyTypeObject *type, PyObject *args, PyObject *keywords)
     return finish(frame, (PyObject *)self);
 }
 
+/* A hook often refers to its own tensor. That cycle is garbage if only the tensor leads to it. */
 static int traverse(PyObject *self, visitproc visit, void *arg)
 {
+    const um_tensor *t = own(self);
+    const um_node *node = t && um_refs_unique(&t->object.refs) ? t->is.node : NULL;
+    if (node && um_refs_unique(&node->object.refs))
+        for (const um_hook *hook = node->hooks; hook; hook = hook->next)
+            if (hook->closure)
+                Py_VISIT(function_of(hook->closure->callback));
     Py_VISIT(Py_TYPE(self));
     Py_VISIT(((tensor_object *)self)->dict);
     return 0;
@@ -55,6 +62,16 @@ static void destroy(PyObject *self)
     um_drop(own(self));
     type->tp_free(self);
     Py_DECREF(type);
+}
+
+static PyObject *get_attribute(PyObject *self, PyObject *name)
+{
+    PyObject *value = PyObject_GenericGetAttr(self, name);
+    if (value || !PyErr_ExceptionMatches(PyExc_AttributeError))
+        return value;
+    if (_PyType_Lookup(Py_TYPE(self), name))
+        return NULL; /* the error is a property's own */
+    return PyErr_Format(PyExc_AttributeError, "umiak lacks 'paddle.Tensor.%U'", name);
 }
 
 /* Defines a getter, or a method without arguments, of the tensor t. */
@@ -109,7 +126,7 @@ static PyObject *only_element(um_tensor *t)
     }
 }
 
-QUERY(get_shape, void, wrap_ints(um_shape_of(t)))
+QUERY(get_shape, void, wrap_size(um_shape_of(t)))
 QUERY(get_strides, void, wrap_ints(um_strides_of(t)))
 QUERY(get_ndim, void, PyLong_FromLong(t->shape.rank))
 QUERY(get_size, void, PyLong_FromLongLong(t->numel))
@@ -207,27 +224,8 @@ static PyObject *export_capsule(PyObject *self, PyObject *versioned)
     return finish(frame, to_dlpack(own(self), versioned == Py_True));
 }
 
-static PyObject *import_capsule(PyObject *unused, PyObject *capsule)
-{
-    (void)unused;
-    um_frame frame = um_frame_open();
-    return finish(frame, wrap(from_dlpack(capsule)));
-}
-
-static PyObject *rng_state(PyObject *unused, PyObject *args)
-{
-    (void)unused;
-    um_rng_state state = um_get_rng_state();
-    unsigned long long seed = state.seed, calls = state.calls;
-    if (!PyArg_ParseTuple(args, "|KK", &seed, &calls))
-        return NULL;
-    if (PyTuple_GET_SIZE(args) > 0)
-        um_set_rng_state((um_rng_state){seed, calls});
-    return Py_BuildValue("KK", seed, calls);
-}
-
 static PyGetSetDef properties[] = {
-    {"shape", get_shape, .doc = "The dims, as a list. In a program an unknown one is -1."},
+    {"shape", get_shape, .doc = "The dims, as a Size. In a program an unknown one is -1."},
     {"strides", get_strides, .doc = "The step of each axis, in elements."},
     {"offset", get_offset, .doc = "Where its first element is in its storage, in bytes."},
     {"ndim", get_ndim, .doc = "The number of dims."},
@@ -266,9 +264,6 @@ static PyMethodDef methods[] = {
     {"_read_into", read_into, METH_O, "Copies the elements into a buffer of their size."},
     {"_write", write_over, METH_O, "Writes a value, broadcast and cast, over the elements."},
     {"_to_dlpack", export_capsule, METH_O, "A DLPack capsule, versioned or not."},
-    {"_from_dlpack", import_capsule, METH_O | METH_STATIC, "The tensor in a DLPack capsule."},
-    {"_rng_state", rng_state, METH_VARARGS | METH_STATIC,
-     "The generator's seed and count of calls, which it sets if they are given."},
     {"_become", become, METH_O, "Makes this object stand for another tensor."},
     {0},
 };
@@ -287,6 +282,7 @@ bool add_tensor_type(PyObject *module)
         {Py_tp_dealloc, destroy},
         {Py_tp_traverse, traverse},
         {Py_tp_clear, clear},
+        {Py_tp_getattro, get_attribute},
         {Py_tp_getset, properties},
         {Py_tp_methods, methods},
         {Py_tp_members, members},

@@ -1,7 +1,5 @@
 """Distributed training, for a job of one process."""
 
-import typing as _typing
-
 from .parallel import (
     DataParallel,
     ParallelEnv,
@@ -11,7 +9,3 @@ from .parallel import (
     init_parallel_env,
     is_initialized,
 )
-
-
-def __getattr__(name: str) -> _typing.Any:
-    raise AttributeError(f"umiak lacks 'paddle.distributed.{name}'")

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, Union
 
 import numpy as np
 
-from .._C import Tensor, ops
+from .._C import Size, Tensor, ops
 from ..nn.layer.layers import Layer
 from ..tensor.interop import real_tensor
 from ..utils.atomic import replacing
@@ -60,7 +60,9 @@ class _Pickler(pickle._Pickler):  # the C one has no say in how a global is spel
         return NotImplemented
 
     def save(self, obj: Any, save_persistent_id: bool = True) -> None:
-        if isinstance(obj, (type, types.FunctionType, types.BuiltinFunctionType)):
+        if isinstance(obj, Size):
+            obj = list(obj)
+        elif isinstance(obj, (type, types.FunctionType, types.BuiltinFunctionType)):
             name = unpickle.canonical(obj.__module__ or "", obj.__name__)
             if name not in unpickle.ALLOWED:
                 warnings.warn(f"umiak's load will refuse this file, for its {name}", stacklevel=1)

@@ -6,14 +6,12 @@ import operator
 import os
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from .. import _C
 from ..device import PlaceLike, as_place
 from .dtypes import int64
 from .program import default_main_program, default_startup_program
-
-_state = cast(Any, _C.Tensor)._rng_state
 
 
 class GeneratorState(NamedTuple):
@@ -39,13 +37,13 @@ class Generator:
 
     def get_state(self) -> GeneratorState:
         """The present state."""
-        return GeneratorState(*_state())
+        return GeneratorState(*_C.rng_state())
 
     def set_state(self, state: Sequence[int] | Mapping[str, int]) -> None:
         """Goes on from a state that `get_state` gave, or that was loaded from a checkpoint."""
         pair = GeneratorState(**state) if isinstance(state, Mapping) else state
         seed, calls = map(operator.index, pair)
-        _state(seed, calls)
+        _C.rng_state(seed, calls)
 
     def manual_seed(self, seed: int) -> Generator:
         """Restarts from a seed."""

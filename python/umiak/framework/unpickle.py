@@ -126,6 +126,7 @@ ALLOWED: dict[str, Callable[..., Any] | None] = {
     "builtins.tuple": lambda pair: SavedTensor(*_expect(pair, tuple)),
     "builtins.eval": _static_tensor,
     "collections.OrderedDict": _ordered_dict,
+    "paddle.base.libpaddle.Size": lambda dims: list(_expect(dims, tuple)),
     "paddle.framework.io_utils._reconstruct_dense_tensor_data": lambda x: SavedTensor(None, x),
 }
 

@@ -1,5 +1,6 @@
 """Linear algebra. The last two axes of a tensor hold matrices, and the others are a batch."""
 
+from .. import _synonyms
 from ..tensor.diagonals import diagonal
 from ..tensor.linalg import cholesky, cross, eigvalsh, matmul, matrix_transpose, vecdot
 from ..tensor.linalg import inverse as inv
@@ -60,3 +61,5 @@ __all__ = [
     "vecdot",
     "vector_norm",
 ]
+
+_synonyms.accept_synonyms(globals())

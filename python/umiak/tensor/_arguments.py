@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import sys
 from collections.abc import Sequence
 from typing import Any, Callable, Protocol, TypeVar, Union, cast
 
@@ -121,8 +122,12 @@ def dims_of(x: Tensor) -> list[Any]:
 
 
 def documented(function: Any, name: str, doc: str) -> Any:
+    """Names a generated function, as a member of the module being imported so that it pickles."""
+    frame: Any = sys._getframe()
+    while frame.f_back and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
     function.__name__ = function.__qualname__ = name
-    function.__module__ = "umiak"
+    function.__module__ = frame.f_globals["__name__"]
     function.__doc__ = doc
     return function
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,7 +98,7 @@ def from_dlpack(dlpack: Any, *, device: PlaceLike = None, copy: bool | None = No
             dlpack = dlpack.__dlpack__(max_version=(1, 0))
         except TypeError:  # from before DLPack 1
             dlpack = dlpack.__dlpack__()
-    tensor = cast(Any, Tensor)._from_dlpack(dlpack)
+    tensor = _C.from_capsule(dlpack)
     with building(None):
         return ops.clone(tensor) if copy else tensor
 

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
-from typing import Any
-
 from .._C import Tensor, ops
 from .._lapack import prefer_bundled_lapack
 from ..framework import dtypes
@@ -33,14 +30,6 @@ __all__ = [
 prefer_bundled_lapack()  # now, since a loaded model reaches the ops without passing through Python
 
 _FIRST_AXIS_OF_3 = 9  # Paddle's default for `cross`, which no tensor has as an axis
-
-
-def __getattr__(name: str) -> Any:
-    """Paddle defines all of `paddle.linalg` in this module, and scripts import it from here."""
-    package = None if name.startswith("_") else importlib.import_module("umiak.linalg")
-    if package is None or name not in package.__all__:
-        raise AttributeError(f"umiak lacks 'paddle.tensor.linalg.{name}'")
-    return getattr(package, name)
 
 
 def dims_agree(these: list[int], those: list[int]) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, Callable
 
 from .. import _C
 from .._C import Tensor
+from .._synonyms import accept_synonyms
 from ..framework import dtypes, program
 from . import indexing, interop
 from ._arguments import Operand, documented
@@ -54,6 +55,7 @@ def complete(package: dict[str, Any]) -> list[str]:
     for name in IN_PLACE:
         if f"{name}_" not in package:  # a module may define a better form
             package[f"{name}_"] = in_place_form(package[name], name)
+    accept_synonyms(package)
     exports = {n: v for n, v in package.items() if n[0] != "_" and not isinstance(v, ModuleType)}
     _install(exports)
     return list(exports)

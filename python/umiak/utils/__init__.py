@@ -1,8 +1,6 @@
 """Helpers that belong to no other module."""
 
-import importlib as _importlib
-import typing as _typing
-
+from .. import _namespace
 from . import unique_name
 from .deprecation import deprecated
 from .install_check import require_version, run_check
@@ -16,8 +14,5 @@ from .structure import (
     to_sequence,
 )
 
-
-def __getattr__(name: str) -> _typing.Any:
-    if name in ("dlpack", "download"):  # one needs Tensor, which needs this package; one is slow
-        return _importlib.import_module(f"{__name__}.{name}")
-    raise AttributeError(f"umiak lacks 'paddle.utils.{name}'")
+# One needs Tensor, which needs this package. The other is slow to import.
+_namespace.defer(__name__, ["dlpack", "download"])

@@ -31,7 +31,3 @@ class ConvNormActivation(nn.Sequential):
             *([norm_layer(out_channels)] if norm_layer else []),
             *([activation_layer()] if activation_layer else []),
         )
-
-
-def __getattr__(name: str) -> Any:
-    raise AttributeError(f"umiak lacks 'paddle.vision.ops.{name}'")

@@ -1,5 +1,6 @@
 """The layers' computations, as functions."""
 
+from ... import _synonyms
 from ...tensor import diag_embed, sigmoid, tanh
 from .activation import *
 from .common import *
@@ -20,3 +21,5 @@ from .rearranging import *
 from .resampling import *
 from .sdpa import *
 from .sequence import *
+
+_synonyms.accept_synonyms(globals())

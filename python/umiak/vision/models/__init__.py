@@ -3,8 +3,6 @@
 `num_classes=0` leaves out the classifier, and `with_pool=False` the pooling before it.
 """
 
-import typing as _typing
-
 from .alexnet import AlexNet, alexnet
 from .lenet import LeNet
 from .mobilenetv1 import MobileNetV1, mobilenet_v1
@@ -60,7 +58,3 @@ __all__ = [
     "wide_resnet50_2",
     "wide_resnet101_2",
 ]
-
-
-def __getattr__(name: str) -> _typing.Any:
-    raise AttributeError(f"umiak lacks 'paddle.vision.models.{name}'")
