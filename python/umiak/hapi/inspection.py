@@ -53,7 +53,7 @@ def _blank_inputs(size: Any, dtype: Any) -> Any:
 def _shapes(value: Any) -> Any:
     if isinstance(value, (list, tuple, Mapping)):
         return list(map(_shapes, value.values() if isinstance(value, Mapping) else value))
-    return value.shape if isinstance(value, Tensor) else []
+    return list(value.shape) if isinstance(value, Tensor) else []
 
 
 def _count(tensors: Iterable[Any]) -> int:

@@ -25,7 +25,9 @@ __all__ = [
 def _grids(function: str, vectors: Sequence[Tensor], axes: Sequence[int]) -> list[Tensor]:
     """Views in which each vector runs along its axis."""
     if not vectors or any(need_tensor(function, vector).ndim > 1 for vector in vectors):
-        raise invalid(function, f"vectors are needed, not the shapes {[x.shape for x in vectors]}")
+        raise invalid(
+            function, f"vectors are needed, not the shapes {[[*x.shape] for x in vectors]}"
+        )
     dims = [size_along(vectors[axis], 0) for axis in axes]
     return [ops.expand(on_axis(flat(x), axis, len(dims)), dims) for x, axis in zip(vectors, axes)]
 

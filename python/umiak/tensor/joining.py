@@ -62,7 +62,7 @@ def column_stack(x: Sequence[Tensor], name: str | None = None) -> Tensor:
 def block_diag(inputs: Sequence[Tensor], name: str | None = None) -> Tensor:
     """A matrix with the inputs along its diagonal, and zeros elsewhere. A vector is one row."""
     if any(part.ndim > 2 for part in inputs):
-        raise invalid("block_diag", f"a block has at most 2 dims: {[x.shape for x in inputs]}")
+        raise invalid("block_diag", f"a block has at most 2 dims: {[[*x.shape] for x in inputs]}")
     blocks = [atleast_2d(part) for part in inputs]
     ends = list(itertools.accumulate((size_along(block, 1) for block in blocks), initial=0))
     bands = []

@@ -38,7 +38,7 @@ def dims_agree(these: list[int], those: list[int]) -> bool:
 
 
 def misfit(function: str, needed: str, *operands: Tensor) -> ValueError:
-    shapes = " and ".join(str(x.shape) for x in operands)
+    shapes = " and ".join(f"{x.shape}" for x in operands)
     return ValueError(f"(InvalidArgument) {function}: it needs {needed}, not {shapes}")
 
 
