@@ -6,7 +6,7 @@ export PATH := $(BIN):$(PATH)
 NATIVE := CMakeLists.txt $(wildcard python/*.p*) $(shell find include src -type f)
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]')
 
-.PHONY: demo test test-python test-c test-arm lint format bench check-all install clean
+.PHONY: demo test test-python test-c test-arm lint format docs bench check-all install clean
 
 demo: .venv/built
 	$(BIN)/python -m umiak examples/classify_text.py $(FILE)
@@ -38,6 +38,11 @@ format: .venv/lint-tools
 	clang-format -i $(C_FILES)
 	ruff check --fix-only --quiet .
 	ruff format .
+
+# With REAL_PADDLE set to a Python that has Paddle, it writes docs/coverage.md too.
+docs: .venv/built .venv/test-tools
+	$(BIN)/python tools/reference.py
+	$(if $(REAL_PADDLE),$(BIN)/python tools/coverage.py $(REAL_PADDLE))
 
 bench: .venv/built
 	$(BIN)/python -m compileall -q python

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import pkgutil
+import re
 import subprocess
 import sys
 import textwrap
@@ -20,6 +21,13 @@ from public_api import NO_DEFAULT, SOME_DEFAULT, Parameters, parameters
 
 HERE = Path(__file__).resolve().parent
 Modules = dict[str, dict[str, Parameters]]
+
+# Known and accepted: the place of `name`; a format that follows from the rank; operands that
+# Paddle refuses to leave out; parameters for its own use; and `perm` for `swapaxes`.
+HARMLESS = re.compile(
+    r"name is not at|data_format defaults to None|[xy] defaults to none"
+    r"|lacks (dump_backward_graph_path|new_para_name_checker|perm)$"
+)
 
 INTRODUCTION = """\
 # Coverage
@@ -102,7 +110,7 @@ def signature_report(modules: Modules) -> Iterator[str]:
             if theirs and ours is not None:
                 if module == "paddle.Tensor" and ours:
                     ours[0] = theirs[0]  # a method's first parameter is never named by a caller
-                if found := list(mismatches(theirs, ours)):
+                if found := [m for m in mismatches(theirs, ours) if not HARMLESS.match(m)]:
                     yield f"{module}.{name}: {'; '.join(found)}"
 
 

@@ -1,4 +1,4 @@
-"""The other names that Paddle 3.3 accepts for parameters, most of them PyTorch's.
+"""The other names that Paddle 3.3 accepts for parameters, and other orders: PyTorch's.
 
 They are added as a package exports its names, so umiak's own calls do not pay for them.
 """
@@ -6,16 +6,21 @@ They are added as a package exports its names, so umiak's own calls do not pay f
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterable
 from types import FunctionType
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
+
+from .tensor._arguments import axis_index, need_tensor
 
 # A parameter has these synonyms, except those that are parameters of the same function.
 _SYNONYMS = {
     "arr": ("input",),
     "axis": ("dim", "dims", "dimension"),
+    "axis0": ("dim0",),
     "axis1": ("dim1",),
     "axis2": ("dim2",),
     "dilations": ("dilation",),
+    "dtype": ("type",),
     "epsilon": ("eps",),
     "kernel_sizes": ("kernel_size",),
     "label": ("target",),
@@ -39,17 +44,50 @@ _SYNONYMS = {
     "sublayers": ("modules",),
     "test_x": ("test_elements",),
     "threshold": ("lambd",),
-    "value": ("source",),
+    "value": ("source", "values"),
     "values": ("input",),
     "x": ("input", "tensors", "obj", "elements", "x1", "A"),
-    "y": ("other", "exponent", "mat2", "vec2", "x2", "B"),
+    "y": ("other", "exponent", "mat2", "vec2", "tensor", "x2", "B"),
 }
 
 # PyTorch's functions of these names mean something else, so Paddle refuses its keywords.
 _REFUSING = {"max", "min", "sort", "split", "Unfold"}
 
-# Defaults that become PyTorch's too when a synonym is used.
-_OTHER_DEFAULTS = {"median": {"mode": "min"}}
+
+class _Order(NamedTuple):
+    """Another order of positional arguments, which shows in the type of one of them."""
+
+    names: tuple[str, ...]
+    position: int
+    kind: type
+
+
+_INDEXED = _Order(("x", "axis", "index", "value"), 1, int)
+_POOLED = ("norm_type", "kernel_size", "stride", "ceil_mode")
+_OTHER_ORDERS = {
+    **dict.fromkeys(["index_add", "index_add_", "index_select"], _INDEXED),
+    **dict.fromkeys(["lp_pool1d", "lp_pool2d"], _Order(("x", *_POOLED), 4, bool)),
+    **dict.fromkeys(
+        ["LPPool1D.__init__", "LPPool2D.__init__"], _Order(("self", *_POOLED), 4, bool)
+    ),
+    "sum": _Order(("x", "axis", "keepdim", "dtype"), 2, bool),
+    "transpose": _Order(("x", "axis0", "axis1"), 1, int),
+}
+
+
+def _swap_as_permutation(*args: Any, **keywords: Any) -> dict[str, Any]:
+    if "axis0" not in keywords or "axis1" not in keywords:
+        return keywords
+    rank = need_tensor("transpose", args[0] if args else keywords.get("x")).ndim
+    a, b = (axis_index("transpose", keywords.pop(key), rank) for key in ("axis0", "axis1"))
+    return {"perm": [{a: b, b: a}.get(axis, axis) for axis in range(rank)], **keywords}
+
+
+# What else changes when a call is written in PyTorch's way.
+_ADJUSTMENTS: dict[str, Callable[..., dict[str, Any]]] = {
+    "median": lambda *args, **keywords: {"mode": "min", **keywords},
+    "transpose": _swap_as_permutation,
+}
 
 _Function = Callable[..., Any]
 
@@ -69,36 +107,42 @@ def _meanings(parameters: tuple[str, ...]) -> dict[str, str]:
     return {other: name for other, name in pairs if other not in parameters}
 
 
-def _translate(function: _Function, meanings: dict[str, str], given: dict[str, Any]) -> Any:
-    keywords = {key: value for key, value in given.items() if key not in meanings}
-    for key in given:
-        if key in meanings:
-            if meanings[key] in keywords:
-                raise ValueError(
-                    f"{function.__qualname__}: '{key}' is another name for '{meanings[key]}', "
-                    "which is given already"
-                )
-            keywords[meanings[key]] = given[key]
-    return {**_OTHER_DEFAULTS.get(function.__name__, {}), **keywords}
+def _call_translated(
+    function: _Function, meanings: dict[str, str], given: Iterable[tuple[str, Any]], *rest: Any
+) -> Any:
+    """Calls with (name or synonym, value) pairs, and any positional arguments that have no name."""
+    title, keywords = function.__qualname__, {}
+    for key, value in given:
+        name = meanings.get(key, key)
+        if name in keywords:
+            raise ValueError(f"{title}: '{name}' is given twice, the second time as '{key}'")
+        keywords[name] = value
+    if title in _ADJUSTMENTS:
+        keywords = _ADJUSTMENTS[title](*rest, **keywords)
+    return function(*rest, **keywords)
 
 
 _wrappers: dict[_Function, _Function] = {}
 
 
-def with_synonyms(function: _Function, module: str) -> _Function:
+def _with_synonyms(function: _Function, module: str) -> _Function:
     """The function as `module` exports it. A second export of it is the same object."""
     if function in _wrappers:
         return _wrappers[function]
-    meanings = _meanings(_parameters(function))
-    if not meanings:
+    parameters, order = _parameters(function), _OTHER_ORDERS.get(function.__qualname__)
+    meanings = _meanings(parameters + order.names if order else parameters)
+    if not meanings and not order:
         return function
+    names, position, kind = order or ((), 0, None)
 
     def call(*args: Any, **keywords: Any) -> Any:
+        if position and position < len(args) <= len(names) and type(args[position]) is kind:
+            return _call_translated(function, meanings, [*zip(names, args), *keywords.items()])
         if not keywords:
             return function(*args)
         for key in keywords:
             if key in meanings:
-                return function(*args, **_translate(function, meanings, keywords))
+                return _call_translated(function, meanings, keywords.items(), *args)
         return function(*args, **keywords)
 
     functools.update_wrapper(call, function).__module__ = module  # where pickle will look for it
@@ -106,14 +150,19 @@ def with_synonyms(function: _Function, module: str) -> _Function:
     return call
 
 
+def _wrap_method(kind: type, name: str) -> None:
+    owner = next((base for base in kind.__mro__ if name in vars(base)), None)
+    if owner is not None and isinstance(vars(owner)[name], FunctionType):
+        setattr(owner, name, _with_synonyms(vars(owner)[name], owner.__module__))
+
+
 def accept_synonyms(package: dict[str, Any]) -> None:
-    """Gives the synonyms to the public functions and constructors among a package's globals."""
+    """Gives the synonyms to the public functions and layers among a package's globals."""
     for name, value in package.items():
         if name[0] == "_" or name in _REFUSING:
             continue
         if isinstance(value, FunctionType):
-            package[name] = with_synonyms(value, package["__name__"])
+            package[name] = _with_synonyms(value, package["__name__"])
         elif isinstance(value, type):
-            owner: Any = next(base for base in value.__mro__ if "__init__" in vars(base))
-            if isinstance(owner.__init__, FunctionType):
-                owner.__init__ = with_synonyms(owner.__init__, owner.__module__)
+            for method in ("__init__", "forward"):
+                _wrap_method(value, method)

@@ -229,7 +229,7 @@ static PyGetSetDef properties[] = {
     {"strides", get_strides, .doc = "The step of each axis, in elements."},
     {"offset", get_offset, .doc = "Where its first element is in its storage, in bytes."},
     {"ndim", get_ndim, .doc = "The number of dims."},
-    {"size", get_size, .doc = "The number of elements."},
+    {"_size", get_size, .doc = "The number of elements."},
     {"dtype", get_dtype, .doc = "The type of the elements."},
     {"lod_level", get_lod_level, .doc = "How many levels of sequences it has; 0 if it is dense."},
     {"stop_gradient", get_stop_gradient, set_stop_gradient,

@@ -95,6 +95,30 @@ def test_synonyms_reach_functions_methods_and_constructors():
     assert x.add_(other=x)[0, 0] == 2
 
 
+def test_pytorchs_orders_of_arguments():
+    x, first = matrix(), umiak.to_tensor([0])
+    assert x.transpose(0, 1).shape == x.transpose(dim0=-1, dim1=0).shape == [4, 2]
+    assert x[None].transpose(2, 0, 1).shape == [4, 1, 2]
+    assert x.sum(1, True).tolist() == [[10], [26]]
+    assert x.index_select(1, first).tolist() == [[1], [8]]
+    assert x.index_add(1, first, x[:, 1:2])[:, 0].tolist() == [5, 13]
+    assert nn.LPPool1D(1, 3, 3, True)(input=x[None]).shape == [1, 2, 2]
+    with pytest.raises(ValueError, match="axis 2 is out of range"):
+        x.transpose(0, 2)
+
+
+def test_size_is_a_count_that_can_be_called_for_the_dims(tmp_path):
+    size = matrix().size
+    assert size == 8 and size() == (2, 4) and size(-1) == size(dim=1) == 4
+    umiak.save({"size": size}, str(tmp_path / "state"))
+    assert umiak.load(str(tmp_path / "state")) == {"size": copy.deepcopy(size)} == {"size": 8}
+
+
+def test_the_tensor_package_makes_a_tensor_when_called():
+    x = umiak.tensor([1, 2], dtype="float64", requires_grad=True)
+    assert x.tolist() == [1, 2] and x.dtype == umiak.float64 and not x.stop_gradient
+
+
 def test_a_parameter_outranks_a_synonym():
     found = umiak.searchsorted(umiak.to_tensor([1, 3, 5]), input=umiak.to_tensor([4]))
     assert found.tolist() == [2]
@@ -102,7 +126,7 @@ def test_a_parameter_outranks_a_synonym():
 
 
 def test_both_names_are_refused():
-    with pytest.raises(ValueError, match="'dim' is another name for 'axis'"):
+    with pytest.raises(ValueError, match="'axis' is given twice"):
         umiak.sum(matrix(), dim=0, axis=1)
 
 

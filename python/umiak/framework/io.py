@@ -13,6 +13,7 @@ import numpy as np
 
 from .._C import Size, Tensor, ops
 from ..nn.layer.layers import Layer
+from ..tensor._members import ElementCount
 from ..tensor.interop import real_tensor
 from ..utils.atomic import replacing
 from . import dtypes, unpickle
@@ -62,6 +63,8 @@ class _Pickler(pickle._Pickler):  # the C one has no say in how a global is spel
     def save(self, obj: Any, save_persistent_id: bool = True) -> None:
         if isinstance(obj, Size):
             obj = list(obj)
+        elif isinstance(obj, ElementCount):
+            obj = int(obj)
         elif isinstance(obj, (type, types.FunctionType, types.BuiltinFunctionType)):
             name = unpickle.canonical(obj.__module__ or "", obj.__name__)
             if name not in unpickle.ALLOWED:

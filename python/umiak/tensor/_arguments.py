@@ -115,7 +115,7 @@ def axis_index(function: str, axis: int, rank: int) -> int:
 
 def dims_of(x: Tensor) -> list[Any]:
     """x's shape, with a symbolic tensor for each dim that only a run can tell."""
-    if x.size >= 0:
+    if x._size >= 0:
         return x.shape
     actual = ops.shape(x)
     return [dim if dim >= 0 else actual[axis] for axis, dim in enumerate(x.shape)]

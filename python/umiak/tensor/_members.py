@@ -25,6 +25,15 @@ class GradNode(NamedTuple):
         return f"{self.op.title().replace('_', '')}GradNode"
 
 
+class ElementCount(int):
+    """A tensor's `size`. Called, it gives the shape or one dim, as PyTorch's method does."""
+
+    shape: list[int]
+
+    def __call__(self, dim: int | None = None) -> Any:
+        return self.shape if dim is None else self.shape[dim]
+
+
 class Properties:
     """Everything here is copied onto Tensor."""
 
@@ -34,6 +43,13 @@ class Properties:
     layout = "NCHW"
 
     name = property(program.get_name, program.set_name)
+
+    @property
+    def size(self: Any) -> ElementCount:
+        """The number of elements. `size()` is the shape, and `size(axis)` one dim."""
+        count = ElementCount(self._size)
+        count.shape = self.shape
+        return count
 
     @property
     def place(self: Any) -> CPUPlace:

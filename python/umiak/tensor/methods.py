@@ -3,21 +3,37 @@
 from __future__ import annotations
 
 import importlib
+import sys
 from types import ModuleType
 from typing import Any, Callable
 
 from .. import _C
 from .._C import Tensor
 from .._synonyms import accept_synonyms
+from ..device import PlaceLike
 from ..framework import dtypes, program
 from . import indexing, interop
-from ._arguments import Operand, documented
+from ._arguments import Operand, created, documented
 from ._conversions import Conversions
 from ._in_place import in_place_form, overwrite
 from ._members import Contents, Properties
 from ._method_names import IN_PLACE, LINALG_METHODS, METHODS
 from ._protocols import Protocols
+from .creation import to_tensor
 from .indexing import where
+
+
+class _CallablePackage(ModuleType):
+    def __call__(
+        self,
+        data: Any,
+        dtype: dtypes.DTypeLike = None,
+        device: PlaceLike = None,
+        requires_grad: bool = False,
+        pin_memory: bool = False,
+    ) -> Tensor:
+        """`paddle.tensor(data)` is `to_tensor`, with PyTorch's parameters."""
+        return created(to_tensor(data, dtype), None, None, device, requires_grad, pin_memory)
 
 
 def where_(condition: Tensor, x: Tensor, y: Operand, name: str | None = None) -> Tensor:
@@ -58,4 +74,5 @@ def complete(package: dict[str, Any]) -> list[str]:
     accept_synonyms(package)
     exports = {n: v for n, v in package.items() if n[0] != "_" and not isinstance(v, ModuleType)}
     _install(exports)
+    sys.modules[package["__name__"]].__class__ = _CallablePackage
     return list(exports)

@@ -1,0 +1,55 @@
+"""The tools that write the API reference and compare umiak's names with Paddle's."""
+
+
+import os
+import runpy
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PADDLE = os.environ.get("REAL_PADDLE") or ROOT / "build/peers/paddle/bin/python"
+
+
+@pytest.fixture
+def tool(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "tools")
+    return lambda name: runpy.run_path(str(ROOT / f"tools/{name}.py"))
+
+
+def test_every_public_name_has_a_docstring(tool):
+    reference = tool("reference")
+    bare = [
+        f"{page}.{name}"
+        for page in reference["PAGES"]
+        for name, value in reference["members"](reference["namespace_of"](page)).items()
+        if not reference["description"](value)
+    ]
+    assert bare == []
+
+
+def test_the_reference_shows_a_call_as_it_is_written(tool):
+    pages = tool("reference")["pages"]()
+    assert "- **`tanh`**`(x, name=None, *, out=None)`: " in pages["paddle.md"]
+    assert "- **`fill_`**`(value)`: " in pages["paddle.Tensor.md"]
+    assert "- **`Conv2d`**: the same as `Conv2D`." in pages["paddle.nn.md"]
+    assert not any(" at 0x" in text for text in pages.values())
+
+
+def test_signatures_may_only_be_more_generous_than_paddles(tool):
+    coverage = tool("coverage")
+
+    def faults(ours):
+        theirs = coverage["parameters"](lambda x, axis=0, *, out=None: None)
+        return list(coverage["mismatches"](theirs, coverage["parameters"](ours)))
+
+    assert faults(lambda x=None, axis=0, more=1, out=None: None) == []
+    assert faults(lambda x, axis=1: None) == ["axis defaults to 1.0, not 0.0", "lacks out"]
+    assert faults(lambda x, out=None, axis=0: None) == ["axis is not at position 1"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not Path(PADDLE).exists(), reason="real Paddle is not installed")
+def test_signatures_agree_with_real_paddles(tool):
+    coverage = tool("coverage")
+    assert list(coverage["signature_report"](coverage["ask_paddle"](str(PADDLE))[1])) == []
