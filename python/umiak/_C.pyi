@@ -45,6 +45,17 @@ class Tensor:
     def __gt__(self, other: Any) -> Tensor: ...
     def __ge__(self, other: Any) -> Tensor: ...
 
+class Relay:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        translator: Callable[..., Any],
+        keywords: dict[str, Any],
+        position: int,
+        kind: type | None,
+    ) -> None: ...
+    def __call__(self, *args: Any, **keywords: Any) -> Any: ...
+
 class Op:
     def __call__(self, *inputs_then_attributes: Any) -> Any: ...  # a list, if there are several
     def in_place(self, *inputs_then_attributes: Any) -> Tensor: ...

@@ -6,10 +6,10 @@ They are added as a package exports its names, so umiak's own calls do not pay f
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
 from types import FunctionType
 from typing import Any, Callable, NamedTuple
 
+from ._C import Relay
 from .tensor._arguments import axis_index, need_tensor
 
 # A parameter has these synonyms, except those that are parameters of the same function.
@@ -59,9 +59,10 @@ class _Order(NamedTuple):
 
     names: tuple[str, ...]
     position: int
-    kind: type
+    kind: type | None
 
 
+_SAME_ORDER = _Order((), 0, None)
 _INDEXED = _Order(("x", "axis", "index", "value"), 1, int)
 _POOLED = ("norm_type", "kernel_size", "stride", "ceil_mode")
 _OTHER_ORDERS = {
@@ -83,8 +84,16 @@ def _swap_as_permutation(*args: Any, **keywords: Any) -> dict[str, Any]:
     return {"perm": [{a: b, b: a}.get(axis, axis) for axis in range(rank)], **keywords}
 
 
+def _gather_elements(*args: Any, **keywords: Any) -> dict[str, Any]:
+    """`gather` takes elements, not slices, when its axis and index are the other way round."""
+    if isinstance(keywords.get("axis"), int) and getattr(keywords.get("index"), "ndim", 0) > 1:
+        keywords["index"], keywords["axis"] = keywords["axis"], keywords["index"]
+    return keywords
+
+
 # What else changes when a call is written in PyTorch's way.
 _ADJUSTMENTS: dict[str, Callable[..., dict[str, Any]]] = {
+    "gather": _gather_elements,
     "median": lambda *args, **keywords: {"mode": "min", **keywords},
     "transpose": _swap_as_permutation,
 }
@@ -108,46 +117,39 @@ def _meanings(parameters: tuple[str, ...]) -> dict[str, str]:
 
 
 def _call_translated(
-    function: _Function, meanings: dict[str, str], given: Iterable[tuple[str, Any]], *rest: Any
+    function: _Function, meanings: dict[str, str], order: _Order, /, *args: Any, **given: Any
 ) -> Any:
-    """Calls with (name or synonym, value) pairs, and any positional arguments that have no name."""
-    title, keywords = function.__qualname__, {}
-    for key, value in given:
+    title, pairs = function.__qualname__, list(given.items())
+    if order.position < len(args) <= len(order.names) and type(args[order.position]) is order.kind:
+        pairs, args = [*zip(order.names, args), *pairs], ()
+    keywords = {}
+    for key, value in pairs:
         name = meanings.get(key, key)
         if name in keywords:
             raise ValueError(f"{title}: '{name}' is given twice, the second time as '{key}'")
         keywords[name] = value
     if title in _ADJUSTMENTS:
-        keywords = _ADJUSTMENTS[title](*rest, **keywords)
-    return function(*rest, **keywords)
+        keywords = _ADJUSTMENTS[title](*args, **keywords)
+    return function(*args, **keywords)
 
 
-_wrappers: dict[_Function, _Function] = {}
+_relays: dict[_Function, _Function] = {}
 
 
 def _with_synonyms(function: _Function, module: str) -> _Function:
     """The function as `module` exports it. A second export of it is the same object."""
-    if function in _wrappers:
-        return _wrappers[function]
-    parameters, order = _parameters(function), _OTHER_ORDERS.get(function.__qualname__)
-    meanings = _meanings(parameters + order.names if order else parameters)
-    if not meanings and not order:
+    if function in _relays:
+        return _relays[function]
+    order = _OTHER_ORDERS.get(function.__qualname__, _SAME_ORDER)
+    meanings = _meanings(_parameters(function) + order.names)
+    if not meanings and order is _SAME_ORDER:
         return function
-    names, position, kind = order or ((), 0, None)
-
-    def call(*args: Any, **keywords: Any) -> Any:
-        if position and position < len(args) <= len(names) and type(args[position]) is kind:
-            return _call_translated(function, meanings, [*zip(names, args), *keywords.items()])
-        if not keywords:
-            return function(*args)
-        for key in keywords:
-            if key in meanings:
-                return _call_translated(function, meanings, keywords.items(), *args)
-        return function(*args, **keywords)
-
-    functools.update_wrapper(call, function).__module__ = module  # where pickle will look for it
-    _wrappers[function] = _wrappers[call] = call
-    return call
+    translator = functools.partial(_call_translated, function, meanings, order)
+    relay = Relay(function, translator, meanings, order.position, order.kind)
+    # The module is where pickle will look for it. Its other attributes are the function's.
+    vars(relay).update(__wrapped__=function, __module__=module, __doc__=function.__doc__)
+    _relays[function] = _relays[relay] = relay
+    return relay
 
 
 def _wrap_method(kind: type, name: str) -> None:

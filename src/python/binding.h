@@ -98,6 +98,7 @@ extern PyMethodDef program_functions[], control_functions[], autograd_functions[
 
 int convert_program(PyObject *capsule, void *program);
 
+bool add_relay_type(PyObject *module);
 bool add_size_type(PyObject *module);
 bool add_tensor_type(PyObject *module);
 bool add_ops(PyObject *module);

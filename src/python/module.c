@@ -172,7 +172,8 @@ PyMODINIT_FUNC PyInit__C(void)
                     PyModule_AddFunctions(module, control_functions) == 0 &&
                     PyModule_AddFunctions(module, autograd_functions) == 0 &&
                     PyModule_AddStringConstant(module, "version", um_version()) == 0 &&
-                    add_size_type(module) && add_tensor_type(module) && add_ops(module)))
+                    add_relay_type(module) && add_size_type(module) && add_tensor_type(module) &&
+                    add_ops(module)))
         Py_CLEAR(module);
     return module;
 }

@@ -101,6 +101,7 @@ def test_pytorchs_orders_of_arguments():
     assert x[None].transpose(2, 0, 1).shape == [4, 1, 2]
     assert x.sum(1, True).tolist() == [[10], [26]]
     assert x.index_select(1, first).tolist() == [[1], [8]]
+    assert x.gather(dim=1, index=umiak.to_tensor([[1], [2]])).tolist() == [[4], [7]]
     assert x.index_add(1, first, x[:, 1:2])[:, 0].tolist() == [5, 13]
     assert nn.LPPool1D(1, 3, 3, True)(input=x[None]).shape == [1, 2, 2]
     with pytest.raises(ValueError, match="axis 2 is out of range"):
@@ -145,6 +146,8 @@ def test_median_by_dim_is_the_lower_one():
 def test_exported_functions_are_plain_functions():
     assert inspect.isfunction(umiak.sum)
     assert list(inspect.signature(umiak.sum).parameters)[:2] == ["x", "axis"]
+    assert umiak.sum.__name__ == "sum" and umiak.sum.__doc__ == umiak.tensor.reduction.sum.__doc__
+    assert inspect.ismethod(matrix().sum) and copy.deepcopy(umiak.sum) is umiak.sum
     assert umiak.linalg.matmul is umiak.matmul is umiak.Tensor.matmul
     for function in (umiak.sum, umiak.tanh, umiak.add_, F.relu, umiak.tensor.math.add):
         assert pickle.loads(pickle.dumps(function)) is function
