@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import inspect
 import pkgutil
 import re
@@ -80,7 +81,9 @@ def _is_static(value: Any, owner: Any) -> bool:
 
 def _signature(value: Any, owner: Any) -> str:
     """Without annotations, whose text depends on the version of Python."""
-    has_self = inspect.isclass(value) or inspect.isclass(owner) and not _is_static(value, owner)
+    has_self = inspect.isclass(value) or (inspect.isclass(owner) and not _is_static(value, owner))
+    if isinstance(value, enum.EnumMeta):
+        return ""
     if inspect.isclass(value):
         value = value.__init__ if inspect.isfunction(value.__init__) else None
     if not inspect.isfunction(value) and not inspect.ismethod(value):
@@ -111,8 +114,9 @@ def _entries(namespace: Any) -> Iterator[str]:
             continue
         yield _entry(name, value)
         if inspect.isclass(value) and name not in PAGES:
-            documented = {key: m for key, m in members(value).items() if description(m)}
-            yield from ("  " + _entry(key, member, value) for key, member in documented.items())
+            for key, member in members(value).items():
+                if description(member) and not inspect.isclass(member):
+                    yield "  " + _entry(key, member, value)
 
 
 def _tensor_page() -> list[str]:

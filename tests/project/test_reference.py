@@ -1,6 +1,5 @@
 """The tools that write the API reference and compare umiak's names with Paddle's."""
 
-
 import os
 import runpy
 from pathlib import Path

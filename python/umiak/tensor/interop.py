@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import _C
 from .._C import Tensor, ops
 from ..device import PlaceLike, as_place
 from ..framework import dtypes
 from ..framework.program import building
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 __all__ = ["from_dlpack", "from_numpy", "to_dlpack"]
 
