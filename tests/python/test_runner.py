@@ -57,7 +57,7 @@ def test_a_script_sees_what_python_would_show_it(python, tmp_path):
     [
         (["-c", "raise SystemExit(7)"], 7, ""),
         (["-c", "1 / 0"], 1, "ZeroDivisionError"),
-        (["-c", "import paddle.teleport"], 1, "No module named 'paddle.teleport'"),
+        (["-c", "import paddle.teleport"], 1, "umiak lacks 'paddle.teleport'"),
         (["-m", "absent"], 1, "No module named absent"),
         (["absent.py"], 2, "no file absent.py"),
         (["--absent"], 2, "no option --absent"),
