@@ -158,6 +158,7 @@ def make_parameter(
 ) -> Any:
     """A parameter named after `owner`, or None if `attr` is False."""
     from ..nn import initializer
+    from ..nn.initializer._defaults import choose
 
     if attr is False:
         return None
@@ -166,7 +167,7 @@ def make_parameter(
     dims = [operator.index(dim) for dim in shape]
     if min(dims, default=0) < 0:
         raise ValueError(f"(InvalidArgument) '{name}' cannot have the shape {dims}")
-    initialise = attr.initializer or initializer.choose(default_initializer, is_bias, dtype)
+    initialise = attr.initializer or choose(default_initializer, is_bias, dtype)
     if isinstance(initialise, initializer.Assign):
         dims = initialise.shape_for(dims)
     if _laziness.depth:

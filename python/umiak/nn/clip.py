@@ -28,6 +28,10 @@ class ClipGradBase:
                 pairs[i] = (pairs[i][0], grad)
         return pairs
 
+    def __repr__(self) -> str:
+        options = ", ".join(f"{key}={value}" for key, value in vars(self).items())
+        return f"{type(self).__name__}({options})"
+
     def __call__(self, params_grads: Iterable[tuple[Tensor, Any]]) -> Pairs:
         with no_grad():
             return self._dygraph_clip(params_grads)

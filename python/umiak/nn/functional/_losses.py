@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..._C import Tensor, ops
 from ...framework import dtypes
 from ...tensor._arguments import deliver, dims_of
+from ...tensor._shapes import counting, shapes_agree
 
 
 def check_reduction(function: str, reduction: str, *others: str) -> None:
@@ -44,8 +45,7 @@ def reduced(
 
 def check_shape(function: str, role: str, x: Tensor, shape: list[int]) -> None:
     """A dim that only a run can tell fits any."""
-    fits = x.ndim == len(shape) and all(a == b or min(a, b) < 0 for a, b in zip(x.shape, shape))
-    if not fits:
+    if not shapes_agree(x.shape, shape):
         raise ValueError(
             f"(InvalidArgument) {function}: {role} must have the shape {shape}, not {x.shape}"
         )
@@ -63,10 +63,6 @@ def check_class_weights(function: str, weight: Tensor | None, classes: int) -> N
             f"(InvalidArgument) {function}: {classes} classes "
             f"cannot have weights of shape {weight.shape}"
         )
-
-
-def counting(count: int | Tensor) -> Tensor:
-    return ops.arange(0, count, 1, dtypes.int64)
 
 
 def checked_classes(function: str, label: Tensor, count: int | Tensor) -> Tensor:

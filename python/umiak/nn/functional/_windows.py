@@ -1,4 +1,4 @@
-"""The arguments that convolution, pooling and the norms share."""
+"""The arguments that functions of images share: the format, and sizes for each axis."""
 
 from __future__ import annotations
 
@@ -39,14 +39,23 @@ def channels_back(x: Tensor, last: bool) -> Tensor:
     return ops.transpose(x, (0, *range(2, x.ndim), 1)) if last and x.ndim > 2 else x
 
 
-def for_each_axis(value: Any, axes: int, role: str) -> list[Any]:
-    """An integer for each axis, from one or from as many."""
+def _is_list(value: Any) -> bool:
+    return hasattr(value, "__iter__") and getattr(value, "ndim", 1) > 0
+
+
+def listed(value: Any) -> list[Any]:
+    """The items of a list, an array or a tensor; or one number as a list."""
+    return list(value) if _is_list(value) else [value]
+
+
+def for_each_axis(value: Any, axes: int, role: str, whole: bool = True) -> list[Any]:
+    """An integer for each axis, from one or from as many. Unless `whole`, any number will do."""
     if type(value) is int:
         return [value] * axes
-    is_list = hasattr(value, "__iter__") and getattr(value, "ndim", 1) > 0
-    values = list(value) if is_list else [value] * axes
-    if len(values) != axes or not all(hasattr(item, "__index__") for item in values):
-        raise ValueError(f"(InvalidArgument) {role} is an integer or {axes} of them, not {value!r}")
+    values = list(value) if _is_list(value) else [value] * axes
+    kind, method = ("an integer", "__index__") if whole else ("a number", "__float__")
+    if len(values) != axes or not all(hasattr(item, method) for item in values):
+        raise ValueError(f"(InvalidArgument) {role} is {kind} or {axes} of them, not {value!r}")
     return values
 
 

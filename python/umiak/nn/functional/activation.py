@@ -7,8 +7,10 @@ from ...framework import dtypes
 from ...framework.dtypes import DTypeLike
 from ...tensor._arguments import deliver, dims_of, need_number, unary
 from ...tensor._in_place import in_place_form
+from ...tensor._shapes import counting, invalid
 from ...tensor.manipulation import cast
 from ...tensor.math import sigmoid, tanh
+from ._windows import is_channels_last
 
 __all__ = [
     "celu",
@@ -64,7 +66,7 @@ log_sigmoid = logsigmoid = unary("log_sigmoid", "log(sigmoid(x)), without underf
 
 def _require(holds: bool, function: str, rule: str) -> None:
     if not holds:
-        raise ValueError(f"(InvalidArgument) {function}: {rule}")
+        raise invalid(function, rule)
 
 
 def silu(x: Tensor, inplace: bool = False, name: str | None = None) -> Tensor:
@@ -81,7 +83,7 @@ def swish(x: Tensor, name: str | None = None) -> Tensor:
 
 def gelu(x: Tensor, approximate: bool | str = False, name: str | None = None) -> Tensor:
     """x times the normal mass below x, which is estimated by tanh if `approximate` says so."""
-    is_known = approximate in (False, True, "none", "tanh")
+    is_known = approximate in (None, False, True, "none", "tanh")
     _require(is_known, "gelu", f"approximate is a bool, 'none' or 'tanh', not {approximate!r}")
     return deliver(ops.gelu_tanh(x) if approximate in (True, "tanh") else ops.gelu(x), name)
 
@@ -93,9 +95,7 @@ def leaky_relu(x: Tensor, negative_slope: float = 0.01, name: str | None = None)
 
 def prelu(x: Tensor, weight: Tensor, data_format: str = "NCHW", name: str | None = None) -> Tensor:
     """`leaky_relu` with slopes that are learned: one, or one for each channel."""
-    formats = ("NC", "NCL", "NCHW", "NCDHW", "NLC", "NHWC", "NDHWC")
-    _require(data_format in formats, "prelu", f"{data_format!r} is not one of {formats}")
-    return deliver(ops.prelu(x, weight, 1 if data_format[1] == "C" else -1), name)
+    return deliver(ops.prelu(x, weight, -1 if is_channels_last(data_format) else 1), name)
 
 
 def rrelu(
@@ -222,7 +222,7 @@ def gumbel_softmax(
     soft = ops.softmax(noisy / temperature, axis)
     if not hard:
         return deliver(soft, name)
-    places = ops.arange(0, dims_of(x)[axis], 1, dtypes.int64) if x.ndim else 0
+    places = counting(dims_of(x)[axis]) if x.ndim else 0
     if x.ndim > 1:
         places = ops.reshape(places, [-1] + [1] * (x.ndim - 1 - axis % x.ndim))
     return deliver((soft - soft.detach()) + ops.equal(places, ops.argmax(noisy, axis, True)), name)

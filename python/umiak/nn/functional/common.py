@@ -6,8 +6,9 @@ from ..._C import Tensor, ops
 from ...autograd import no_grad
 from ...framework import dtypes
 from ...tensor._arguments import Integer, deliver
+from ...tensor._shapes import counting, shapes_agree
 
-__all__ = ["bilinear", "embedding", "linear", "one_hot"]
+__all__ = ["bilinear", "embedding", "embedding_renorm_", "linear", "one_hot"]
 
 
 def linear(
@@ -25,7 +26,7 @@ def bilinear(
 ) -> Tensor:
     """x1[n] @ weight[k] @ x2[n] + bias[k], with a weight of shape [out, in1, in2]."""
     needed = [x1.shape[0], weight.shape[2]] if (x1.ndim, x2.ndim, weight.ndim) == (2, 2, 3) else []
-    if not needed or any(a != b and min(a, b) >= 0 for a, b in zip(x2.shape, needed)):
+    if not needed or not shapes_agree(x2.shape, needed):
         raise ValueError(
             "(InvalidArgument) bilinear: the shapes must be [n, in1], [n, in2] and "
             f"[out, in1, in2], not {x1.shape}, {x2.shape} and {weight.shape}"
@@ -43,12 +44,14 @@ def padding_row(padding_idx: int | None, height: int) -> int:
     return padding_idx % height
 
 
-def _limit_norms(ids: Tensor, table: Tensor, max_norm: float, norm_type: float) -> None:
+def embedding_renorm_(x: Tensor, weight: Tensor, max_norm: float, norm_type: float = 2.0) -> Tensor:
+    """Scales down to `max_norm` the longer ones of the rows that the ids in x name."""
     with no_grad():
-        rows = ops.embedding(ids, table, -1, False)
+        rows = ops.embedding(x, weight, -1, False)
         norms = ops.sum(ops.abs(rows) ** norm_type, -1, True) ** (1 / norm_type)
         rows = ops.where(norms > max_norm, rows * (max_norm / (norms + 1e-7)), rows)
-        table._write(ops.scatter(table, rows, ids, 0, False))
+        weight._write(ops.scatter(weight, rows, x, 0, False))
+    return weight
 
 
 def _scale_grad_by_frequency(rows: Tensor, ids: Tensor, height: int) -> Tensor:
@@ -72,9 +75,11 @@ def embedding(
     The row `padding_idx` reads as zeros and gets no gradient. Rows whose norm is above `max_norm`
     are first scaled down to it, in place. With `sparse`, the gradient holds only the rows read.
     """
+    if isinstance(max_norm, bool):  # Paddle 2 has `sparse` in this place
+        sparse, max_norm = max_norm, None
     padding = -1 if padding_idx is None else padding_row(padding_idx, len(weight))
     if max_norm is not None:
-        _limit_norms(x, weight, max_norm, norm_type)
+        embedding_renorm_(x, weight, max_norm, norm_type)
     rows = ops.embedding(x, weight, padding, sparse)
     if scale_grad_by_freq:
         rows = _scale_grad_by_frequency(rows, x, len(weight))
@@ -85,6 +90,6 @@ def one_hot(x: Tensor, num_classes: Integer = -1, name: str | None = None) -> Te
     """float32 vectors that are 1 at each id. Without `num_classes`, the largest id sets it."""
     if not isinstance(num_classes, Tensor) and num_classes == -1:
         num_classes = ops.max(x, None, False) + 1
-    classes = ops.arange(0, num_classes, 1, dtypes.int64)
+    classes = counting(num_classes)
     checked = ops.embedding(x, classes[:, None], -1, False)  # refuses an id that is no class
     return deliver(ops.cast(ops.equal(checked, classes), dtypes.float32), name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..._C import Tensor, ops
 from ...tensor._arguments import Shape, deliver
+from ...tensor._shapes import on_axis
 from ._windows import (
     Padding,
     Size,
@@ -33,10 +34,10 @@ def convolve(
     """Any convolution. `transposed` has a transposed one's output size and output padding."""
     last = check_image(x, axes, data_format)
     x = channels_first(x, last)
-    if bias is not None and bias.size == 1:  # which serves every channel
-        channels = weight.shape[0] if transposed is None else weight.shape[1] * groups
-        bias = ops.expand(bias.flatten(), [channels])
-    inputs = [x, weight] if bias is None else [x, weight, bias.flatten() if bias.ndim > 1 else bias]
+    channels = weight.shape[:1] if transposed is None else [n * groups for n in weight.shape[1:2]]
+    bias = bias.flatten() if bias is not None and bias.ndim != 1 else bias
+    is_fused = bias is not None and bias.shape == channels
+    inputs = [x, weight, bias] if is_fused else [x, weight]
     options = (
         for_each_axis(stride, axes, "stride"),
         both_sides(padding, axes, last),
@@ -44,12 +45,16 @@ def convolve(
         groups,
     )
     if transposed is None:
-        return deliver(channels_back(ops.conv(*inputs, *options), last), name)
-    size, extra = transposed[0], for_each_axis(transposed[1], axes, "output_padding")
-    if size is not None and any(extra):
-        raise ValueError("(InvalidArgument) give output_size or output_padding, but not both")
-    sizes = () if size is None else for_each_axis(size, axes, "output_size")
-    return deliver(channels_back(ops.conv_transpose(*inputs, *options, sizes, extra), last), name)
+        y = ops.conv(*inputs, *options)
+    else:
+        size, extra = transposed[0], for_each_axis(transposed[1], axes, "output_padding")
+        if size is not None and any(extra):
+            raise ValueError("(InvalidArgument) give output_size or output_padding, but not both")
+        sizes = () if size is None else for_each_axis(size, axes, "output_size")
+        y = ops.conv_transpose(*inputs, *options, sizes, extra)
+    if bias is not None and not is_fused:  # Paddle adds any bias by broadcasting
+        y = y + on_axis(bias, 1, y.ndim)
+    return deliver(channels_back(y, last), name)
 
 
 def conv1d(

@@ -6,9 +6,10 @@ import math
 
 from ..._C import Tensor, ops
 from ...tensor._arguments import deliver
+from ...tensor.norms import pdist
 from ._losses import as_dtype_of, widened
 
-__all__ = ["cosine_similarity", "normalize", "pairwise_distance"]
+__all__ = ["cosine_similarity", "normalize", "pairwise_distance", "pdist"]
 
 
 def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-08) -> Tensor:

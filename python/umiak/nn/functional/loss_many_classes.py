@@ -8,12 +8,12 @@ from typing import Any
 from ..._C import Tensor, ops
 from ...framework import dtypes
 from ...tensor._arguments import deliver, dims_of
+from ...tensor._shapes import counting
 from ._losses import (
     as_dtype_of,
     before_first_negative,
     check_shape,
     checked_classes,
-    counting,
     labelled,
     reduced,
     widened,

@@ -6,12 +6,12 @@ from typing import Callable
 
 from ..._C import Tensor, ops
 from ...tensor._arguments import dims_of
+from ...tensor._shapes import counting
 from ._losses import (
     before_first_negative,
     check_class_weights,
     check_shape,
     check_values,
-    counting,
     labelled,
     reduced,
 )

@@ -119,9 +119,13 @@ def binary_cross_entropy_with_logits(
     pos_weight: Tensor | None = None,
     name: str | None = None,
 ) -> Tensor:
-    """`binary_cross_entropy` of sigmoid(logit). `pos_weight` scales the positive side's loss."""
+    """`binary_cross_entropy` of sigmoid(logit). `pos_weight` scales the positive side's loss.
+
+    As in Paddle, an element that is labelled -100 has no loss.
+    """
     function = "binary_cross_entropy_with_logits"
     losses = _logistic(function, logit, label.detach(), pos_weight)
+    losses = ops.where(ops.equal(label, -100), 0, losses)
     return reduced(function, losses if weight is None else losses * weight, reduction, name)
 
 

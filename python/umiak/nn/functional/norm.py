@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 from ..._C import Tensor, ops
 from ...framework import dtypes
 from ...tensor._arguments import deliver, dims_of
-from ._windows import Size, channels_back, channels_first, is_channels_last
+from ...tensor._shapes import shapes_agree
+from ._windows import Size, channels_back, channels_first, is_channels_last, listed
 
 __all__ = [
     "batch_norm",
@@ -107,11 +107,9 @@ def instance_norm(
 
 
 def _first_normalised(x: Tensor, normalized_shape: Any) -> int:
-    shape = list(normalized_shape) if isinstance(normalized_shape, Sequence) else [normalized_shape]
+    shape = listed(normalized_shape)
     own = x.shape[-len(shape) :]
-    if own != shape and (
-        len(own) != len(shape) or any(a not in (b, -1) for a, b in zip(own, shape))
-    ):
+    if own != shape and not shapes_agree(own, shape):
         raise ValueError(f"(InvalidArgument) the shape {x.shape} does not end in {shape}")
     return x.ndim - len(shape)
 

@@ -4,21 +4,17 @@ from __future__ import annotations
 
 from ..._C import Tensor, ops
 from ...tensor._arguments import Integer, Operand, Shape, deliver
+from ._windows import FORMATS, is_channels_last
 
 __all__ = ["pad", "zeropad2d"]
 
 _MODES = ("constant", "reflect", "replicate", "circular")
-_FORMATS = {3: ("NCL", "NLC"), 4: ("NCHW", "NHWC"), 5: ("NCDHW", "NDHWC")}
 
 
 def _ends_with_channels(x: Tensor, data_format: str | None) -> bool:
-    if x.ndim not in _FORMATS:
+    if x.ndim - 2 not in FORMATS:
         raise AssertionError(f"pad: this padding is for 3 to 5 dims, not the shape {x.shape}")
-    if data_format is not None and data_format.upper() not in _FORMATS[x.ndim]:
-        raise AssertionError(
-            f"pad: the format of {x.ndim} dims is one of {_FORMATS[x.ndim]}, not {data_format!r}"
-        )
-    return data_format is not None and data_format.upper().endswith("C")
+    return data_format is not None and is_channels_last(data_format.upper(), FORMATS[x.ndim - 2])
 
 
 def pad(
@@ -36,6 +32,8 @@ def pad(
     axis of `data_format` reads left, right, top, bottom, front, back. One pair for every axis
     starts at the first, if `pad_from_left_axis`. Any other number of pairs starts at the last.
     """
+    if not isinstance(pad_from_left_axis, int):  # Paddle 2 has the name in this place
+        pad_from_left_axis, name = True, pad_from_left_axis
     if mode not in _MODES:
         raise AssertionError(f"pad: the mode is one of {_MODES}, not {mode!r}")
     count = len(pad)

@@ -9,6 +9,7 @@ from ..._C import Tensor, ops
 from ...framework import dtypes
 from ...framework.program import building
 from ...tensor._arguments import Shape, deliver, dims_of
+from ...tensor._shapes import shapes_agree
 from ...tensor.interop import real_tensor
 from ._windows import (
     Padding,
@@ -41,7 +42,7 @@ def _unpool(
     output_size: Any,
 ) -> Tensor:
     last = check_image(x, axes, data_format)
-    if indices.shape != x.shape:
+    if not shapes_agree(indices.shape, x.shape):
         raise ValueError(f"(InvalidArgument) indices {indices.shape} do not fit x {x.shape}")
     x, indices = channels_first(x, last), channels_first(indices, last)
     kernel = for_each_axis(kernel_size, axes, "kernel_size")

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, Union
-
 from ..._C import Tensor, ops
 from ...tensor._arguments import deliver
+from ._windows import FORMATS, Size, for_each_axis, is_channels_last, listed
 
 __all__ = [
     "channel_shuffle",
@@ -17,30 +15,23 @@ __all__ = [
     "unfold",
 ]
 
-Sizes = Union[int, Sequence[int]]
 
-
-def _pair(sizes: Any) -> list[int]:
-    is_single = not hasattr(sizes, "__len__") or getattr(sizes, "ndim", 1) == 0
-    return [sizes] * 2 if is_single else list(sizes)
-
-
-def _patches(kernel: Sizes, strides: Sizes, paddings: Sizes, dilations: Sizes) -> list[list[int]]:
-    sides = _pair(paddings)
+def _patches(kernel: Size, strides: Size, paddings: Size, dilations: Size) -> list[list[int]]:
+    sides = listed(paddings)
     return [
-        _pair(kernel),
-        _pair(strides),
-        sides * 2 if len(sides) == 2 else sides,
-        _pair(dilations),
+        for_each_axis(kernel, 2, "kernel_sizes"),
+        for_each_axis(strides, 2, "strides"),
+        sides if len(sides) == 4 else for_each_axis(paddings, 2, "paddings") * 2,
+        for_each_axis(dilations, 2, "dilations"),
     ]
 
 
 def unfold(
     x: Tensor,
-    kernel_sizes: Sizes,
-    strides: Sizes = 1,
-    paddings: Sizes = 0,
-    dilations: Sizes = 1,
+    kernel_sizes: Size,
+    strides: Size = 1,
+    paddings: Size = 0,
+    dilations: Size = 1,
     name: str | None = None,
 ) -> Tensor:
     """The patches that a convolution would read, as [batch, channels * kernel elements, patches].
@@ -53,16 +44,17 @@ def unfold(
 
 def fold(
     x: Tensor,
-    output_sizes: Sizes,
-    kernel_sizes: Sizes,
-    strides: Sizes = 1,
-    paddings: Sizes = 0,
-    dilations: Sizes = 1,
+    output_sizes: Size,
+    kernel_sizes: Size,
+    strides: Size = 1,
+    paddings: Size = 0,
+    dilations: Size = 1,
     name: str | None = None,
 ) -> Tensor:
     """Puts the patches of `unfold` back into images, adding where they overlap."""
     patches = _patches(kernel_sizes, strides, paddings, dilations)
-    return deliver(ops.patches_to_image(x, *patches, _pair(output_sizes)), name)
+    size = for_each_axis(output_sizes, 2, "output_sizes")
+    return deliver(ops.patches_to_image(x, *patches, size), name)
 
 
 def shuffle_options(function: str, factor: int, data_format: str) -> tuple[int, bool]:
@@ -71,9 +63,7 @@ def shuffle_options(function: str, factor: int, data_format: str) -> tuple[int, 
         raise TypeError(f"{function}: an integer is needed, not {factor!r}")
     if not isinstance(factor, Tensor) and factor <= 0:
         raise ValueError(f"(InvalidArgument) {function}: a number above 0 is needed, not {factor}")
-    if data_format not in ("NCHW", "NHWC"):
-        raise ValueError(f"{function}: the format is 'NCHW' or 'NHWC', not {data_format!r}")
-    return factor, data_format == "NHWC"
+    return factor, is_channels_last(data_format, FORMATS[2])
 
 
 def pixel_shuffle(

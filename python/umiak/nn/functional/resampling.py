@@ -8,6 +8,8 @@ from typing import Any, Union
 from ..._C import Tensor, ops
 from ...framework import dtypes
 from ...tensor._arguments import Shape, deliver, dims_of, need_tensor
+from ...tensor._shapes import check_choice
+from ._windows import FORMATS, for_each_axis, is_channels_last
 
 __all__ = ["affine_grid", "grid_sample", "interpolate", "upsample"]
 
@@ -23,7 +25,7 @@ _MODES = {  # each with the ranks that it takes
     "bicubic": (_CUBIC, (4,)),
     "area": (_AREA, (3, 4, 5)),
 }
-_FORMATS = {3: ("NCW", "NWC"), 4: ("NCHW", "NHWC"), 5: ("NCDHW", "NDHWC")}
+_FORMATS = {**FORMATS, 1: ("NCW", "NWC")}
 
 
 def _method(x: Tensor, mode: str, antialias: bool) -> int:
@@ -47,17 +49,6 @@ def _alignment(method: int, align_corners: bool, align_mode: int) -> int:
     if align_corners:
         return _CORNERS
     return _ORIGIN if method == _NEAREST or (method == _LINEAR and align_mode == 1) else _EDGES
-
-
-def _for_each_axis(role: str, given: Any, count: int) -> list[Any]:
-    """One number stands for all axes."""
-    if getattr(given, "ndim", 1) == 0 or not hasattr(given, "__len__"):
-        return [given] * count
-    if role == "scale_factor" and isinstance(given, Tensor) and given.size == 1:
-        return [given] * count
-    if getattr(given, "ndim", 1) > 1 or len(given) != count:
-        raise ValueError(f"interpolate: {role} must have {count} numbers, one for each axis")
-    return [given[i] for i in range(count)]
 
 
 def _whole(size: Any) -> Any:
@@ -93,19 +84,19 @@ def interpolate(
         recompute_scale_factor, name = None, recompute_scale_factor
     method = _method(x, mode.lower(), antialias)
     alignment = _alignment(method, align_corners, align_mode)
-    formats, count = _FORMATS[x.ndim], x.ndim - 2
-    if data_format is not None and data_format.upper() not in formats:
-        raise ValueError(f"interpolate: the format is one of {formats}, not {data_format!r}")
-    last = data_format is not None and data_format.upper() == formats[1]
+    count = x.ndim - 2
+    last = data_format is not None and is_channels_last(data_format.upper(), _FORMATS[count])
     if (size is None) == (scale_factor is None):
         raise ValueError("interpolate: exactly one of size and scale_factor is needed")
     sizes, scales = [], []
     if size is not None:
         if recompute_scale_factor:
             raise ValueError("interpolate: recompute_scale_factor needs a scale_factor")
-        sizes = [_whole(one) for one in _for_each_axis("size", size, count)]
+        sizes = [_whole(one) for one in for_each_axis(size, count, "size", whole=False)]
     else:
-        scales = _for_each_axis("scale_factor", scale_factor, count)
+        if isinstance(scale_factor, Tensor) and scale_factor.size == 1:
+            scale_factor = ops.reshape(scale_factor, [])
+        scales = for_each_axis(scale_factor, count, "scale_factor", whole=False)
         if recompute_scale_factor or any(isinstance(scale, Tensor) for scale in scales):
             sizes = [_scaled(*pair) for pair in zip(dims_of(x)[1 if last else 2 :], scales)]
     scales = [0, 0, 0] if recompute_scale_factor else [*scales, 0, 0, 0][:3]
@@ -154,10 +145,7 @@ def grid_sample(
     `mode` is 'bilinear' or 'nearest'. Beyond them lie 'zeros', the 'border' or a 'reflection'.
     """
     modes, paddings = ("nearest", "bilinear"), ("zeros", "reflection", "border")
-    for role, given, choices in (("mode", mode, modes), ("padding_mode", padding_mode, paddings)):
-        if given not in choices:
-            raise ValueError(
-                f"(InvalidArgument) grid_sample: {role} is one of {choices}, not {given!r}"
-            )
+    check_choice("grid_sample", "mode", mode, modes)
+    check_choice("grid_sample", "padding_mode", padding_mode, paddings)
     method, outside = modes.index(mode), paddings.index(padding_mode)
     return deliver(ops.grid_sample(x, grid, method, outside, align_corners), name)

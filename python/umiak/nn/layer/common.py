@@ -12,8 +12,8 @@ from ...framework.dtypes import DTypeLike, get_default_dtype
 from ...framework.parameter import Parameter
 from ...tensor import flatten
 from ...tensor.views import unflatten
-from .. import functional
-from ..functional.common import bilinear, padding_row
+from ..functional.common import bilinear, embedding, linear, padding_row
+from ._applies import AppliesToInput
 from .layers import Layer, list_options
 
 __all__ = ["Bilinear", "Embedding", "Flatten", "Identity", "Linear", "Unflatten"]
@@ -43,10 +43,10 @@ class Linear(Layer):
         super().__init__(dtype=get_default_dtype())
         self.weight = self.create_parameter([in_features, out_features], weight_attr)
         self.bias = self.create_parameter([out_features], bias_attr, is_bias=True)
-        self.name = name
+        self._weight_attr, self._bias_attr, self.name = weight_attr, bias_attr, name
 
     def forward(self, input: Tensor) -> Tensor:
-        return functional.linear(input, self.weight, self.bias, self.name)
+        return linear(input, self.weight, self.bias, self.name)
 
     def extra_repr(self) -> str:
         rows, columns = self.weight.shape
@@ -70,7 +70,7 @@ class Bilinear(Layer):
         super().__init__(dtype=get_default_dtype())
         self.weight = self.create_parameter([out_features, in1_features, in2_features], weight_attr)
         self.bias = self.create_parameter([1, out_features], bias_attr, is_bias=True)
-        self._name = name
+        self._weight_attr, self._bias_attr, self._name = weight_attr, bias_attr, name
 
     def forward(self, x1: Tensor, x2: Tensor) -> Tensor:
         return bilinear(x1, x2, self.weight, self.bias, self._name)
@@ -90,7 +90,7 @@ class Embedding(Layer):
         embedding_dim: int,
         padding_idx: int | None = None,
         max_norm: float | None = None,
-        norm_type: float = 2.0,
+        norm_type: Any = 2.0,
         *,
         scale_grad_by_freq: bool = False,
         sparse: bool = False,
@@ -102,12 +102,17 @@ class Embedding(Layer):
         name: str | None = None,
     ) -> None:
         super().__init__(dtype=dtype or get_default_dtype())
+        if isinstance(max_norm, bool):  # Paddle 2 has `sparse` and `weight_attr` in these places
+            sparse, max_norm = max_norm, None
+            if not isinstance(norm_type, float):
+                weight_attr, norm_type = norm_type, 2.0
         if min(num_embeddings, embedding_dim) <= 0:
             raise ValueError(f"Embedding: a table cannot be {num_embeddings} by {embedding_dim}")
         padding = padding_row(padding_idx, num_embeddings)
         self._num_embeddings, self._embedding_dim = shape = [num_embeddings, embedding_dim]
-        self._padding_idx = padding_idx
-        self._options = (padding_idx, max_norm, norm_type, sparse, scale_grad_by_freq, name)
+        self._padding_idx, self._max_norm, self._norm_type = padding_idx, max_norm, norm_type
+        self._sparse, self._scale_grad_by_freq = sparse, scale_grad_by_freq
+        self._weight_attr, self._name = weight_attr, name
         if _weight is None:
             self.weight = self.create_parameter(shape, weight_attr, self._dtype, device=device)
             if padding >= 0 and self.weight._value_index is None:
@@ -126,37 +131,32 @@ class Embedding(Layer):
         return self._padding_idx
 
     def forward(self, x: Tensor) -> Tensor:
-        return functional.embedding(x, self.weight, *self._options)
+        rows = (self._padding_idx, self._max_norm, self._norm_type)
+        gradient = (self._sparse, self._scale_grad_by_freq)
+        return embedding(x, self.weight, *rows, *gradient, self._name)
 
     def extra_repr(self) -> str:
         rows, columns = self.weight.shape
-        padding_idx, _, _, sparse, scales, name = self._options
         options = list_options(
-            padding_idx=padding_idx, sparse=sparse, scale_grad_by_freq=scales, name=name
+            padding_idx=self._padding_idx,
+            sparse=self._sparse,
+            scale_grad_by_freq=self._scale_grad_by_freq,
+            name=self._name,
         )
         return f"{rows}, {columns}, {options}"
 
 
-class Flatten(Layer):
+class Flatten(AppliesToInput, function=flatten):
     """Merges the axes from `start_axis` to `stop_axis`."""
 
+    _shown = ()
+
     def __init__(self, start_axis: int = 1, stop_axis: int = -1) -> None:
-        super().__init__()
-        self.start_axis, self.stop_axis = start_axis, stop_axis
-
-    def forward(self, input: Tensor) -> Tensor:
-        return flatten(input, self.start_axis, self.stop_axis)
+        super().__init__(locals())
 
 
-class Unflatten(Layer):
+class Unflatten(AppliesToInput, function=unflatten):
     """Splits an axis into several."""
 
     def __init__(self, axis: int, shape: Sequence[int] | Tensor, name: str | None = None) -> None:
-        super().__init__()
-        self.axis, self.shape, self.name = axis, shape, name
-
-    def forward(self, input: Tensor) -> Tensor:
-        return unflatten(input, self.axis, self.shape, self.name)
-
-    def extra_repr(self) -> str:
-        return list_options(axis=self.axis, shape=self.shape, name=self.name)
+        super().__init__(locals())

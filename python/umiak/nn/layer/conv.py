@@ -75,6 +75,7 @@ class _ConvNd(Layer):
     ) -> None:
         if weight_attr is False:
             raise ValueError("a convolution needs a weight, so weight_attr cannot be False")
+        self._param_attr, self._bias_attr = weight_attr, bias_attr
         shape = [*channels, *self._kernel_size]
         self.weight = self.create_parameter(shape, weight_attr, dtype, False, initializer, device)
         self.bias = self.create_parameter([self._out_channels], bias_attr, dtype, True)

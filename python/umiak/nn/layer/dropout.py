@@ -13,12 +13,14 @@ __all__ = ["AlphaDropout", "Dropout", "Dropout2D", "Dropout3D", "FeatureAlphaDro
 
 
 class _Drops(Applies):
-    def forward(self, input: Tensor) -> Tensor:  # type: ignore[override]
-        return self._function(input, training=self.training, **self._options())
+    def forward(self, input: Tensor) -> Tensor:
+        return self._call(input, training=self.training)
 
 
-class Dropout(_Drops):
+class Dropout(_Drops, function=dropout):
     """`functional.dropout` as a layer."""
+
+    _shown = ("p", "axis", "mode", "inplace")
 
     def __init__(
         self,
@@ -32,32 +34,32 @@ class Dropout(_Drops):
             if isinstance(axis, str):
                 mode, name = axis, name if mode == "upscale_in_train" else mode
             inplace, axis = False, inplace
-        super().__init__(dropout, locals())
+        super().__init__(locals())
 
 
-class Dropout2D(_Drops):
+class Dropout2D(_Drops, function=dropout2d):
     """Drops whole channels of images."""
 
     def __init__(self, p: float = 0.5, data_format: str = "NCHW", name: str | None = None) -> None:
-        super().__init__(dropout2d, locals())
+        super().__init__(locals())
 
 
-class Dropout3D(_Drops):
+class Dropout3D(_Drops, function=dropout3d):
     """Drops whole channels of volumes."""
 
     def __init__(self, p: float = 0.5, data_format: str = "NCDHW", name: str | None = None) -> None:
-        super().__init__(dropout3d, locals())
+        super().__init__(locals())
 
 
-class AlphaDropout(_Drops):
+class AlphaDropout(_Drops, function=alpha_dropout):
     """The dropout that keeps the zero mean and unit variance of a SELU network."""
 
     def __init__(self, p: float = 0.5, name: str | None = None) -> None:
-        super().__init__(alpha_dropout, locals())
+        super().__init__(locals())
 
 
-class FeatureAlphaDropout(_Drops):
+class FeatureAlphaDropout(_Drops, function=feature_alpha_dropout):
     """`AlphaDropout` of whole channels."""
 
     def __init__(self, p: float = 0.5, name: str | None = None) -> None:
-        super().__init__(feature_alpha_dropout, locals())
+        super().__init__(locals())

@@ -6,6 +6,7 @@ import re
 import warnings
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any, Callable, NamedTuple, TypeVar
 
 from ..._C import Tensor, ops
@@ -56,6 +57,8 @@ class Layer(Members):
 
     A subclass gives `forward`.
     """
+
+    _helper = SimpleNamespace(get_default_dtype=dtypes.get_default_dtype)  # model libraries ask it
 
     def __init__(self, name_scope: str | None = None, dtype: DTypeLike = "float32") -> None:
         super().__init__()
@@ -346,9 +349,9 @@ class Layer(Members):
 
 
 def _or_batch_norm(excluded: Any) -> Any:
-    from ... import nn
+    from .norm import BatchNorm
 
-    return getattr(nn, "BatchNorm", None) if excluded is None else excluded
+    return BatchNorm if excluded is None else excluded
 
 
 Module = Layer

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from ..._C import Tensor
 from ..functional import loss
 from ..functional._losses import check_reduction
 from ..functional.loss_margin import Distance
-from ._with_options import WithOptions
+from ._applies import Applies
 from .loss_many_classes import AdaptiveLogSoftmaxWithLoss, HSigmoidLoss
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "GaussianNLLLoss",
     "HSigmoidLoss",
     "HingeEmbeddingLoss",
+    "HuberLoss",
     "KLDivLoss",
     "L1Loss",
     "MSELoss",
@@ -38,15 +40,26 @@ __all__ = [
 ]
 
 
-class _Loss(WithOptions):
+class _Loss(Applies):
+    _shown = ()
     _other_reductions: tuple[str, ...] = ()
 
-    def __init__(self, **options: Any) -> None:
-        check_reduction(type(self).__name__, options["reduction"], *self._other_reductions)
-        super().__init__(**options)
+    def __init__(self, arguments: Mapping[str, Any]) -> None:
+        check_reduction(type(self).__name__, arguments["reduction"], *self._other_reductions)
+        super().__init__(arguments)
 
 
-class CrossEntropyLoss(_Loss):
+class _LabelLoss(_Loss):
+    def forward(self, input: Tensor, label: Tensor) -> Tensor:
+        return self._call(input, label)
+
+
+class _TripletLoss(_Loss):
+    def forward(self, input: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
+        return self._call(input, positive, negative)
+
+
+class CrossEntropyLoss(_LabelLoss, function=loss.cross_entropy):
     """`functional.cross_entropy` with its options fixed."""
 
     def __init__(
@@ -60,23 +73,13 @@ class CrossEntropyLoss(_Loss):
         label_smoothing: float = 0.0,
         name: str | None = None,
     ) -> None:
-        super().__init__(
-            weight=weight,
-            ignore_index=ignore_index,
-            reduction=reduction,
-            soft_label=soft_label,
-            axis=axis,
-            use_softmax=use_softmax,
-            label_smoothing=label_smoothing,
-            name=name,
-        )
-
-    def forward(self, input: Tensor, label: Tensor) -> Tensor:
-        return loss.cross_entropy(input, label, **self._options())
+        super().__init__(locals())
 
 
-class NLLLoss(_Loss):
+class NLLLoss(_LabelLoss, function=loss.nll_loss):
     """`functional.nll_loss` with its options fixed."""
+
+    _prefix = "_"
 
     def __init__(
         self,
@@ -85,33 +88,24 @@ class NLLLoss(_Loss):
         reduction: str = "mean",
         name: str | None = None,
     ) -> None:
-        super().__init__(weight=weight, ignore_index=ignore_index, reduction=reduction, name=name)
-
-    def forward(self, input: Tensor, label: Tensor) -> Tensor:
-        return loss.nll_loss(input, label, **self._options())
+        super().__init__(locals())
 
 
-class MSELoss(_Loss):
+class MSELoss(_LabelLoss, function=loss.mse_loss):
     """`functional.mse_loss` with its options fixed."""
 
     def __init__(self, reduction: str = "mean") -> None:
-        super().__init__(reduction=reduction)
-
-    def forward(self, input: Tensor, label: Tensor) -> Tensor:
-        return loss.mse_loss(input, label, **self._options())
+        super().__init__(locals())
 
 
-class L1Loss(_Loss):
+class L1Loss(_LabelLoss, function=loss.l1_loss):
     """`functional.l1_loss` with its options fixed."""
 
     def __init__(self, reduction: str = "mean", name: str | None = None) -> None:
-        super().__init__(reduction=reduction, name=name)
-
-    def forward(self, input: Tensor, label: Tensor) -> Tensor:
-        return loss.l1_loss(input, label, **self._options())
+        super().__init__(locals())
 
 
-class SmoothL1Loss(_Loss):
+class SmoothL1Loss(_LabelLoss, function=loss.smooth_l1_loss):
     """`functional.smooth_l1_loss` with its options fixed."""
 
     def __init__(
@@ -121,25 +115,19 @@ class SmoothL1Loss(_Loss):
         is_huber: bool = True,
         name: str | None = None,
     ) -> None:
-        super().__init__(reduction=reduction, delta=delta, is_huber=is_huber, name=name)
-
-    def forward(self, input: Tensor, label: Tensor) -> Tensor:
-        return loss.smooth_l1_loss(input, label, **self._options())
+        super().__init__(locals())
 
 
-class BCELoss(_Loss):
+class BCELoss(_LabelLoss, function=loss.binary_cross_entropy):
     """`functional.binary_cross_entropy` with its options fixed."""
 
     def __init__(
         self, weight: Tensor | None = None, reduction: str = "mean", name: str | None = None
     ) -> None:
-        super().__init__(weight=weight, reduction=reduction, name=name)
-
-    def forward(self, input: Tensor, label: Tensor) -> Tensor:
-        return loss.binary_cross_entropy(input, label, **self._options())
+        super().__init__(locals())
 
 
-class BCEWithLogitsLoss(_Loss):
+class BCEWithLogitsLoss(_Loss, function=loss.binary_cross_entropy_with_logits):
     """`functional.binary_cross_entropy_with_logits` with its options fixed."""
 
     def __init__(
@@ -149,48 +137,41 @@ class BCEWithLogitsLoss(_Loss):
         pos_weight: Tensor | None = None,
         name: str | None = None,
     ) -> None:
-        super().__init__(weight=weight, reduction=reduction, pos_weight=pos_weight, name=name)
+        super().__init__(locals())
 
     def forward(self, logit: Tensor, label: Tensor) -> Tensor:
-        return loss.binary_cross_entropy_with_logits(logit, label, **self._options())
+        return self._call(logit, label)
 
 
-class MultiLabelSoftMarginLoss(_Loss):
+class MultiLabelSoftMarginLoss(_LabelLoss, function=loss.multi_label_soft_margin_loss):
     """`functional.multi_label_soft_margin_loss` with its options fixed."""
 
     def __init__(
         self, weight: Tensor | None = None, reduction: str = "mean", name: str | None = None
     ) -> None:
-        super().__init__(weight=weight, reduction=reduction, name=name)
-
-    def forward(self, input: Tensor, label: Tensor) -> Tensor:
-        return loss.multi_label_soft_margin_loss(input, label, **self._options())
+        super().__init__(locals())
 
 
-class SoftMarginLoss(_Loss):
+class SoftMarginLoss(_LabelLoss, function=loss.soft_margin_loss):
     """`functional.soft_margin_loss` with its options fixed."""
 
     def __init__(self, reduction: str = "mean", name: str | None = None) -> None:
-        super().__init__(reduction=reduction, name=name)
-
-    def forward(self, input: Tensor, label: Tensor) -> Tensor:
-        return loss.soft_margin_loss(input, label, **self._options())
+        super().__init__(locals())
 
 
-class KLDivLoss(_Loss):
+class KLDivLoss(_LabelLoss, function=loss.kl_div):
     """`functional.kl_div` with its options fixed."""
 
     _other_reductions = ("batchmean",)
 
     def __init__(self, reduction: str = "mean", log_target: bool = False) -> None:
-        super().__init__(reduction=reduction, log_target=log_target)
-
-    def forward(self, input: Tensor, label: Tensor) -> Tensor:
-        return loss.kl_div(input, label, **self._options())
+        super().__init__(locals())
 
 
-class PoissonNLLLoss(_Loss):
+class PoissonNLLLoss(_LabelLoss, function=loss.poisson_nll_loss):
     """`functional.poisson_nll_loss` with its options fixed."""
+
+    _prefix = "_"
 
     def __init__(
         self,
@@ -202,15 +183,10 @@ class PoissonNLLLoss(_Loss):
     ) -> None:
         if epsilon <= 0:
             raise ValueError(f"PoissonNLLLoss: epsilon must be above 0, not {epsilon}")
-        super().__init__(
-            log_input=log_input, full=full, epsilon=epsilon, reduction=reduction, name=name
-        )
-
-    def forward(self, input: Tensor, label: Tensor) -> Tensor:
-        return loss.poisson_nll_loss(input, label, **self._options())
+        super().__init__(locals())
 
 
-class GaussianNLLLoss(_Loss):
+class GaussianNLLLoss(_Loss, function=loss.gaussian_nll_loss):
     """`functional.gaussian_nll_loss` with its options fixed."""
 
     def __init__(
@@ -220,49 +196,46 @@ class GaussianNLLLoss(_Loss):
         reduction: str = "mean",
         name: str | None = None,
     ) -> None:
-        super().__init__(full=full, epsilon=epsilon, reduction=reduction, name=name)
+        super().__init__(locals())
 
     def forward(self, input: Tensor, label: Tensor, variance: Tensor) -> Tensor:
-        return loss.gaussian_nll_loss(input, label, variance, **self._options())
+        return self._call(input, label, variance)
 
 
-class MarginRankingLoss(_Loss):
+class MarginRankingLoss(_Loss, function=loss.margin_ranking_loss):
     """`functional.margin_ranking_loss` with its options fixed."""
 
     def __init__(
         self, margin: float = 0.0, reduction: str = "mean", name: str | None = None
     ) -> None:
-        super().__init__(margin=margin, reduction=reduction, name=name)
+        super().__init__(locals())
 
     def forward(self, input: Tensor, other: Tensor, label: Tensor) -> Tensor:
-        return loss.margin_ranking_loss(input, other, label, **self._options())
+        return self._call(input, other, label)
 
 
-class HingeEmbeddingLoss(_Loss):
+class HingeEmbeddingLoss(_LabelLoss, function=loss.hinge_embedding_loss):
     """`functional.hinge_embedding_loss` with its options fixed."""
 
     def __init__(
         self, margin: float = 1.0, reduction: str = "mean", name: str | None = None
     ) -> None:
-        super().__init__(margin=margin, reduction=reduction, name=name)
-
-    def forward(self, input: Tensor, label: Tensor) -> Tensor:
-        return loss.hinge_embedding_loss(input, label, **self._options())
+        super().__init__(locals())
 
 
-class CosineEmbeddingLoss(_Loss):
+class CosineEmbeddingLoss(_Loss, function=loss.cosine_embedding_loss):
     """`functional.cosine_embedding_loss` with its options fixed."""
 
     def __init__(self, margin: float = 0, reduction: str = "mean", name: str | None = None) -> None:
         if not -1 <= margin <= 1:
             raise ValueError(f"CosineEmbeddingLoss: the margin is in [-1, 1], not {margin}")
-        super().__init__(margin=margin, reduction=reduction, name=name)
+        super().__init__(locals())
 
     def forward(self, input1: Tensor, input2: Tensor, label: Tensor) -> Tensor:
-        return loss.cosine_embedding_loss(input1, input2, label, **self._options())
+        return self._call(input1, input2, label)
 
 
-class TripletMarginLoss(_Loss):
+class TripletMarginLoss(_TripletLoss, function=loss.triplet_margin_loss):
     """`functional.triplet_margin_loss` with its options fixed."""
 
     def __init__(
@@ -274,15 +247,10 @@ class TripletMarginLoss(_Loss):
         reduction: str = "mean",
         name: str | None = None,
     ) -> None:
-        super().__init__(
-            margin=margin, p=p, epsilon=epsilon, swap=swap, reduction=reduction, name=name
-        )
-
-    def forward(self, input: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
-        return loss.triplet_margin_loss(input, positive, negative, **self._options())
+        super().__init__(locals())
 
 
-class TripletMarginWithDistanceLoss(_Loss):
+class TripletMarginWithDistanceLoss(_TripletLoss, function=loss.triplet_margin_with_distance_loss):
     """`functional.triplet_margin_with_distance_loss` with its options fixed."""
 
     def __init__(
@@ -293,19 +261,10 @@ class TripletMarginWithDistanceLoss(_Loss):
         reduction: str = "mean",
         name: str | None = None,
     ) -> None:
-        super().__init__(
-            distance_function=distance_function,
-            margin=margin,
-            swap=swap,
-            reduction=reduction,
-            name=name,
-        )
-
-    def forward(self, input: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
-        return loss.triplet_margin_with_distance_loss(input, positive, negative, **self._options())
+        super().__init__(locals())
 
 
-class MultiMarginLoss(_Loss):
+class MultiMarginLoss(_LabelLoss, function=loss.multi_margin_loss):
     """`functional.multi_margin_loss` with its options fixed."""
 
     def __init__(
@@ -316,29 +275,23 @@ class MultiMarginLoss(_Loss):
         reduction: str = "mean",
         name: str | None = None,
     ) -> None:
-        super().__init__(p=p, margin=margin, weight=weight, reduction=reduction, name=name)
-
-    def forward(self, input: Tensor, label: Tensor) -> Tensor:
-        return loss.multi_margin_loss(input, label, **self._options())
+        super().__init__(locals())
 
 
-class MultiLabelMarginLoss(_Loss):
+class MultiLabelMarginLoss(_LabelLoss, function=loss.multi_label_margin_loss):
     """`functional.multi_label_margin_loss` with its options fixed."""
 
     def __init__(self, reduction: str = "mean", name: str | None = None) -> None:
-        super().__init__(reduction=reduction, name=name)
-
-    def forward(self, input: Tensor, label: Tensor) -> Tensor:
-        return loss.multi_label_margin_loss(input, label, **self._options())
+        super().__init__(locals())
 
 
-class CTCLoss(_Loss):
+class CTCLoss(_Loss, function=loss.ctc_loss):
     """`functional.ctc_loss` with its options fixed."""
 
     def __init__(
         self, blank: int = 0, reduction: str = "mean", zero_infinity: bool = False
     ) -> None:
-        super().__init__(blank=blank, reduction=reduction, zero_infinity=zero_infinity)
+        super().__init__(locals())
 
     def forward(
         self,
@@ -348,17 +301,12 @@ class CTCLoss(_Loss):
         label_lengths: Tensor,
         norm_by_times: bool = False,
     ) -> Tensor:
-        return loss.ctc_loss(
-            log_probs,
-            labels,
-            input_lengths,
-            label_lengths,
-            norm_by_times=norm_by_times,
-            **self._options(),
+        return self._call(
+            log_probs, labels, input_lengths, label_lengths, norm_by_times=norm_by_times
         )
 
 
-class RNNTLoss(_Loss):
+class RNNTLoss(_Loss, function=loss.rnnt_loss):
     """`functional.rnnt_loss` with its options fixed."""
 
     def __init__(
@@ -368,11 +316,12 @@ class RNNTLoss(_Loss):
         reduction: str = "mean",
         name: str | None = None,
     ) -> None:
-        super().__init__(
-            blank=blank, fastemit_lambda=fastemit_lambda, reduction=reduction, name=name
-        )
+        super().__init__(locals())
 
     def forward(
         self, input: Tensor, label: Tensor, input_lengths: Tensor, label_lengths: Tensor
     ) -> Tensor:
-        return loss.rnnt_loss(input, label, input_lengths, label_lengths, **self._options())
+        return self._call(input, label, input_lengths, label_lengths)
+
+
+HuberLoss = SmoothL1Loss

@@ -8,20 +8,19 @@ from ..._C import Tensor, ops
 from ...framework import dtypes
 from ...tensor._arguments import dims_of
 from ...tensor.creation import zeros
+from ...tensor.views import unflatten
 from ..functional.sdpa import attend
 from .common import Linear
 from .layers import Layer
 
 __all__ = ["MultiHeadAttention"]
 
-_FLOATS = (dtypes.float16, dtypes.bfloat16, dtypes.float32, dtypes.float64)
-
 
 def additive_mask(attn_mask: Tensor | None, dtype: dtypes.dtype) -> Tensor | None:
     """A mask to add to scores. A bool or integer one is 0 where a query may not look."""
     if attn_mask is None or attn_mask.dtype == dtype:
         return attn_mask
-    if attn_mask.dtype not in _FLOATS:
+    if attn_mask.dtype not in dtypes.FLOATS:
         # Finite, so that a row that is masked all over gives no NaN.
         attn_mask = ops.where(attn_mask, 0.0, -1e4 if dtype == dtypes.float16 else -1e9)
     return ops.cast(attn_mask, dtype)
@@ -77,7 +76,7 @@ class MultiHeadAttention(Layer):
         self.out_proj = Linear(embed_dim, embed_dim, weight_attr, bias_attr)
 
     def _split_heads(self, x: Tensor) -> Tensor:
-        return _swap_heads_and_time(ops.reshape(x, (0, 0, self.num_heads, self.head_dim)))
+        return _swap_heads_and_time(unflatten(x, -1, (self.num_heads, self.head_dim)))
 
     def compute_kv(self, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:
         """The projected keys and values, as [batch, heads, time, width]."""

@@ -11,11 +11,11 @@ from ...device import PlaceLike
 from ...framework import dtypes
 from ...framework.dtypes import DTypeLike
 from ...framework.parameter import ParamAttr
-from .. import functional
+from ...tensor.math import activate
 from ..functional import norm
-from ..functional._windows import FORMATS, Size, is_channels_last
+from ..functional._windows import FORMATS, Size, is_channels_last, listed
 from ..initializer import Constant
-from ._applies import Applies
+from ._applies import AppliesToInput, alias
 from .layers import Layer, list_options
 
 __all__ = [
@@ -44,6 +44,7 @@ class _Norm(Layer):
         dtype: DTypeLike = None,
         device: PlaceLike = None,
     ) -> tuple[Any, Any]:
+        self._weight_attr, self._bias_attr = weight_attr, bias_attr
         weight = self.create_parameter([width], weight_attr, dtype, False, Constant(1), device)
         return weight, self.create_parameter([width], bias_attr, dtype, True)
 
@@ -94,7 +95,6 @@ class _BatchNormBase(_Norm):
         self, weight_attr: Any, bias_attr: Any, names: Sequence[str | None], dtype: DTypeLike
     ) -> None:
         dtype = dtypes.float64 if dtypes.as_dtype(dtype) is dtypes.float64 else dtypes.float32
-        self._weight_attr, self._bias_attr = weight_attr, bias_attr
         self.weight, self.bias = self._affine(self._num_features, weight_attr, bias_attr, dtype)
         self._mean, self._variance = (
             self.create_parameter(
@@ -140,6 +140,8 @@ class BatchNorm3D(_BatchNormBase):
 class BatchNorm(_BatchNormBase):
     """The older batch norm, for any rank, and with an activation named by `act`."""
 
+    _param_attr, _data_layout = alias("_weight_attr"), alias("_data_format")
+
     def __init__(
         self,
         num_channels: int,
@@ -166,8 +168,7 @@ class BatchNorm(_BatchNormBase):
         self.training = not is_test
 
     def forward(self, input: Tensor) -> Tensor:
-        y = super().forward(input)
-        return getattr(functional, self._act)(y) if self._act else y
+        return activate(super().forward(input), self._act or None)
 
 
 class SyncBatchNorm(_BatchNormBase):
@@ -277,6 +278,9 @@ class GroupNorm(_Norm):
         self._data_format = self._format(data_format)
         attrs = (affine and weight_attr, affine and bias_attr)
         self.weight, self.bias = self._affine(num_channels, *attrs, dtype, device)
+        for parameter in self.parameters():  # Paddle freezes them in this norm alone
+            if parameter.optimize_attr["learning_rate"] == 0:
+                parameter.trainable = False
 
     def forward(self, input: Tensor) -> Tensor:
         return norm.group_norm(
@@ -306,8 +310,7 @@ class LayerNorm(_Norm):
         dtype: DTypeLike = None,
     ) -> None:
         super().__init__()
-        shape = normalized_shape
-        self._normalized_shape = list(shape) if isinstance(shape, Sequence) else [shape]
+        self._normalized_shape = listed(normalized_shape)
         self._epsilon = epsilon
         attrs = (elementwise_affine and weight_attr, elementwise_affine and bias and bias_attr)
         width = math.prod(self._normalized_shape)
@@ -320,7 +323,7 @@ class LayerNorm(_Norm):
         return list_options(normalized_shape=self._normalized_shape, epsilon=self._epsilon)
 
 
-class LocalResponseNorm(Applies):
+class LocalResponseNorm(AppliesToInput, function=norm.local_response_norm):
     """`functional.local_response_norm` as a layer."""
 
     def __init__(
@@ -332,4 +335,4 @@ class LocalResponseNorm(Applies):
         data_format: str = "NCHW",
         name: str | None = None,
     ) -> None:
-        super().__init__(norm.local_response_norm, locals())
+        super().__init__(locals())

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, Union
+from typing import Any, ClassVar, Union
+
+import numpy as np
 
 from ..._C import Tensor
 from ...tensor._arguments import Shape
 from ..functional.padding import pad
-from .layers import Layer, list_options
+from ._applies import AppliesToX
 
 __all__ = [
     "CircularPad1D",
@@ -38,17 +40,27 @@ __all__ = [
     "ReplicationPad3D",
     "ReplicationPad3d",
     "ZeroPad1D",
+    "ZeroPad1d",
     "ZeroPad2D",
+    "ZeroPad2d",
     "ZeroPad3D",
+    "ZeroPad3d",
 ]
 
 Widths = Union[int, Shape]
 
 
-class _Pad(Layer):
+def _pad(x: Tensor, padding: Shape, **options: Any) -> Tensor:
+    return pad(x, padding, **options)
+
+
+class _Pad(AppliesToX, function=_pad):
     """The data format defaults to channels first, with as many spatial axes as the class has."""
 
+    _prefix = "_"
+    _renamed: ClassVar = {"padding": "padding", "value": "value"}
     _format: str
+    _mode: str
 
     def __init__(
         self,
@@ -58,23 +70,10 @@ class _Pad(Layer):
         data_format: str | None = None,
         name: str | None = None,
     ) -> None:
-        super().__init__()
-        sides = 2 * (len(self._format) - 2)
-        self.padding: Any = [padding] * sides if isinstance(padding, int) else padding
-        self.value, self._mode, self._name = value, mode, name
-        self._data_format = data_format or self._format
-
-    def forward(self, x: Tensor) -> Tensor:
-        return pad(x, self.padding, self._mode, self.value, self._data_format, name=self._name)
-
-    def extra_repr(self) -> str:
-        return list_options(
-            padding=self.padding,
-            mode=self._mode,
-            value=self.value,
-            data_format=self._data_format,
-            name=self._name,
-        )
+        if isinstance(padding, (int, np.integer)):
+            padding = [int(padding)] * 2 * (len(self._format) - 2)
+        data_format = data_format or self._format
+        super().__init__(locals())
 
 
 class _PadWithValue(_Pad):
@@ -205,3 +204,6 @@ ReplicationPad3d = ReplicationPad3D
 CircularPad1d = CircularPad1D
 CircularPad2d = CircularPad2D
 CircularPad3d = CircularPad3D
+ZeroPad1d = ZeroPad1D
+ZeroPad2d = ZeroPad2D
+ZeroPad3d = ZeroPad3D

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
+from ..._C import Tensor
 from ...tensor._arguments import Shape
 from ..functional import pooling, pooling_by_index
 from ..functional._windows import Padding, Size
 from ..functional.pooling import OutputSize
-from ._applies import Applies
+from ._applies import Applies, AppliesToInput, AppliesToX, alias
 
 __all__ = [
     "AdaptiveAvgPool1D",
+    "AdaptiveAvgPool1d",
     "AdaptiveAvgPool2D",
+    "AdaptiveAvgPool2d",
     "AdaptiveAvgPool3D",
+    "AdaptiveAvgPool3d",
     "AdaptiveMaxPool1D",
     "AdaptiveMaxPool1d",
     "AdaptiveMaxPool2D",
@@ -33,11 +39,38 @@ __all__ = [
     "MaxUnPool1D",
     "MaxUnPool2D",
     "MaxUnPool3D",
+    "MaxUnpool1d",
+    "MaxUnpool2d",
+    "MaxUnpool3d",
 ]
 
+_WINDOW = ("kernel_size", "stride", "padding")
 
-class AvgPool1D(Applies):
+
+class _Pool(AppliesToX):
+    _renamed: ClassVar = {"kernel_size": "ksize", "divisor_override": "divisor"}
+    _shown: tuple[str, ...] = _WINDOW
+
+
+class _Fitted(AppliesToX):
+    _prefix = "_"
+    output_size = alias("_output_size")
+
+
+class _Unpool(Applies):
+    _renamed: ClassVar = {"kernel_size": "ksize"}
+    _shown = ("output_size",)
+
+    def forward(self, x: Tensor, indices: Tensor, output_size: Shape | None = None) -> Tensor:
+        if output_size is None:
+            return self._call(x, indices)
+        return self._call(x, indices, output_size=output_size)
+
+
+class AvgPool1D(AppliesToX, function=pooling.avg_pool1d):
     """`functional.avg_pool1d` as a layer."""
+
+    _shown = _WINDOW
 
     def __init__(
         self,
@@ -48,10 +81,10 @@ class AvgPool1D(Applies):
         ceil_mode: bool = False,
         name: str | None = None,
     ) -> None:
-        super().__init__(pooling.avg_pool1d, locals())
+        super().__init__(locals())
 
 
-class AvgPool2D(Applies):
+class AvgPool2D(_Pool, function=pooling.avg_pool2d):
     """`functional.avg_pool2d` as a layer."""
 
     def __init__(
@@ -65,10 +98,10 @@ class AvgPool2D(Applies):
         data_format: str = "NCHW",
         name: str | None = None,
     ) -> None:
-        super().__init__(pooling.avg_pool2d, locals())
+        super().__init__(locals())
 
 
-class AvgPool3D(Applies):
+class AvgPool3D(_Pool, function=pooling.avg_pool3d):
     """`functional.avg_pool3d` as a layer."""
 
     def __init__(
@@ -82,11 +115,13 @@ class AvgPool3D(Applies):
         data_format: str = "NCDHW",
         name: str | None = None,
     ) -> None:
-        super().__init__(pooling.avg_pool3d, locals())
+        super().__init__(locals())
 
 
-class MaxPool1D(Applies):
+class MaxPool1D(AppliesToInput, function=pooling.max_pool1d):
     """`functional.max_pool1d` as a layer."""
+
+    _shown = _WINDOW
 
     def __init__(
         self,
@@ -97,10 +132,10 @@ class MaxPool1D(Applies):
         ceil_mode: bool = False,
         name: str | None = None,
     ) -> None:
-        super().__init__(pooling.max_pool1d, locals())
+        super().__init__(locals())
 
 
-class MaxPool2D(Applies):
+class MaxPool2D(_Pool, function=pooling.max_pool2d):
     """`functional.max_pool2d` as a layer."""
 
     def __init__(
@@ -113,10 +148,10 @@ class MaxPool2D(Applies):
         data_format: str = "NCHW",
         name: str | None = None,
     ) -> None:
-        super().__init__(pooling.max_pool2d, locals())
+        super().__init__(locals())
 
 
-class MaxPool3D(Applies):
+class MaxPool3D(_Pool, function=pooling.max_pool3d):
     """`functional.max_pool3d` as a layer."""
 
     def __init__(
@@ -129,62 +164,72 @@ class MaxPool3D(Applies):
         data_format: str = "NCDHW",
         name: str | None = None,
     ) -> None:
-        super().__init__(pooling.max_pool3d, locals())
+        super().__init__(locals())
 
 
-class AdaptiveAvgPool1D(Applies):
+class AdaptiveAvgPool1D(AppliesToInput, function=pooling.adaptive_avg_pool1d):
     """`functional.adaptive_avg_pool1d` as a layer."""
 
     def __init__(self, output_size: OutputSize, name: str | None = None) -> None:
-        super().__init__(pooling.adaptive_avg_pool1d, locals())
+        super().__init__(locals())
 
 
-class AdaptiveAvgPool2D(Applies):
+class AdaptiveAvgPool2D(_Fitted, function=pooling.adaptive_avg_pool2d):
     """`functional.adaptive_avg_pool2d` as a layer."""
+
+    _shown = ("output_size",)
 
     def __init__(
         self, output_size: OutputSize, data_format: str = "NCHW", name: str | None = None
     ) -> None:
-        super().__init__(pooling.adaptive_avg_pool2d, locals())
+        super().__init__(locals())
 
 
-class AdaptiveAvgPool3D(Applies):
+class AdaptiveAvgPool3D(_Fitted, function=pooling.adaptive_avg_pool3d):
     """`functional.adaptive_avg_pool3d` as a layer."""
+
+    _shown = ("output_size",)
 
     def __init__(
         self, output_size: OutputSize, data_format: str = "NCDHW", name: str | None = None
     ) -> None:
-        super().__init__(pooling.adaptive_avg_pool3d, locals())
+        super().__init__(locals())
 
 
-class AdaptiveMaxPool1D(Applies):
+class AdaptiveMaxPool1D(AppliesToInput, function=pooling.adaptive_max_pool1d):
     """`functional.adaptive_max_pool1d` as a layer."""
 
+    return_indices = alias("return_mask")
+
     def __init__(
         self, output_size: OutputSize, return_mask: bool = False, name: str | None = None
     ) -> None:
-        super().__init__(pooling.adaptive_max_pool1d, locals())
+        super().__init__(locals())
 
 
-class AdaptiveMaxPool2D(Applies):
+class AdaptiveMaxPool2D(_Fitted, function=pooling.adaptive_max_pool2d):
     """`functional.adaptive_max_pool2d` as a layer."""
 
+    return_indices = alias("_return_mask")
+
     def __init__(
         self, output_size: OutputSize, return_mask: bool = False, name: str | None = None
     ) -> None:
-        super().__init__(pooling.adaptive_max_pool2d, locals())
+        super().__init__(locals())
 
 
-class AdaptiveMaxPool3D(Applies):
+class AdaptiveMaxPool3D(_Fitted, function=pooling.adaptive_max_pool3d):
     """`functional.adaptive_max_pool3d` as a layer."""
 
+    return_indices = alias("_return_mask")
+
     def __init__(
         self, output_size: OutputSize, return_mask: bool = False, name: str | None = None
     ) -> None:
-        super().__init__(pooling.adaptive_max_pool3d, locals())
+        super().__init__(locals())
 
 
-class FractionalMaxPool2D(Applies):
+class FractionalMaxPool2D(_Fitted, function=pooling_by_index.fractional_max_pool2d):
     """`functional.fractional_max_pool2d` as a layer."""
 
     def __init__(
@@ -195,10 +240,10 @@ class FractionalMaxPool2D(Applies):
         return_mask: bool = False,
         name: str | None = None,
     ) -> None:
-        super().__init__(pooling_by_index.fractional_max_pool2d, locals())
+        super().__init__(locals())
 
 
-class FractionalMaxPool3D(Applies):
+class FractionalMaxPool3D(_Fitted, function=pooling_by_index.fractional_max_pool3d):
     """`functional.fractional_max_pool3d` as a layer."""
 
     def __init__(
@@ -209,11 +254,13 @@ class FractionalMaxPool3D(Applies):
         return_mask: bool = False,
         name: str | None = None,
     ) -> None:
-        super().__init__(pooling_by_index.fractional_max_pool3d, locals())
+        super().__init__(locals())
 
 
-class LPPool1D(Applies):
+class LPPool1D(AppliesToX, function=pooling.lp_pool1d):
     """`functional.lp_pool1d` as a layer."""
+
+    _shown = ("norm_type", *_WINDOW)
 
     def __init__(
         self,
@@ -225,11 +272,13 @@ class LPPool1D(Applies):
         data_format: str = "NCL",
         name: str | None = None,
     ) -> None:
-        super().__init__(pooling.lp_pool1d, locals())
+        super().__init__(locals())
 
 
-class LPPool2D(Applies):
+class LPPool2D(_Pool, function=pooling.lp_pool2d):
     """`functional.lp_pool2d` as a layer."""
+
+    _shown = ("norm_type", *_WINDOW)
 
     def __init__(
         self,
@@ -241,10 +290,10 @@ class LPPool2D(Applies):
         data_format: str = "NCHW",
         name: str | None = None,
     ) -> None:
-        super().__init__(pooling.lp_pool2d, locals())
+        super().__init__(locals())
 
 
-class MaxUnPool1D(Applies):
+class MaxUnPool1D(_Unpool, function=pooling_by_index.max_unpool1d):
     """`functional.max_unpool1d` as a layer."""
 
     def __init__(
@@ -256,10 +305,10 @@ class MaxUnPool1D(Applies):
         output_size: Shape | None = None,
         name: str | None = None,
     ) -> None:
-        super().__init__(pooling_by_index.max_unpool1d, locals())
+        super().__init__(locals())
 
 
-class MaxUnPool2D(Applies):
+class MaxUnPool2D(_Unpool, function=pooling_by_index.max_unpool2d):
     """`functional.max_unpool2d` as a layer."""
 
     def __init__(
@@ -271,10 +320,10 @@ class MaxUnPool2D(Applies):
         output_size: Shape | None = None,
         name: str | None = None,
     ) -> None:
-        super().__init__(pooling_by_index.max_unpool2d, locals())
+        super().__init__(locals())
 
 
-class MaxUnPool3D(Applies):
+class MaxUnPool3D(_Unpool, function=pooling_by_index.max_unpool3d):
     """`functional.max_unpool3d` as a layer."""
 
     def __init__(
@@ -286,7 +335,7 @@ class MaxUnPool3D(Applies):
         output_size: Shape | None = None,
         name: str | None = None,
     ) -> None:
-        super().__init__(pooling_by_index.max_unpool3d, locals())
+        super().__init__(locals())
 
 
 AdaptiveMaxPool1d = AdaptiveMaxPool1D
@@ -294,3 +343,9 @@ AdaptiveMaxPool2d = AdaptiveMaxPool2D
 AdaptiveMaxPool3d = AdaptiveMaxPool3D
 LPPool1d = LPPool1D
 LPPool2d = LPPool2D
+AdaptiveAvgPool1d = AdaptiveAvgPool1D
+AdaptiveAvgPool2d = AdaptiveAvgPool2D
+AdaptiveAvgPool3d = AdaptiveAvgPool3D
+MaxUnpool1d = MaxUnPool1D
+MaxUnpool2d = MaxUnPool2D
+MaxUnpool3d = MaxUnPool3D

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from ..._C import Tensor
+from ..functional._windows import Size
 from ..functional.rearranging import (
-    Sizes,
     channel_shuffle,
     fold,
     pixel_shuffle,
@@ -12,91 +11,72 @@ from ..functional.rearranging import (
     shuffle_options,
     unfold,
 )
-from ._with_options import WithOptions
+from ._applies import AppliesToInput, AppliesToX, alias
 
 __all__ = ["ChannelShuffle", "Fold", "PixelShuffle", "PixelUnshuffle", "Unfold"]
 
 
-class Unfold(WithOptions):
+class Unfold(AppliesToInput, function=unfold):
     """`functional.unfold` with its options fixed."""
 
     def __init__(
         self,
-        kernel_sizes: Sizes,
-        dilations: Sizes = 1,
-        paddings: Sizes = 0,
-        strides: Sizes = 1,
+        kernel_sizes: Size,
+        dilations: Size = 1,
+        paddings: Size = 0,
+        strides: Size = 1,
         name: str | None = None,
     ) -> None:
-        super().__init__(
-            kernel_sizes=kernel_sizes,
-            dilations=dilations,
-            paddings=paddings,
-            strides=strides,
-            name=name,
-        )
-
-    def forward(self, input: Tensor) -> Tensor:
-        return unfold(input, **self._options())
+        super().__init__(locals())
 
 
-class Fold(WithOptions):
+class Fold(AppliesToInput, function=fold):
     """`functional.fold` with its options fixed."""
+
+    output_size, kernel_size = alias("output_sizes"), alias("kernel_sizes")
+    dilation, padding, stride = alias("dilations"), alias("paddings"), alias("strides")
 
     def __init__(
         self,
-        output_sizes: Sizes,
-        kernel_sizes: Sizes,
-        dilations: Sizes = 1,
-        paddings: Sizes = 0,
-        strides: Sizes = 1,
+        output_sizes: Size,
+        kernel_sizes: Size,
+        dilations: Size = 1,
+        paddings: Size = 0,
+        strides: Size = 1,
         name: str | None = None,
     ) -> None:
-        super().__init__(
-            output_sizes=output_sizes,
-            kernel_sizes=kernel_sizes,
-            dilations=dilations,
-            paddings=paddings,
-            strides=strides,
-            name=name,
-        )
-
-    def forward(self, input: Tensor) -> Tensor:
-        return fold(input, **self._options())
+        super().__init__(locals())
 
 
-class PixelShuffle(WithOptions):
+class PixelShuffle(AppliesToX, function=pixel_shuffle):
     """`functional.pixel_shuffle` with its options fixed."""
+
+    _prefix = "_"
 
     def __init__(
         self, upscale_factor: int, data_format: str = "NCHW", name: str | None = None
     ) -> None:
         shuffle_options("PixelShuffle", upscale_factor, data_format)
-        super().__init__(upscale_factor=upscale_factor, data_format=data_format, name=name)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return pixel_shuffle(x, **self._options())
+        super().__init__(locals())
 
 
-class PixelUnshuffle(WithOptions):
+class PixelUnshuffle(AppliesToX, function=pixel_unshuffle):
     """`functional.pixel_unshuffle` with its options fixed."""
+
+    _prefix = "_"
 
     def __init__(
         self, downscale_factor: int, data_format: str = "NCHW", name: str | None = None
     ) -> None:
         shuffle_options("PixelUnshuffle", downscale_factor, data_format)
-        super().__init__(downscale_factor=downscale_factor, data_format=data_format, name=name)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return pixel_unshuffle(x, **self._options())
+        super().__init__(locals())
 
 
-class ChannelShuffle(WithOptions):
+class ChannelShuffle(AppliesToX, function=channel_shuffle):
     """`functional.channel_shuffle` with its options fixed."""
+
+    _prefix = "_"
 
     def __init__(self, groups: int, data_format: str = "NCHW", name: str | None = None) -> None:
         shuffle_options("ChannelShuffle", groups, data_format)
-        super().__init__(groups=groups, data_format=data_format, name=name)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return channel_shuffle(x, **self._options())
+        super().__init__(locals())

@@ -5,12 +5,18 @@ from __future__ import annotations
 from ..._C import Tensor
 from ...tensor._arguments import Shape
 from ..functional.resampling import Scales, interpolate
-from ._with_options import WithOptions
+from ._applies import AppliesToX
 
-__all__ = ["Upsample", "UpsamplingBilinear2D", "UpsamplingNearest2D"]
+__all__ = [
+    "Upsample",
+    "UpsamplingBilinear2D",
+    "UpsamplingBilinear2d",
+    "UpsamplingNearest2D",
+    "UpsamplingNearest2d",
+]
 
 
-class Upsample(WithOptions):
+class Upsample(AppliesToX, function=interpolate):
     """`functional.interpolate` with its options fixed."""
 
     def __init__(
@@ -24,22 +30,10 @@ class Upsample(WithOptions):
         recompute_scale_factor: bool | None = None,
         name: str | None = None,
     ) -> None:
-        super().__init__(
-            size=size,
-            scale_factor=scale_factor,
-            mode=mode,
-            align_corners=align_corners,
-            align_mode=align_mode,
-            data_format=data_format,
-            recompute_scale_factor=recompute_scale_factor,
-            name=name,
-        )
-
-    def forward(self, x: Tensor) -> Tensor:
-        return interpolate(x, **self._options())
+        super().__init__(locals())
 
 
-class UpsamplingNearest2D(WithOptions):
+class UpsamplingNearest2D(AppliesToX, function=interpolate):
     """Resizes images to the nearest pixel."""
 
     def __init__(
@@ -49,13 +43,10 @@ class UpsamplingNearest2D(WithOptions):
         data_format: str = "NCHW",
         name: str | None = None,
     ) -> None:
-        super().__init__(size=size, scale_factor=scale_factor, data_format=data_format, name=name)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return interpolate(x, **self._options())
+        super().__init__(locals())
 
 
-class UpsamplingBilinear2D(WithOptions):
+class UpsamplingBilinear2D(AppliesToX, function=interpolate):
     """Resizes images bilinearly, with their corners aligned."""
 
     def __init__(
@@ -65,7 +56,10 @@ class UpsamplingBilinear2D(WithOptions):
         data_format: str = "NCHW",
         name: str | None = None,
     ) -> None:
-        super().__init__(size=size, scale_factor=scale_factor, data_format=data_format, name=name)
+        super().__init__(locals())
 
     def forward(self, x: Tensor) -> Tensor:
-        return interpolate(x, mode="bilinear", align_corners=True, **self._options())
+        return self._call(x, mode="bilinear", align_corners=True)
+
+
+UpsamplingBilinear2d, UpsamplingNearest2d = UpsamplingBilinear2D, UpsamplingNearest2D

@@ -9,6 +9,7 @@ from typing import Any
 from ..._C import Tensor, ops
 from ...framework.dtypes import get_default_dtype
 from ...tensor._arguments import dims_of
+from ...tensor._shapes import FAR, flat
 from ...tensor.creation import full
 from ...utils.structure import flatten, is_sequence, map_structure, pack_sequence_as
 from ..initializer import Constant, Uniform
@@ -17,7 +18,6 @@ from .layers import Layer
 __all__ = ["GRUCell", "LSTMCell", "RNNCellBase", "SimpleRNNCell"]
 
 _TANH, _RELU, _GRU, _LSTM = range(4)  # um_recurrent_cell
-_WHOLE = 2**63 - 1  # a length that cuts no sequence short
 
 
 class _Dims:
@@ -167,7 +167,7 @@ def scan(
     if cells[0]._projects:
         operands.append(stacked("weight_ho"))
     gates = ops.linear(inputs, ops.transpose(joined("weight_ih"), (1, 0)), bias)
-    limits = _WHOLE if lengths is None else lengths
+    limits = FAR if lengths is None else flat(lengths)
     outputs, *last = ops.recurrent(
         gates, stacked("weight_hh"), limits, *operands, kind, time_major, reverse
     )
