@@ -126,10 +126,7 @@ def test_a_programs_seed_restarts_each_initializer(kind):
     how, program = getattr(initializer, kind)(), static.default_main_program()
     assert drawn(how) != drawn(how)
     program.random_seed = 7
-    try:
-        assert drawn(how) == drawn(how)
-    finally:
-        program.random_seed = 0
+    assert drawn(how) == drawn(how)
 
 
 @pytest.mark.parametrize("kind", ["Uniform", "Normal", "TruncatedNormal", "Xavier", "MSRA"])
@@ -143,3 +140,9 @@ def test_the_attention_kernel_hint_checks_its_choice():
 
     with sdpa_kernel(SDPBackend.MATH), pytest.raises(ValueError, match="SDPBackend"):
         sdpa_kernel(["math"]).__enter__()
+
+
+@pytest.mark.parametrize(("limit", "expected"), [(1, [0.6, 0.8]), (10, [3, 4])])
+def test_clip_by_norm(evaluate, limit, expected):
+    limited = evaluate(lambda x: nn.clip.clip_by_norm(x, limit), np.float32([3, 4]))
+    assert_allclose(limited.numpy(), expected, rtol=1e-6)

@@ -8,6 +8,7 @@ from typing import Any
 from .._C import Tensor, ops
 from ..autograd import no_grad
 from ..framework.dtypes import FLOATS
+from ..tensor._arguments import deliver
 
 __all__ = ["ClipGradByGlobalNorm", "ClipGradByNorm", "ClipGradByValue"]
 
@@ -93,3 +94,9 @@ class ClipGradByGlobalNorm(ClipGradBase):
 
     def _limit(self, grads: list[Tensor]) -> list[Tensor]:
         return _within(grads, self.clip_norm)
+
+
+def clip_by_norm(x: Tensor, max_norm: float, name: str | None = None) -> Tensor:
+    """x, scaled down if its L2 norm is above `max_norm`."""
+    (limited,) = ClipGradByNorm(max_norm)._limit([x])
+    return deliver(ops.clone(limited) if limited is x else limited, name)
