@@ -146,3 +146,21 @@ def test_the_attention_kernel_hint_checks_its_choice():
 def test_clip_by_norm(evaluate, limit, expected):
     limited = evaluate(lambda x: nn.clip.clip_by_norm(x, limit), np.float32([3, 4]))
     assert_allclose(limited.numpy(), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("kernel", [None, 2])
+def test_fractional_pooling_of_a_size_that_only_a_run_can_tell(images, kernel):
+    layer = nn.FractionalMaxPool2D([4, 3], kernel, 0.3, True)
+    expected = layer(images)
+    umiak.enable_static()
+    results = layer(static.data("x", [-1, 4, -1, -1]))
+    assert results[0].shape == [-1, 4, 4, 3]
+    for fetched, known in zip(static.Executor().run(None, {"x": images}, results), expected):
+        assert_array_equal(fetched, known.numpy())
+
+
+def test_wrong_operands_are_named():
+    with pytest.raises(TypeError, match="cross_entropy: a Tensor is needed, not list"):
+        nn.CrossEntropyLoss([1.0, 2.0])(umiak.ones([1, 2]), umiak.to_tensor([0]))
+    with pytest.raises(ValueError, match="lacks a batch or a time"):
+        nn.RNN(nn.GRUCell(2, 2))(umiak.ones([2]))

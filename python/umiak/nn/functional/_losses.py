@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..._C import Tensor, ops
 from ...framework import dtypes
-from ...tensor._arguments import deliver, dims_of
+from ...tensor._arguments import deliver, dims_of, need_tensor
 from ...tensor._shapes import counting, shapes_agree
 
 
@@ -58,7 +58,7 @@ def check_values(function: str, faults: Tensor, rule: str) -> None:
 
 
 def check_class_weights(function: str, weight: Tensor | None, classes: int) -> None:
-    if weight is not None and classes >= 0 and weight.shape != [classes]:
+    if weight is not None and not shapes_agree(need_tensor(function, weight).shape, [classes]):
         raise ValueError(
             f"(InvalidArgument) {function}: {classes} classes "
             f"cannot have weights of shape {weight.shape}"

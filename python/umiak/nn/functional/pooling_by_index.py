@@ -7,10 +7,8 @@ from typing import Any
 
 from ..._C import Tensor, ops
 from ...framework import dtypes
-from ...framework.program import building
-from ...tensor._arguments import Shape, deliver, dims_of
-from ...tensor._shapes import shapes_agree
-from ...tensor.interop import real_tensor
+from ...tensor._arguments import Integer, Shape, deliver, dims_of
+from ...tensor._shapes import counting, shapes_agree
 from ._windows import (
     Padding,
     Size,
@@ -67,19 +65,20 @@ def _unpool(
     return channels_back(ops.reshape(filled, [batch, channels, *size]), last)
 
 
-def _fractional_taps(size: int, count: int, kernel: int, u: float) -> list[list[int]]:
-    """The positions in each window. A short one repeats its last."""
-    if not 0 < count <= size - max(kernel - 1, 0):
+def _fractional_taps(size: Integer, count: int, kernel: int, u: Tensor) -> Tensor:
+    """The positions in each window, as [count, taps]. A short window repeats its last."""
+    if count <= 0 or (isinstance(size, int) and count > size - max(kernel - 1, 0)):
         raise ValueError(f"(InvalidArgument) an axis of {size} cannot be pooled to {count}")
-    ratio = (size - kernel) / max(count - (kernel > 0), 1)
+    extent = ops.full(size, [], dtypes.float64)
+    ratio = (extent - kernel) / max(count - (kernel > 0), 1)
     if not kernel:
-        base = size // count
-        u *= min((base + 2) / ratio - 1, (size + 1 - base) / ratio - (count - 1))
-    starts = [int((i + u) * ratio) - int(u * ratio) for i in range(count + 1)]
-    ends = [start + kernel for start in starts] if kernel else starts[1:]
-    windows = [(start, min(end, size)) for start, end in zip(starts[:count], ends)]
-    longest = max(end - start for start, end in windows)
-    return [[min(start + k, end - 1) for k in range(longest)] for start, end in windows]
+        base = ops.floor(extent / count)
+        u = u * ops.minimum((base + 2) / ratio - 1, (extent + 1 - base) / ratio - (count - 1))
+    marks = ops.cast((counting(count + 1) + u) * ratio, dtypes.int64)
+    marks = (marks - marks[0])[:, None]
+    starts = marks[:-1]
+    ends = ops.minimum(starts + kernel if kernel else marks[1:], size)
+    return ops.minimum(starts + counting(ops.max(ends - starts, None, False)), ends - 1)
 
 
 def _fractional(
@@ -92,21 +91,19 @@ def _fractional(
     name: str | None,
 ) -> Any:
     check_image(x, axes, "NCHW" if axes == 2 else "NCDHW")
-    if min(x.shape[2:]) < 0:
-        raise ValueError(f"fractional pooling needs a known image size, not {x.shape}")
     if random_u is None:
-        with building(None):
-            random_u = float(ops.uniform([], dtypes.float64, 1e-9, 1, 0))
-    if not 0 < random_u < 1:
+        u = ops.uniform([], dtypes.float64, 1e-9, 1, 0)
+    elif 0 < random_u < 1:
+        u = ops.full(random_u, [], dtypes.float64)
+    else:
         raise ValueError(f"(InvalidArgument) random_u is between 0 and 1, not {random_u}")
     kernel = for_each_axis(kernel_size or 0, axes, "kernel_size")
     counts = result_size(x, output_size)
     places: Any = 0  # [windows along each axis, taps along each axis]
-    for axis, size in enumerate(x.shape[2:]):
-        taps = real_tensor(_fractional_taps(size, int(counts[axis]), kernel[axis], random_u))
-        shape = [1] * (2 * axes)
-        shape[axis], shape[axes + axis] = taps.shape
-        places = places * size + ops.reshape(taps, shape)
+    for axis, size in enumerate(dims_of(x)[2:]):
+        taps = _fractional_taps(size, int(counts[axis]), kernel[axis], u)
+        others = [other for other in range(2 * axes) if other % axes != axis]
+        places = places * size + ops.unsqueeze(taps, others)
     places = places.flatten(axes)
     windows = ops.gather(x.flatten(2), places, 2)
     best = ops.argmax(windows, -1, True)

@@ -78,6 +78,7 @@ class AdaptiveLogSoftmaxWithLoss(Layer):
         self.in_features, self.n_classes, self.div_value = in_features, n_classes, div_value
         self.cutoffs, self._name = [int(bound) for bound in bounds[1:]], name
         self.shortlist_size, self.n_clusters = self.cutoffs[0], len(self.cutoffs) - 1
+        self.is_head_bias = head_bias
         self.head_size = self.shortlist_size + self.n_clusters
         self.head_weight = self.create_parameter([in_features, self.head_size], weight_attr)
         self.head_bias = self.create_parameter(

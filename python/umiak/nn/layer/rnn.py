@@ -27,6 +27,8 @@ class RNNBase(LayerList):
     layers.
     """
 
+    could_use_cudnn = False
+
     def __init__(
         self,
         mode: str,

@@ -43,6 +43,9 @@ def rnn(
 
     if any(x.lod_level for x in flatten(inputs)):
         raise ValueError("a ragged batch needs a built-in cell, and takes no sequence_length")
+    for x in flatten(inputs):
+        if x.ndim < 2:
+            raise ValueError(f"(InvalidArgument) RNN: the shape {x.shape} lacks a batch or a time")
     if initial_states is None:
         initial_states = cell.get_initial_states(batch_ref=inputs, batch_dim_idx=int(time_major))
     if not time_major:
