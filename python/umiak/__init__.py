@@ -11,11 +11,18 @@ from ._C import Size
 from .autograd import enable_grad, grad, is_grad_enabled, no_grad, set_grad_enabled
 from .device import (
     CPUPlace,
+    CUDAPinnedPlace,
     CUDAPlace,
     CustomPlace,
+    IPUPlace,
+    XPUPlace,
+    get_cudnn_version,
     get_device,
+    is_compiled_with_cinn,
     is_compiled_with_cuda,
     is_compiled_with_custom_device,
+    is_compiled_with_distribute,
+    is_compiled_with_ipu,
     is_compiled_with_rocm,
     is_compiled_with_xpu,
     set_device,

@@ -1,7 +1,7 @@
 """`paddle.base`: the low-level names, as Paddle 3 has them."""
 
 from .._C import Tensor as Variable
-from ..device import CPUPlace, CUDAPlace, CustomPlace, is_compiled_with_cuda
+from ..device import CPUPlace, CUDAPinnedPlace, CUDAPlace, CustomPlace, is_compiled_with_cuda
 from ..framework import ParamAttr, Program, get_flags, set_flags
 from ..framework.program import default_main_program, default_startup_program, program_guard
 from ..static import (

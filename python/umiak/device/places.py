@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Union
+import contextlib
+from collections.abc import Iterator
+from typing import Any, Union
 
 
 class CPUPlace:
@@ -32,7 +34,8 @@ class CPUPlace:
 PlaceLike = Union[CPUPlace, str, None]
 
 
-def _unavailable(device: object) -> ValueError:
+def unavailable(device: object) -> ValueError:
+    """The error for a device other than the CPU."""
     return ValueError(f"(Unavailable) the device {device!r} is not available; umiak has 'cpu' only")
 
 
@@ -40,21 +43,42 @@ class CUDAPlace:
     """An NVIDIA card. Asking for one is an error, since umiak has no GPU path."""
 
     def __init__(self, device_id: int) -> None:
-        raise _unavailable(f"gpu:{device_id}")
+        raise unavailable(f"gpu:{device_id}")
+
+
+class CUDAPinnedPlace:
+    """Host memory that is locked for a card. Asking for it is an error, as for the card."""
+
+    def __init__(self) -> None:
+        raise unavailable("gpu_pinned")
+
+
+class XPUPlace:
+    """A Kunlun card. Asking for one is an error."""
+
+    def __init__(self, device_id: int) -> None:
+        raise unavailable(f"xpu:{device_id}")
+
+
+class IPUPlace:
+    """A Graphcore card. Asking for one is an error."""
+
+    def __init__(self) -> None:
+        raise unavailable("ipu")
 
 
 class CustomPlace:
     """A plug-in device. Asking for one is an error, since umiak has none."""
 
     def __init__(self, device_type: str, device_id: int = 0) -> None:
-        raise _unavailable(f"{device_type}:{device_id}")
+        raise unavailable(f"{device_type}:{device_id}")
 
 
 def as_place(place: PlaceLike) -> CPUPlace:
     """The place that an argument names, or the current one for None."""
     if place is None or isinstance(place, CPUPlace) or place in ("cpu", "cpu:0"):
         return CPUPlace()
-    raise _unavailable(place)
+    raise unavailable(place)
 
 
 def set_device(device: PlaceLike) -> CPUPlace:
@@ -62,39 +86,16 @@ def set_device(device: PlaceLike) -> CPUPlace:
     return as_place(device)
 
 
-def get_device() -> str:
-    """Where new tensors go."""
-    return "cpu"
+def get_device(input: Any = None) -> Any:
+    """The name of the place where new tensors go; or a tensor's card, which is -1 on the CPU."""
+    return "cpu" if input is None else input.get_device()
 
 
-def is_compiled_with_cuda() -> bool:
-    """Whether a CUDA device can be used."""
-    return False
-
-
-def is_compiled_with_rocm() -> bool:
-    """Whether a ROCm device can be used."""
-    return False
-
-
-def is_compiled_with_xpu() -> bool:
-    """Whether an XPU can be used."""
-    return False
-
-
-def get_all_custom_device_type() -> list[str]:
-    """The names of the plug-in devices."""
-    return []
-
-
-def is_compiled_with_custom_device(device_type: str) -> bool:
-    """Whether a plug-in device of that name can be used."""
-    return device_type in get_all_custom_device_type()
-
-
-def get_available_device() -> list[str]:
-    """The names that `set_device` takes."""
-    return ["cpu"]
+@contextlib.contextmanager
+def device_guard(device: PlaceLike) -> Iterator[None]:
+    """Puts new tensors on that device inside the block."""
+    as_place(device)
+    yield
 
 
 def synchronize(device: PlaceLike = None) -> None:
