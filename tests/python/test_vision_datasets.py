@@ -57,6 +57,7 @@ def test_mnist_is_downloaded_into_paddles_cache(server, monkeypatch, tmp_path, k
     image, label = kind(mode="test")[2]
     assert image.mode == "L" and np.array_equal(image, DIGITS[2])
     check(label, [9], "int64")
+    check(kind(mode="test").images[2], DIGITS[2].ravel(), "float32")
     check(
         kind(mode="test", transform=np.negative, backend="cv2")[1][0], -1.0 * DIGITS[1], "float32"
     )
@@ -137,3 +138,11 @@ def test_backends(pets):
     check(datasets.ImageFolder(pets)[0][0][0, 0], [9, 0, 200])
     with pytest.raises(ValueError, match="gif"):
         vision.set_image_backend("gif")
+
+
+def test_a_cifar_batch_needs_a_label_for_each_image(tmp_path):
+    (tmp_path / "cifar").write_bytes(
+        cifar_archive({"data_batch_1": {b"data": PHOTOS, b"labels": [1]}})
+    )
+    with pytest.raises(ValueError, match="one image for each label"):
+        datasets.Cifar10(tmp_path / "cifar")

@@ -27,15 +27,22 @@ from umiak.vision.models import _pretrained
             [512, 2, 2],
         ),
         ("alexnet", {"num_classes": 0}, 4170794222, [256, 1, 1]),
+        ("squeezenet1_0", {"num_classes": 5}, 4171389786, [5]),
+        ("squeezenet1_1", {"num_classes": 5}, 3357324705, [5]),
+        ("densenet121", {"num_classes": 5}, 421136987, [5]),
+        ("shufflenet_v2_x0_25", {"num_classes": 5}, 92471345, [5]),
+        ("googlenet", {"num_classes": 5}, 12693115, [5]),
+        ("inception_v3", {"num_classes": 5}, 3810136302, [5]),
     ],
 )
 def test_a_model_has_paddles_keys_and_shapes(static_mode, name, options, fingerprint, output):
     network = getattr(models, name)(**options)
-    layout = [(key, tensor.shape) for key, tensor in network.state_dict().items()]
+    layout = [(key, list(tensor.shape)) for key, tensor in network.state_dict().items()]
     assert zlib.crc32(str(layout).encode()) == fingerprint
     network.eval()
-    image = umiak.ones([1, 1, 28, 28] if name == "LeNet" else [1, 3, 64, 64])
-    assert network(image).shape == [1, *output]
+    side = {"LeNet": 28, "googlenet": 224, "inception_v3": 107}.get(name, 64)
+    scores = network(umiak.ones([1, 1 if name == "LeNet" else 3, side, side]))
+    assert all(x.shape == [1, *output] for x in umiak.utils.flatten(scores))
 
 
 def test_every_parameter_of_a_mobilenet_gets_a_gradient():

@@ -28,7 +28,7 @@ def locate(given: Path | None, may_download: bool, url: str, md5: str, folder: s
 
 
 class PackedImages(Dataset[tuple[Any, Any]]):
-    """Labelled images, held in memory as bytes."""
+    """Labelled images, held in memory."""
 
     def __init__(self, mode: str, transform: Transform, backend: str | None) -> None:
         self.mode = mode.lower()
@@ -39,7 +39,8 @@ class PackedImages(Dataset[tuple[Any, Any]]):
 
     def _prepared(self, pixels: NDArray[Any], array_dtype: str) -> Any:
         is_pillow = self.backend == "pil"
-        image = pillow().fromarray(pixels) if is_pillow else pixels.astype(array_dtype, order="C")
+        pixels = pixels.astype("uint8" if is_pillow else array_dtype, order="C")
+        image = pillow().fromarray(pixels) if is_pillow else pixels
         if self.transform is not None:
             image = self.transform(image)
         return image if is_pillow else image.astype(self.dtype)

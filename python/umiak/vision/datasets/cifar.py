@@ -40,7 +40,9 @@ def _read_samples(path: str, prefix: str, labels: str) -> list[tuple[Any, int]]:
         }
     if not batches:
         raise ValueError(f"it has no file named {prefix}*")
-    ordered = (batches[name] for name in sorted(batches))
+    ordered = [batches[name] for name in sorted(batches)]
+    if any(np.shape(batch["data"]) != (len(batch[labels]), 3 * 32 * 32) for batch in ordered):
+        raise ValueError("a batch in it does not have one image for each label")
     return [sample for batch in ordered for sample in zip(batch["data"], batch[labels])]
 
 

@@ -59,7 +59,7 @@ class MNIST(PackedImages):
         self.label_path = self._locate(label_path, download, "LABEL", "labels-idx1")
         images = _read_idx(self.image_path, 3)
         self._image_shape = images.shape[1:]
-        self.images = images.reshape(len(images), math.prod(self._image_shape))
+        self.images = images.reshape(len(images), math.prod(self._image_shape)).astype("float32")
         self.labels = _read_idx(self.label_path, 1).astype(np.int64)[:, None]
         if len(images) != len(self.labels):
             raise ValueError(f"there are {len(images)} images, but {len(self.labels)} labels")

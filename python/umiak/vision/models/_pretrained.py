@@ -30,17 +30,36 @@ _MD5S = {
     "mobilenet_v3_large_x1.0": "118db5792b4e183b925d8e8e334db3df",
     "vgg16": "89bbffc0f87d260be9b8cdc169c991c4",
     "vgg19": "23b18bb13d8894f60f54e642be79a0dd",
+    "shufflenet_v2_x0_25": "1e509b4c140eeb096bb16e214796d03b",
+    "shufflenet_v2_x0_33": "3d7b3ab0eaa5c0927ff1026d31b729bd",
+    "shufflenet_v2_x0_5": "5e5cee182a7793c4e4c73949b1a71bd4",
+    "shufflenet_v2_x1_0": "122d42478b9e81eb49f8a9ede327b1a4",
+    "shufflenet_v2_x1_5": "faced5827380d73531d0ee027c67826d",
+    "shufflenet_v2_x2_0": "cd3dddcd8305e7bcd8ad14d1c69a5784",
+    "shufflenet_v2_swish": "adde0aa3b023e5b0c94a68be1c394b84",
+    "inception_v3": "649a4547c3243e8b59c656f41fe330b8",
 }
+
+# Those on a second server, where a file has another name than its model.
+_OTHERS = {
+    "alexnet": ("AlexNet", "7f0f9f737132e02732d75a1459d98a43"),
+    "squeezenet1_0": ("SqueezeNet1_0", "30b95af60a2178f03cf9b66cd77e1db1"),
+    "squeezenet1_1": ("SqueezeNet1_1", "a11250d3a1f91d7131fd095ebbf09eee"),
+    "densenet121": ("DenseNet121", "db1b239ed80a905290fd8b01d3af08e4"),
+    "densenet161": ("DenseNet161", "62158869cb315098bd25ddbfd308a853"),
+    "densenet169": ("DenseNet169", "82cc7c635c3f19098c748850efb2d796"),
+    "densenet201": ("DenseNet201", "16ca29565a7712329cf9e36e02caaf58"),
+    "densenet264": ("DenseNet264", "3270ce516b85370bba88cfdd9f60bff4"),
+    "googlenet": ("GoogLeNet", "80c06f038e905c53ab32c40eca6e26ae"),
+}
+_OTHERS_URL = "https://paddle-imagenet-models-name.bj.bcebos.com/dygraph/{}_pretrained.pdparams"
 
 # The address and the MD5 of each file.
 WEIGHTS = {
     name: (f"https://paddle-hapi.bj.bcebos.com/models/{name}.pdparams", md5)
     for name, md5 in _MD5S.items()
 }
-WEIGHTS["alexnet"] = (
-    "https://paddle-imagenet-models-name.bj.bcebos.com/dygraph/AlexNet_pretrained.pdparams",
-    "7f0f9f737132e02732d75a1459d98a43",
-)
+WEIGHTS.update({name: (_OTHERS_URL.format(stem), md5) for name, (stem, md5) in _OTHERS.items()})
 
 
 def with_weights(network: _Network, name: str, pretrained: bool) -> _Network:

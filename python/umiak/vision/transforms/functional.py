@@ -38,14 +38,27 @@ __all__ = [
 Image = Any  # Pillow's, an array or a Tensor
 
 
+# Paddle's documentation uses these three in transforms of one's own.
+def _is_pil_image(img: Image) -> bool:
+    return isinstance(img, getattr(sys.modules.get("PIL.Image"), "Image", ()))
+
+
+def _is_numpy_image(img: Image) -> bool:
+    return isinstance(img, np.ndarray) and img.ndim in (2, 3)
+
+
+def _is_tensor_image(img: Image) -> bool:
+    return isinstance(img, Tensor)
+
+
 def _backend(img: Image, interpolation: str = "nearest") -> Any:
     """The module that transforms this kind of image."""
     backend: Any
-    if isinstance(img, np.ndarray) and img.ndim in (2, 3):
+    if _is_numpy_image(img):
         backend = _array
-    elif isinstance(img, getattr(sys.modules.get("PIL.Image"), "Image", ())):
+    elif _is_pil_image(img):
         backend = _pil
-    elif isinstance(img, Tensor):
+    elif _is_tensor_image(img):
         if img.ndim not in (3, 4):
             raise RuntimeError(f"an image Tensor has 3 or 4 dims, not the shape {img.shape}")
         backend = _tensor
