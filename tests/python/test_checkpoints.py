@@ -1,4 +1,5 @@
 import argparse
+import fractions
 import io
 import os
 import pickle
@@ -104,8 +105,15 @@ def test_no_code_is_run(tmp_path):
 
 
 def test_saving_warns_of_what_will_not_load():
-    with pytest.warns(UserWarning, match="Namespace"):
-        saved([argparse.Namespace()])
+    with pytest.warns(UserWarning, match="Fraction"):
+        saved([fractions.Fraction()])
+
+
+@pytest.mark.parametrize("protocol", [2, 4])
+def test_a_scripts_options_are_plain_data(protocol):
+    options = argparse.Namespace(rate=0.1, folder=Path("/data/run"), mean=umiak.ones([2]))
+    found = loaded(saved({"options": options}, protocol))["options"]
+    assert (found.rate, found.folder, found.mean.tolist()) == (0.1, Path("/data/run"), [1, 1])
 
 
 def doubling(depth):

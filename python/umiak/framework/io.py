@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import argparse
+import contextlib
 import os
 import pickle
 import types
@@ -130,6 +132,15 @@ def prepare_folder(path: Any) -> str:
     return str(os.fspath(path))
 
 
+def save_together(objects: Mapping[str, Any], protocol: int, with_names: bool) -> None:
+    """Saves each object to its path. None replaces an older file until all are written."""
+    with contextlib.ExitStack() as files:
+        for path, obj in objects.items():
+            file = files.enter_context(replacing(prepare_folder(path)))
+            dump(obj, file, protocol, with_names)
+            file.flush()  # so that a full disk is met here
+
+
 def _check_options(options: Mapping[str, Any], known: set[str], lacking: set[str]) -> None:
     for key, value in options.items():
         if key not in known | lacking:
@@ -147,9 +158,8 @@ def save(obj: Any, path: Place, protocol: int = 4, **configs: Any) -> None:
     protocol = configs.get("pickle_protocol") or protocol
     if hasattr(path, "write"):
         dump(obj, path, protocol, in_dynamic_mode())  # type: ignore[arg-type]
-        return
-    with replacing(prepare_folder(path)) as file:
-        dump(obj, file, protocol, in_dynamic_mode())
+    else:
+        save_together({prepare_folder(path): obj}, protocol, in_dynamic_mode())
 
 
 def _join_pieces(state: dict[Any, Any]) -> None:
@@ -204,6 +214,8 @@ class _Restorer:
             return self.tensor(value, None) if self._arrays_too else value
         if isinstance(value, unpickle.Global):
             raise ValueError(f"it holds '{value.name}' itself, which is not data")
+        if isinstance(value, argparse.Namespace):
+            self(vars(value))
         if not isinstance(value, (dict, list, tuple)):
             return value.dtype if isinstance(value, unpickle.DType) else value
         if id(value) not in self._done:

@@ -6,8 +6,10 @@ numbers in the file, and hashes keys of any depth.
 
 from __future__ import annotations
 
+import argparse
 import math
 import os
+import pathlib
 import pickletools
 import re
 from collections import OrderedDict
@@ -57,7 +59,7 @@ class SavedTensor:
 def canonical(module: str, name: str) -> str:
     """One spelling for a global, across Python 2 and 3 and NumPy 1 and 2."""
     module = module.replace("__builtin__", "builtins").replace("numpy._core", "numpy.core")
-    return f"{module}.{name}"
+    return f"{module.replace('pathlib._local', 'pathlib')}.{name}"
 
 
 def _key(key: Any) -> Any:
@@ -125,8 +127,10 @@ ALLOWED: dict[str, Callable[..., Any] | None] = {
     "builtins.frozenset": lambda items=(): frozenset(map(_key, _expect(items, list, tuple))),
     "builtins.tuple": lambda pair: SavedTensor(*_expect(pair, tuple)),
     "builtins.eval": _static_tensor,
+    "argparse.Namespace": lambda: argparse.Namespace(),  # a script's options, saved with its state
     "collections.OrderedDict": _ordered_dict,
     "paddle.base.libpaddle.Size": lambda dims: list(_expect(dims, tuple)),
+    "pathlib.PosixPath": lambda *parts: pathlib.Path(*(_expect(part, str) for part in parts)),
     "paddle.framework.io_utils._reconstruct_dense_tensor_data": lambda x: SavedTensor(None, x),
 }
 
@@ -160,8 +164,8 @@ class _Machine:
         self._budget = 4 * size + 1024
 
     def _pay_for(self, arguments: Any) -> Any:
-        sized = (str, bytes, bytearray, list, tuple)
-        if len(_expect(arguments, tuple)) > 9:
+        sized = (str, bytes, bytearray, list, tuple, dict)
+        if len(_expect(arguments, tuple)) > 64:
             raise ValueError("a call in it has too many arguments")
         self._budget -= sum(len(item) for item in arguments if isinstance(item, sized))
         if self._budget < 0:
@@ -195,6 +199,8 @@ class _Machine:
             target.dtype = target.dtype.newbyteorder(state[1])
         elif isinstance(target, OrderedDict):
             _expect(state, dict)  # its attributes, which are no part of the data
+        elif isinstance(target, argparse.Namespace):
+            vars(target).update(*self._pay_for((_expect(state, dict),)))
         else:
             _, shape, kind, fortran_order, data = self._pay_for(state)
             data = _elements(data, kind, shape)
@@ -214,7 +220,7 @@ class _Machine:
             return frozenset(map(_key, self._pop(None)))
         if code in ("GLOBAL", "STACK_GLOBAL"):
             return self._global(*(self._pop(2) if argument is None else argument.split(" ", 1)))
-        if code == "REDUCE":
+        if code in ("REDUCE", "NEWOBJ"):
             return self._reduce(*self._pop(2))
         raise ValueError(f"it has the pickle opcode {code}, which no tensor or plain data needs")
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from .._C import Tensor
 from ..framework import io
-from ..framework.program import building
+from ..framework.program import building, in_dynamic_mode
 
 if TYPE_CHECKING:
     from .model import Model
@@ -19,10 +19,12 @@ def save(model: Model, path: str) -> None:
     if not os.path.basename(path):
         raise ValueError(f"the path needs a file prefix, as in {os.path.join(path, 'model')!r}")
     owners = {"pdparams": model.network, "pdopt": model._optimizer, "pdscaler": model._amp.scaler}
-    for suffix, owner in owners.items():
-        state = {} if owner is None else owner.state_dict()
-        if state or owner is model.network:
-            io.save(state, f"{path}.{suffix}")
+    states = {
+        f"{path}.{suffix}": state
+        for suffix, owner in owners.items()
+        if owner is not None and ((state := owner.state_dict()) or owner is model.network)
+    }
+    io.save_together(states, 4, in_dynamic_mode())
 
 
 def _mismatch(key: str, tensor: Tensor, saved: Mapping[str, Any]) -> str | None:
