@@ -12,15 +12,6 @@ import pytest
 SUITES = Path(__file__).resolve().parents[3] / "shared" / "acceptance"
 pytestmark = pytest.mark.skipif(not SUITES.is_dir(), reason="the acceptance suites are not there")
 
-NOT_BUILT = {
-    "test_while_gradient_uses_each_trips_own_values": "static.nn.while_loop",
-    "test_same_padding_uses_each_axis_own_stride": "conv2d",
-    "test_dilated_strided_convolution_and_its_gradients": "conv2d",
-    "test_ceil_mode_counts_a_window_outside_the_input": "2-d pooling",
-    "test_adam_resumes_from_a_file_as_if_never_stopped": "paddle.save and paddle.load",
-    "test_warmup_around_a_decay_resumes_mid_schedule": "learning-rate schedulers",
-}
-
 
 @functools.cache
 def run(suite):
@@ -36,9 +27,7 @@ def run(suite):
 
 def edge_cases():
     source = (SUITES / "test_edges.py").read_text() if SUITES.is_dir() else ""
-    for name in re.findall(r"^    def (test_\w+)", source, re.MULTILINE):
-        lacking = pytest.mark.xfail(name in NOT_BUILT, reason=f"lacks {NOT_BUILT.get(name)}")
-        yield pytest.param(name, marks=lacking)
+    return re.findall(r"^    def (test_\w+)", source, re.MULTILINE)
 
 
 @pytest.mark.parametrize("name", ["diag", "fill_diagonal_tensor", "linspace", "math_op_patches"])
@@ -48,7 +37,7 @@ def test_suite(name):
     assert re.search(r"^Ran [1-9]\d* tests", result.stderr, re.MULTILINE)
 
 
-@pytest.mark.parametrize("name", list(edge_cases()))
+@pytest.mark.parametrize("name", edge_cases())
 def test_edge(name):
     log = run("test_edges.py").stderr
     assert re.search(rf"^{name} \(.*\) \.\.\. ok$", log, re.MULTILINE), log

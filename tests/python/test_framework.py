@@ -57,3 +57,12 @@ def test_a_lacking_name_or_device_says_so():
         _ = umiak.teleport
     with pytest.raises(ValueError, match="gpu:0"):
         umiak.set_device("gpu:0")
+
+
+def test_switch_returns_the_arguments_that_switch_back():
+    names = umiak.utils.unique_name
+    assert names.generate("a") == "a_0"
+    generator, checker = names.switch()
+    assert names.generate("a") == "a_0"
+    names.switch(generator, checker)
+    assert names.generate("a") == "a_1"

@@ -29,10 +29,15 @@ def test_a_run_needs_only_the_feeds_of_its_fetches():
         run(total, x=4)
 
 
-@pytest.mark.parametrize("value", [counting(3), counting(1, 2), counting(2, dtype="float64")])
-def test_a_feed_must_fit_its_declaration(value):
+def test_a_feed_must_have_the_declared_dtype():
     with pytest.raises(ValueError, match="'x' is declared"):
-        run(static.data("x", [2]), x=value)
+        run(static.data("x", [2]), x=counting(2, dtype="float64"))
+
+
+@pytest.mark.parametrize("value", [counting(3), counting(1, 2)])
+def test_a_feed_of_another_shape_runs_with_a_warning(value):
+    with pytest.warns(UserWarning, match="'x' is declared"):
+        check(run(static.data("x", [2]) * 2, x=value)[0], value * 2)
 
 
 def test_a_failure_names_the_line_that_built_the_op():

@@ -57,20 +57,26 @@ def decorate(
 
     The optimizers then train float32 copies, unless `master_weight` is False. `state_dict` gives
     `save_dtype`. Returns the models, with the optimizers if there are any.
+
+    A program's parameters stay in float32, as their own masters: `auto_cast` casts each use.
     """
     half = half_type("decorate", dtype)
     if level not in ("O1", "O2"):
         raise ValueError(f"decorate: the level must be 'O1' or 'O2', not {level!r}")
     if level == "O2" and is_float16_supported():
-        if master_grad or not program.in_dynamic_mode():
-            raise NotImplementedError("decorate: umiak lacks master_grad, and O2 in static mode")
+        is_eager = program.in_dynamic_mode()
+        if is_eager and master_grad:
+            raise NotImplementedError("decorate: umiak lacks master_grad in eager mode")
+        if not is_eager and master_weight is False:
+            raise NotImplementedError("decorate: a program's parameters stay in float32")
         if not all(isinstance(model, Layer) for model in as_list(models)):
             raise TypeError("decorate: the models must be a Layer or a list of them")
         saved = None if save_dtype is None else dtypes.as_dtype(save_dtype)
         if saved is not None and saved not in dtypes.FLOATS:
             raise ValueError(f"decorate: save_dtype must be a float, not {saved}")
         for model in as_list(models):
-            _cast(model, half, as_list(excluded_layers))
+            if is_eager:
+                _cast(model, half, as_list(excluded_layers))
             if saved is not None:
                 _save_as(model, saved)
         for optimizer in as_list(optimizers):

@@ -11,6 +11,7 @@ import numpy as np
 from .._C import Tensor, ops
 from ..autograd import no_grad
 from ..framework import dtypes
+from ._program_scale import ProgramScale
 from .casting import state, takes_effect
 
 # What `state_dict` holds beside the scale. Each is an attribute, after an underscore.
@@ -42,6 +43,7 @@ class GradScaler:
     `decr_ratio` after `decr_every_n_nan_or_inf` bad ones. Disabled, it only passes calls on.
     """
 
+    _in_program: ProgramScale | None = None
     _scale: float
     _init_loss_scaling: float
 
@@ -81,13 +83,16 @@ class GradScaler:
         if not self._enable:
             return var
         if var._value_index is not None:
-            raise NotImplementedError("GradScaler: umiak lacks loss scaling in static mode")
+            self._in_program = self._in_program or ProgramScale(self)
+            return _widened(var) * self._in_program.scale
         return _widened(var) * self._scale
 
     def unscale_(self, optimizer: Any) -> None:
         """Divides the optimizer's gradients by the scale, as `step` otherwise does."""
         if not self._enable:
             return
+        if self._in_program is not None:
+            raise RuntimeError("in a program, a GradScaler is used through minimize alone")
         if id(optimizer) in self._overflowed:
             raise RuntimeError("unscale_: the gradients were unscaled since the last update()")
         with no_grad():
@@ -120,7 +125,14 @@ class GradScaler:
         self._unless_overflowed(optimizer, optimizer.step)
 
     def minimize(self, optimizer: Any, *args: Any, **kwargs: Any) -> Any:
-        """As `step` and then `update`, but through `optimizer.minimize`."""
+        """As `step` and then `update`, but through `optimizer.minimize`.
+
+        In a program it adds all three, and takes the loss that `scale` gave.
+        """
+        if self._in_program is not None:
+            pairs = optimizer.backward(*args, **kwargs)
+            self._in_program.apply(optimizer, pairs)
+            return [], pairs
         result = self._unless_overflowed(optimizer, lambda: optimizer.minimize(*args, **kwargs))
         self.update()
         return result or (None, None)
@@ -147,6 +159,8 @@ class GradScaler:
         """The scale, the settings and the counts; nothing if it is disabled."""
         if not self._enable:
             return {}
+        if self._in_program is not None:
+            self._scale, self._incr_count, self._decr_count = self._in_program.read()
         saved = {key: getattr(self, f"_{key}") for key in _SAVED}
         return {"scale": np.array([self._scale], "float32"), **saved}
 
@@ -159,6 +173,8 @@ class GradScaler:
         saved = {f"_{key}": state_dict[key] for key in _SAVED}
         self.set_init_loss_scaling(float(state_dict["scale"][0]))
         vars(self).update(saved)
+        if self._in_program is not None:
+            self._in_program.write(self._scale, self._incr_count, self._decr_count)
 
     def is_enable(self) -> bool:
         """Whether it scales."""

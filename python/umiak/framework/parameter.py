@@ -103,11 +103,28 @@ class ParamAttr:
             raise TypeError(f"ParamAttr: learning_rate is a factor, not {learning_rate!r}")
         self.name = name
         self.initializer = initializer
-        self.learning_rate = learning_rate
-        self.regularizer = regularizer
-        self.trainable = trainable
-        self.do_model_average = do_model_average
-        self.need_clip = need_clip
+        self.learning_rate: float = learning_rate
+        self.regularizer: Any = regularizer
+        self.trainable: bool = trainable
+        self.do_model_average: bool = do_model_average
+        self.need_clip: bool = need_clip
+
+    def _create(
+        self, name: str, shape: Sequence[int], dtype: DTypeLike, initialise: Initialise
+    ) -> Any:
+        from ..nn.initializer import Constant
+
+        if _laziness.depth:
+            parameter = create_state(name, shape, dtype, Constant(), Parameter)
+            parameter._postponed = initialise
+        else:
+            parameter = create_state(name, shape, dtype, initialise, Parameter)
+        parameter.trainable = self.trainable
+        parameter.regularizer = self.regularizer
+        parameter.need_clip = self.need_clip
+        parameter.do_model_average = self.do_model_average
+        parameter.optimize_attr = {"learning_rate": self.learning_rate}
+        return parameter
 
     @staticmethod
     def _to_attr(arg: Any) -> Any:
@@ -170,17 +187,7 @@ def make_parameter(
     initialise = attr.initializer or choose(default_initializer, is_bias, dtype)
     if isinstance(initialise, initializer.Assign):
         dims = initialise.shape_for(dims)
-    if _laziness.depth:
-        parameter = create_state(name, dims, dtype, initializer.Constant(), Parameter)
-        parameter._postponed = initialise
-    else:
-        parameter = create_state(name, dims, dtype, initialise, Parameter)
-    parameter.trainable = attr.trainable
-    parameter.regularizer = attr.regularizer
-    parameter.need_clip = attr.need_clip
-    parameter.do_model_average = attr.do_model_average
-    parameter.optimize_attr = {"learning_rate": attr.learning_rate}
-    return parameter
+    return attr._create(name, dims, dtype, initialise)
 
 
 def create_parameter(

@@ -8,7 +8,7 @@ import sys
 import threading
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any, Callable
 
 from .. import _C
 from .._C import Tensor
@@ -16,6 +16,9 @@ from ..autograd import as_list
 from ..device import PlaceLike, as_place
 from ..utils import unique_name
 from .dtypes import DTypeLike, as_dtype
+
+if TYPE_CHECKING:
+    from ..static.executor import Scope
 
 
 class Block:
@@ -135,6 +138,21 @@ class Program:
 
     def all_parameters(self) -> list[Tensor]:
         return self._block.all_parameters()
+
+    def state_dict(self, mode: str = "all", scope: Scope | None = None) -> dict[str, Tensor]:
+        """The scope's values of the parameters ("param"), the other state ("opt") or both."""
+        from ..static.io import state_of
+
+        return state_of(self, mode, scope)
+
+    def set_state_dict(self, state_dict: Mapping[str, Any], scope: Scope | None = None) -> None:
+        """Puts values in the scope by name, and warns of names that the program lacks.
+
+        A layer's state that was loaded with `keep_name_table` is matched by its parameters' names.
+        """
+        from ..static.io import restore
+
+        restore(self, state_dict, scope)
 
     def clone(self, for_test: bool = False) -> Program:
         """A copy that grows on its own. With `for_test` it has no optimizer steps."""

@@ -5,11 +5,11 @@ from __future__ import annotations
 import contextlib
 import functools
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import amp, static
-from .._C import Tensor
+from .._C import Tensor, ops
 from ..autograd import as_list, set_grad_enabled
 from ..framework.program import building
 from ..tensor.interop import real_tensor
@@ -125,6 +125,15 @@ def _initialise_what_is_missing(main: static.Program) -> None:
             scope.var(name).get_tensor().set(made.get_tensor())
 
 
+@contextlib.contextmanager
+def _extending(program: static.Program) -> Iterator[static.Program]:
+    """Adds the block's ops to the program, and then initialises the state that they made."""
+    startup = static.Program()
+    with building(program), static.program_guard(program, startup):
+        yield program
+    static.Executor().run(startup)
+
+
 class StaticEngine:
     """Calls the network once for each mode, to build a program, and feeds that."""
 
@@ -135,9 +144,10 @@ class StaticEngine:
         _initialise_what_is_missing(self._main)
 
     def prepare(self) -> None:
-        if (scaler := self._model._amp.scaler) and scaler.is_enable():
-            raise NotImplementedError("a Model trains in mixed precision only in eager mode")
         self._built.clear()
+        self._sums: list[tuple[Tensor, Tensor]] = []  # each parameter, and its gradients so far
+        self._step_on_sums: static.Program | None = None
+        self._has_sums = False
         if self._model._optimizer is not None and self._model._loss is not None:
             self._program_for("train")  # which makes the optimizer's state, for `load` to fill
 
@@ -147,23 +157,46 @@ class StaticEngine:
         return self._built[mode]
 
     def _build(self, mode: str) -> _Built:
-        model, program = self._model, self._main.clone(for_test=mode != "train")
+        """The mode "sum" is "train", but it adds the gradients up and takes no step."""
+        model, learns = self._model, mode in ("train", "sum")
         specs = [*model._inputs, *(() if mode == "predict" else model._labels)]
         names = [spec.name or f"model_input_{i}" for i, spec in enumerate(specs)]
-        startup = static.Program()  # for the optimizer's state
-        with building(program), static.program_guard(program, startup):
+        with _extending(self._main.clone(for_test=not learns)) as program:
             feeds = [static.data(name, spec.shape, spec.dtype) for name, spec in zip(names, specs)]
             count = len(model._inputs)
-            results = _forward(model, mode, feeds[:count], feeds[count:])
-            if mode == "train":
-                model._optimizer.minimize(_total(results.losses))
-        static.Executor().run(startup)
+            results = _forward(model, "train" if learns else mode, feeds[:count], feeds[count:])
+            if learns:
+                loss, scaler = _total(results.losses), model._amp.scaler
+                pairs = model._optimizer.backward(loss if scaler is None else scaler.scale(loss))
+                (self._step if mode == "train" else self._add_up)(pairs)
         return _Built(program, names, results)
 
+    def _step(self, pairs: list[tuple[Tensor, Tensor]]) -> None:
+        optimizer, scaler = self._model._optimizer, self._model._amp.scaler
+        if scaler is None or scaler._in_program is None:
+            optimizer.apply_gradients(pairs)
+        else:
+            scaler._in_program.apply(optimizer, pairs)
+
+    def _add_up(self, pairs: list[tuple[Tensor, Tensor]]) -> None:
+        for parameter, grad in pairs:
+            total = static.create_global_var(parameter.shape, 0, parameter.dtype)
+            ops.store_state(total, total + grad)
+            self._sums.append((parameter, total))
+
+    def _spend_sums(self) -> None:
+        if self._step_on_sums is None:
+            with _extending(static.Program()) as self._step_on_sums:
+                self._step([(parameter, ops.clone(total)) for parameter, total in self._sums])
+                for _, total in self._sums:
+                    ops.store_state(total, ops.full(0, total.shape, total.dtype))
+        static.Executor().run(self._step_on_sums)
+
     def run(self, mode: str, inputs: list[Any], labels: list[Any], update: bool) -> Results:
-        if mode == "train" and not update:
-            raise NotImplementedError("gradients are accumulated over batches only in eager mode")
-        program, names, (outputs, losses, for_metrics) = self._program_for(mode)
+        adds_up = mode == "train" and (self._has_sums or not update)
+        program, names, (outputs, losses, for_metrics) = self._program_for(
+            "sum" if adds_up else mode
+        )
         if len(names) != len(values := inputs + labels):
             raise ValueError(
                 f"the Model has specs for {names}, but a batch has {len(values)} fields"
@@ -172,4 +205,8 @@ class StaticEngine:
         feed = dict(zip(names, values))
         fetched = iter(static.Executor().run(program, feed, groups, return_numpy=False))
         outputs, losses, *for_metrics = ([next(fetched) for _ in group] for group in groups)
+        if adds_up:
+            self._has_sums = not update
+            if update:
+                self._spend_sums()
         return Results(outputs, losses, for_metrics)

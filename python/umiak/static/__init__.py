@@ -10,7 +10,7 @@ from ..framework.program import (
     program_guard,
 )
 from ..metric import accuracy
-from . import io, nn
+from . import amp, io, nn
 from .averaging import ExponentialMovingAverage
 from .backward import append_backward, gradients
 from .callbacks import Print, py_func
@@ -26,4 +26,6 @@ from .compiler import (
 from .executor import Executor, Scope, global_scope, scope_guard
 from .input import InputSpec
 from .io import load, load_program_state, save, set_program_state
+from .metrics import auc
 from .variables import create_global_var
+from .weight_norm import WeightNormParamAttr

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -82,10 +82,13 @@ def _as_feed(variable: Tensor, value: Any) -> Tensor:
         dtype, shape = attributes["_feed_check"]
         fits = len(shape) == value.ndim and all(a in (b, -1) for a, b in zip(shape, value.shape))
         if not fits or value.dtype is not dtype:
-            raise ValueError(
-                f"(InvalidArgument) '{variable.name}' is declared as {dtype} {shape}, "
+            clash = (
+                f"'{variable.name}' is declared as {dtype} {shape}, "
                 f"but is fed {value.dtype} {value.shape}"
             )
+            if value.dtype is not dtype:
+                raise ValueError(f"(InvalidArgument) {clash}")
+            warnings.warn(clash, stacklevel=3)
     return value
 
 
@@ -111,7 +114,7 @@ class Executor:
     def run(
         self,
         program: Program | CompiledProgram | None = None,
-        feed: Mapping[str, Any] | None = None,
+        feed: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
         fetch_list: Any = None,
         feed_var_name: str = "feed",
         fetch_var_name: str = "fetch",
@@ -129,8 +132,10 @@ class Executor:
         program = program._program if isinstance(program, CompiledProgram) else program
         if not isinstance(program, Program):
             raise TypeError(f"a Program is needed, not {type(program).__name__}")
-        if not isinstance(feed, (Mapping, type(None))):
-            raise TypeError(f"feed must be a dict, not {type(feed).__name__}")
+        if isinstance(feed, (list, tuple)) and len(feed) == 1:  # a dict for each place
+            feed = feed[0]
+        if feed is not None and not isinstance(feed, Mapping):
+            raise TypeError(f"feed must be a dict or a list of one, not {type(feed).__name__}")
         block, feeds = program.global_block(), _C.scope_new()
         for name, value in (feed or {}).items():
             if block.has_var(name):

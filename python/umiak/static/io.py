@@ -12,7 +12,6 @@ from .._C import Tensor, ops
 from ..framework import io
 from ..framework.program import Program, building
 from ..tensor.interop import real_tensor
-from ..utils.atomic import replacing
 from .executor import Executor, Scope, global_scope
 
 _FILES = {"param": ".pdparams", "opt": ".pdopt"}
@@ -31,10 +30,10 @@ def _variables(program: Program, mode: str) -> dict[str, Tensor]:
     }
 
 
-def state_dict(self: Program, mode: str = "all", scope: Scope | None = None) -> dict[str, Tensor]:
-    """The scope's values of the parameters ("param"), the other state ("opt") or both, by name."""
+def state_of(program: Program, mode: str, scope: Scope | None = None) -> dict[str, Tensor]:
+    """What `Program.state_dict` gives."""
     state = {}
-    for name in _variables(self, mode):
+    for name in _variables(program, mode):
         found = (scope or global_scope()).find_var(name)
         if found is None:
             raise ValueError(f"'{name}' has no value in the scope; run the startup program")
@@ -60,24 +59,19 @@ def _assign(variables: Mapping[str, Tensor], state: Mapping[str, Any], scope: Sc
         scope.var(name).get_tensor().set(value)
 
 
-def set_state_dict(
-    self: Program, state_dict: Mapping[str, Any], scope: Scope | None = None
-) -> None:
-    """Puts values in the scope by name, and warns of names that the program lacks.
-
-    A layer's state that was loaded with `keep_name_table` is matched by its parameters' names.
-    """
+def restore(program: Program, state_dict: Mapping[str, Any], scope: Scope | None = None) -> None:
+    """What `Program.set_state_dict` does."""
     names = state_dict.get(io.NAME_TABLE, {})
     state = {names.get(key, key): x for key, x in state_dict.items() if key != io.NAME_TABLE}
-    variables = _variables(self, "all")
+    variables = _variables(program, "all")
     _assign(variables, state, scope or global_scope())
     if unused := [name for name in state if name not in variables]:
-        warnings.warn(f"the program has no use for {unused}", stacklevel=2)
+        warnings.warn(f"the program has no use for {unused}", stacklevel=3)
 
 
 def set_program_state(program: Program, state_dict: Mapping[str, Any]) -> None:
     """Puts what `load_program_state` gave in the global scope."""
-    set_state_dict(program, state_dict)
+    restore(program, state_dict)
 
 
 def save(program: Program, model_path: str, protocol: int = 4, **configs: Any) -> None:
@@ -88,11 +82,8 @@ def save(program: Program, model_path: str, protocol: int = 4, **configs: Any) -
     if configs.keys() - {"pickle_protocol"}:
         raise ValueError(f"static.save has only the option 'pickle_protocol', not {list(configs)}")
     protocol, prefix = configs.get("pickle_protocol", protocol), io.prepare_folder(model_path)
-    # Both are written before either takes its place.
-    with replacing(f"{prefix}.pdparams") as parameters, replacing(f"{prefix}.pdopt") as others:
-        io.dump(state_dict(program, "param"), parameters, protocol, with_names=False)
-        parameters.flush()
-        io.dump(state_dict(program, "opt"), others, protocol, with_names=False)
+    states = {prefix + suffix: state_of(program, mode) for mode, suffix in _FILES.items()}
+    io.save_together(states, protocol, with_names=False)
 
 
 def _read(model_path: str, mode: str) -> dict[str, Any]:
@@ -125,7 +116,3 @@ def load(
     if missing := [name for name in variables if name not in state]:
         raise AssertionError(f"the checkpoint {os.fspath(model_path)!r} lacks {missing}")
     _assign(variables, state, global_scope())
-
-
-Program.state_dict = state_dict  # type: ignore[attr-defined]
-Program.set_state_dict = set_state_dict  # type: ignore[attr-defined]

@@ -104,8 +104,7 @@ class _Loop:
         return variables
 
     def build(self, cond: Callable[..., Any], body: Callable[..., Any], name: str | None) -> Any:
-        names = unique_name.switch()
-        unique_name.switch(names)
+        names = unique_name.current()
         counts = copy.deepcopy(vars(names))
         while (results := self._attempt(cond, body)) is None:
             vars(names).update(copy.deepcopy(counts))  # so that the body makes the same parameters

@@ -11,7 +11,8 @@ from ..autograd import as_list
 from ..framework.dtypes import DTypeLike
 from ..framework.parameter import make_parameter
 from ..nn import functional
-from ..tensor._arguments import axis_index
+from ..nn.layer.spectral import SpectralNorm
+from ..tensor._arguments import axis_index, deliver
 from ..tensor.math import add_n
 from ..utils import unique_name
 from ._parts import activated
@@ -23,6 +24,7 @@ from .norms import batch_norm, group_norm, instance_norm, layer_norm, prelu
 
 __all__ = [
     "batch_norm",
+    "bilinear_tensor_product",
     "case",
     "cond",
     "conv2d",
@@ -39,6 +41,7 @@ __all__ = [
     "sequence_first_step",
     "sequence_last_step",
     "sequence_pool",
+    "spectral_norm",
     "switch_case",
     "while_loop",
 ]
@@ -116,3 +119,27 @@ def embedding(
         raise NotImplementedError("embedding: umiak lacks parameter servers (is_distributed)")
     table = make_parameter(unique_name.generate("embedding"), size, dtype, param_attr, False, None)
     return functional.embedding(input, table, padding_idx, sparse=is_sparse)
+
+
+def bilinear_tensor_product(
+    x: Tensor,
+    y: Tensor,
+    size: int,
+    act: str | None = None,
+    name: str | None = None,
+    param_attr: Any = None,
+    bias_attr: Any = None,
+) -> Tensor:
+    """`x[n] @ weight[k] @ y[n] + bias[k]`, for each k below `size`."""
+    owner = name or unique_name.generate("bilinear_tensor_product")
+    shape = [size, x.shape[-1], y.shape[-1]]
+    weight = make_parameter(owner, shape, x.dtype, param_attr, False, None)
+    bias = make_parameter(owner, [1, size], x.dtype, bias_attr, True, None)
+    return activated(functional.bilinear(x, y, weight, bias), act)
+
+
+def spectral_norm(
+    weight: Tensor, dim: int = 0, power_iters: int = 1, eps: float = 1e-12, name: str | None = None
+) -> Tensor:
+    """The weight over its largest singular value, as `nn.SpectralNorm` estimates that."""
+    return deliver(SpectralNorm(weight.shape, dim, power_iters, eps, weight.dtype)(weight), name)

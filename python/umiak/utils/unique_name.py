@@ -27,11 +27,21 @@ def generate(key: str) -> str:
     return _generator(key)
 
 
-def switch(new_generator: UniqueNameGenerator | None = None) -> UniqueNameGenerator:
-    """Starts the counts afresh, or goes back to an earlier generator. Returns the one in use."""
+def current() -> UniqueNameGenerator:
+    """The generator in use."""
+    return _generator
+
+
+def switch(
+    new_generator: UniqueNameGenerator | None = None, new_para_name_checker: None = None
+) -> tuple[UniqueNameGenerator, None]:
+    """Starts the counts afresh, or goes back to an earlier generator.
+
+    Returns the arguments that switch back. The second is Paddle's checker of repeated names.
+    """
     global _generator
     before, _generator = _generator, new_generator or UniqueNameGenerator()
-    return before
+    return before, None
 
 
 @contextlib.contextmanager
@@ -43,4 +53,4 @@ def guard(new_generator: UniqueNameGenerator | str | None = None) -> Iterator[No
     try:
         yield
     finally:
-        switch(before)
+        switch(*before)
