@@ -6,7 +6,8 @@
 
 /* The p-th root of the sum of |x|^p over the axes, as a real tensor. p = 0 counts the elements that
  * are not zero, and an infinite p gives the largest or the smallest |x|. Where the norm has no
- * derivative, as at zero, the gradient is 0. */
+ * derivative, as at zero, the gradient is 0; but each element that ties for an infinite norm gets
+ * the whole. */
 UM_API um_tensor *um_p_norm(um_tensor *x, double p, um_ints axes, bool keepdim);
 
 /* Einstein summation, as in "bij,bjk->bik". "..." stands for the axes without a letter, and dims of

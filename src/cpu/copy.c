@@ -137,13 +137,10 @@ static bool run_cast(const um_call *call)
 static bool run_copy(const um_call *call)
 {
     um_tensor *target = call->in[0], *source = call->in[1];
-    if (target->is.storage == source->is.storage) {
-        if (!um_may_clobber(target, source))
-            return true;
-        if (!(source = um_clone(source)))
-            return false;
-    }
-    um_cpu_assign(target, source);
+    if (um_may_clobber(target, source) && !(source = um_clone(source)))
+        return false;
+    if (target->is.storage != source->is.storage) /* or else they are the same elements */
+        um_cpu_assign(target, source);
     return true;
 }
 

@@ -82,8 +82,7 @@ static um_tensor *vjp_p_norm(const um_vjp *v, int input)
         return um_multiply(um_sign(x), g);
     if (isinf(p)) {
         um_tensor *wins = um_equal(um_abs(x), um_p_norm(x, p, axes, true));
-        return um_where(wins, um_multiply(um_sign(x), um_divide(g, um_sum(wins, axes, true))),
-                        um_integer(0));
+        return um_where(wins, um_multiply(um_sign(x), g), um_integer(0));
     }
     um_tensor *norm = um_reshape(widened(v->out[0]), um_dims(&kept));
     if (p == 2)

@@ -166,8 +166,9 @@ static bool infer_squeeze(um_call *call)
         return um_unknown_shape(shape, um_most(shape->rank - call->attr->ints.count, 0));
     if (!um_axis_mask(call->attr->ints, shape->rank, &axes))
         return false;
+    bool named = call->attr->ints.count > 0; /* then an unknown dim is taken to be 1 */
     for (int axis = shape->rank - 1; axis >= 0; axis--)
-        if (axes >> axis & 1 && shape->dims[axis] == 1)
+        if (axes >> axis & 1 && (shape->dims[axis] == 1 || (named && shape->dims[axis] < 0)))
             um_drop_view_axis(call, axis);
     return true;
 }

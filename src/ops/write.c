@@ -81,7 +81,7 @@ bool um_check_writable(const um_tensor *target)
     if (target->is.rows || target->is.weak)
         return um_fail(UM_UNIMPLEMENTED, "a %s cannot be written in place",
                        target->is.rows ? "row-sparse gradient" : "plain number");
-    for (int axis = 0; axis < target->shape.rank; axis++)
+    for (int axis = 0; target->numel != 0 && axis < target->shape.rank; axis++)
         if (target->layout.strides[axis] == 0 && target->shape.dims[axis] > 1)
             return um_invalid("the target repeats its elements along axis %d; clone it first",
                               axis);
@@ -196,16 +196,9 @@ static bool write_in_program(um_tensor *target, um_tensor *value)
     return updated && (persists ? um_copy_elements(root, updated) : um_rebind(root, updated));
 }
 
-static bool shares_bytes_as_another_dtype(const um_tensor *a, const um_tensor *b)
-{
-    return a->is.storage == b->is.storage && a->dtype != b->dtype;
-}
-
 static bool write_now(um_tensor *target, um_tensor *value, const char *writer)
 {
     um_tensor *root = root_of(target), *updated = NULL;
-    if (shares_bytes_as_another_dtype(target, value) && !(value = um_clone(value)))
-        return false;
     if (um_grad_enabled() && (root->is.requires_grad || value->is.requires_grad)) {
         if (root->is.requires_grad && um_is_leaf(root))
             return um_invalid("a leaf of shape %s that requires a gradient cannot be written in "
@@ -255,7 +248,6 @@ static bool needs_no_temporary(const um_op *op, um_tensor *const *inputs, int co
     bool direct = op->elementwise && !goes_to_program(inputs, count);
     for (int i = 0; direct && i < count; i++)
         direct = !inputs[i]->is.rows && !um_may_clobber(inputs[0], inputs[i]) &&
-                 !shares_bytes_as_another_dtype(inputs[0], inputs[i]) &&
                  !(um_grad_enabled() && um_requires_grad(inputs[i]));
     return direct;
 }

@@ -171,7 +171,8 @@ um_tensor *from_dlpack(PyObject *capsule)
         return NULL;
     *foreign = (foreign_storage){{.device = &um_cpu,
                                   .handle = first - tensor->layout.offset * itemsize,
-                                  .bytes = span * itemsize},
+                                  .bytes = span * itemsize,
+                                  .borrowed = true},
                                  record};
     um_object_init(&foreign->storage.object, destroy_foreign);
     tensor->is.storage = &foreign->storage;

@@ -28,6 +28,7 @@ typedef struct {
     int64_t bytes;
     uint64_t version;   /* counts writes, so that the tape notices them */
     const char *writer; /* the op that wrote last */
+    bool borrowed;      /* from another library, which may still read and write it */
 } um_storage;
 
 #endif

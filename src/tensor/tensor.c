@@ -118,16 +118,25 @@ um_tensor *um_tensor_alias(const um_tensor *tensor)
 bool um_is_sole_owner(const um_tensor *tensor)
 {
     const um_storage *storage = tensor->is.storage;
-    return storage && um_refs_unique(&tensor->object.refs) &&
+    return storage && !storage->borrowed && um_refs_unique(&tensor->object.refs) &&
            um_refs_unique(&storage->object.refs) && um_is_contiguous(tensor) &&
            storage->bytes == tensor->numel * um_itemsize(tensor->dtype);
+}
+
+/* Two storages can hold the same bytes if another library lent them, or lent them back. */
+static bool storages_overlap(const um_storage *a, const um_storage *b)
+{
+    if (!a || !b || !(a->borrowed || b->borrowed))
+        return false;
+    uintptr_t first = (uintptr_t)a->handle, second = (uintptr_t)b->handle;
+    return first < second + (uintptr_t)b->bytes && second < first + (uintptr_t)a->bytes;
 }
 
 bool um_may_clobber(const um_tensor *target, const um_tensor *source)
 {
     if (target->is.storage != source->is.storage)
-        return false;
-    return target->layout.offset != source->layout.offset ||
+        return storages_overlap(target->is.storage, source->is.storage);
+    return target->dtype != source->dtype || target->layout.offset != source->layout.offset ||
            !um_shapes_equal(&target->shape, &source->shape) ||
            memcmp(target->layout.strides, source->layout.strides,
                   (size_t)target->shape.rank * sizeof(int64_t)) != 0;

@@ -67,6 +67,14 @@ def transposed(values, dtype):
     return ops.transpose(tensor(values.T, dtype), range(values.ndim)[::-1])
 
 
+def channels_last(values, dtype):
+    """Axis 1 is innermost, as in a convolution's result."""
+    if values.ndim < 3:
+        return tensor(values, dtype)
+    stored = tensor(np.moveaxis(values, 1, -1), dtype)
+    return ops.transpose(stored, [0, -1, *range(1, values.ndim - 1)])
+
+
 def stepped(values, dtype):
     storage = np.full([2 * dim + 1 for dim in values.shape], 99, values.dtype)
     storage[(slice(1, None, 2),) * values.ndim] = values

@@ -15,7 +15,7 @@ from op_values import ANY, REAL, assert_close, assert_identical, dtype_of, read
 import umiak
 from umiak import _C, runtime, static
 
-LAYOUTS = [op_values.transposed, op_values.stepped, op_values.backwards]
+LAYOUTS = [op_values.transposed, op_values.channels_last, op_values.stepped, op_values.backwards]
 EDGES = [None, *({**SMALL, letter: size} for letter in SMALL for size in (0, 1))]
 
 
@@ -232,10 +232,18 @@ def test_finite_differences(case, check_order):
             check_order(*as_function(case, drawn))
 
 
-def gradients(case, drawn):
-    function, inputs = as_function(case, drawn)
+def gradients(case, drawn, layout=op_values.tensor):
+    function, inputs = as_function(case, drawn, layout)
     outputs = function(tracked(inputs))
     return pull_back(outputs, inputs, like(outputs, 0))
+
+
+@each(lambda case: case.differentiable)
+def test_gradients_of_channels_last_inputs(case):
+    drawn = case.draw(dtypes_of(case, "float64")[0])
+    strided = gradients(case, drawn, op_values.channels_last)
+    for grad, expected in zip(strided, gradients(case, drawn)):
+        assert_close(grad, read(expected), slack=4 * case.slack)
 
 
 @each(lambda case: case.differentiable)
