@@ -65,7 +65,7 @@ def test_gradients_of_a_fill_in_place():
     check(y, [[10, 10], [7, 10], [10, 8]])
     check(y.grad, [[0, 1], [0, 3], [4, 0]])  # that of the value before the write
     check(x.grad, [[0, 10], [0, 30], [40, 0]])
-    check(values.grad, [2, 5])
+    assert values.grad is None
 
 
 def test_a_fill_reaches_the_base_of_a_view():

@@ -134,7 +134,7 @@ def test_empty_and_0d_inputs():
         (lambda x: um.roll(x, [1, 2], 0), "do not pair"),
         (lambda x: um.rot90(x, 1, [0, -2]), "twice"),
         (lambda x: um.narrow(x, 1, 2, 2), "lacks 2 items"),
-        (lambda x: um.unstack(x, 0, 3), "cannot be split"),
+        (lambda x: um.unstack(x, 0, 3), "does not have 3 slices"),
         (lambda x: um.quantile(x, 1.5), "from 0 to 1"),
         (lambda x: um.histogram(x / 0), "cannot reach"),
         (lambda x: um.masked_scatter(x, x >= 0, x[0]), "3 values cannot fill 6"),

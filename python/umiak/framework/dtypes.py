@@ -42,6 +42,16 @@ class dtype(enum.IntEnum):
         return True
 
 
+class Storage(enum.IntEnum):
+    """How a tensor holds its elements. Paddle has these in `VarDesc.VarType` too."""
+
+    DENSE_TENSOR = LOD_TENSOR = 7
+    SELECTED_ROWS = 8
+
+
+for _name, _storage in Storage.__members__.items():
+    setattr(dtype, _name, _storage)
+
 DTypeLike = Any
 
 ALL = tuple(dtype)  # in the order of the C library's enum

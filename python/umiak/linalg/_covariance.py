@@ -5,7 +5,8 @@ from __future__ import annotations
 from .._C import Tensor, ops
 from ..framework import dtypes
 from ..tensor._arguments import deliver, dims_of, need_tensor
-from ..tensor.linalg import dims_agree, matmul, matrix_transpose, misfit
+from ..tensor._shapes import shapes_agree
+from ..tensor.linalg import matmul, matrix_transpose, misfit
 from ._matrices import adjoint, part_dtype
 
 
@@ -16,7 +17,7 @@ def _refuse(wrong: Tensor, problem: str) -> None:
 
 
 def _checked_weights(role: str, weights: Tensor, x: Tensor) -> Tensor:
-    if not dims_agree(need_tensor("cov", weights).shape, x.shape[1:]):
+    if not shapes_agree(need_tensor("cov", weights).shape, x.shape[1:]):
         raise misfit("cov", f"{role} of the shape {x.shape[1:]}", weights)
     _refuse(weights < 0, f"{role} cannot be negative")
     return ops.cast(weights, part_dtype(x))

@@ -6,7 +6,8 @@ from typing import Any
 
 from .._C import Tensor, ops
 from ..tensor._arguments import deliver, dims_of, need_tensor
-from ..tensor.linalg import dims_agree, matmul, misfit
+from ..tensor._shapes import shapes_agree
+from ..tensor.linalg import matmul, misfit
 from ._matrices import adjoint, identity, least, sides, unit_lower
 
 
@@ -68,7 +69,7 @@ def qr(x: Tensor, mode: str = "reduced", name: str | None = None) -> Any:
 def _reflections(function: str, x: Tensor, tau: Tensor) -> tuple[Tensor, Tensor]:
     """V and W, where the product of all the reflections is I - V @ W."""
     sides(function, x)
-    if not dims_agree(x.shape[:-2], need_tensor(function, tau).shape[:-1]) or tau.ndim == 0:
+    if not shapes_agree(x.shape[:-2], need_tensor(function, tau).shape[:-1]) or tau.ndim == 0:
         raise misfit(function, "a vector of factors for each matrix", x, tau)
     if 0 <= min(x.shape[-2:]) < tau.shape[-1]:
         raise misfit(function, "at most as many factors as a matrix has rows or columns", x, tau)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .._C import Tensor, ops
 from ..framework import dtypes
-from ..tensor._arguments import deliver
+from ..tensor._arguments import deliver, need_integer
 from ..tensor.linalg import matmul
 from ..tensor.random import randn
 from ._matrices import adjoint, least, sides
@@ -26,6 +26,8 @@ def svd_lowrank(
     It starts from random numbers, and each of the `niter` rounds makes it closer.
     """
     rows, columns = sides("svd_lowrank", x)
+    niter = need_integer("svd_lowrank", "niter", niter)
+    q = None if q is None else need_integer("svd_lowrank", "q", q)
     if niter < 0 or (q is not None and (q < 0 or 0 < min(x.shape[-2:]) < q)):
         raise ValueError(
             f"(InvalidArgument) svd_lowrank: the shape {x.shape} cannot be given "

@@ -7,7 +7,8 @@ from typing import Any
 from .._C import Tensor, ops
 from ..framework import dtypes
 from ..tensor._arguments import dims_of, need_tensor
-from ..tensor.linalg import conjugate, dims_agree, matrix_transpose, misfit
+from ..tensor._shapes import shapes_agree
+from ..tensor.linalg import conjugate, matrix_transpose, misfit
 
 
 def sides(function: str, x: Tensor) -> list[Any]:
@@ -19,7 +20,7 @@ def sides(function: str, x: Tensor) -> list[Any]:
 
 def square_side(function: str, x: Tensor) -> Any:
     rows, _ = sides(function, x)
-    if not dims_agree(x.shape[-2:-1], x.shape[-1:]):
+    if not shapes_agree(x.shape[-2:-1], x.shape[-1:]):
         raise misfit(function, "square matrices", x)
     return rows
 
@@ -33,8 +34,7 @@ def least(*sizes: Any) -> Any:
 
 def part_dtype(x: Tensor) -> dtypes.dtype:
     """The dtype of x's real part."""
-    parts = {dtypes.complex64: dtypes.float32, dtypes.complex128: dtypes.float64}
-    return parts.get(x.dtype, x.dtype)
+    return dtypes.PARTS.get(x.dtype, x.dtype)
 
 
 def adjoint(x: Tensor) -> Tensor:

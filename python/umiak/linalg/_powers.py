@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Sequence
 
 from .._C import Tensor, ops
-from ..tensor._arguments import deliver, need_tensor
+from ..tensor._arguments import deliver, need_integer, need_list, need_tensor
 from ..tensor.linalg import matmul, misfit
 from ._matrices import identity, square_side
 
@@ -15,7 +14,7 @@ _LIKELY_DIM = 128  # stands for a dim that a program does not know yet
 
 def matrix_power(x: Tensor, n: int, name: str | None = None) -> Tensor:
     """The product of n copies of each square matrix, or of -n copies of its inverse."""
-    side, n = square_side("matrix_power", x), operator.index(n)
+    side, n = square_side("matrix_power", x), need_integer("matrix_power", "n", n)
     if n == 0:  # with x's batch, and a gradient of zero
         return deliver(ops.where(True, identity(side, side, x), x), name)
     result = base = x if n > 0 else ops.inverse(x)
@@ -47,7 +46,7 @@ def cheapest_splits(dims: Sequence[int]) -> dict[tuple[int, int], int]:
 
 def multi_dot(x: Sequence[Tensor], name: str | None = None) -> Tensor:
     """The product of matrices, in the cheapest order. The first and the last may be vectors."""
-    ranks = [need_tensor("multi_dot", matrix).ndim for matrix in x]
+    ranks = [need_tensor("multi_dot", matrix).ndim for matrix in need_list("multi_dot", "x", x)]
     if len(ranks) < 2 or not {ranks[0], ranks[-1]} <= {1, 2} or set(ranks[1:-1]) - {2}:
         raise misfit("multi_dot", "two or more matrices, with vectors only at the ends", *x)
     dims = [

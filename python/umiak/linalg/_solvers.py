@@ -5,7 +5,8 @@ from __future__ import annotations
 from .._C import Tensor, ops
 from ..framework import dtypes
 from ..tensor._arguments import deliver, dims_of, need_tensor
-from ..tensor.linalg import dims_agree, matmul, matrix_transpose, misfit
+from ..tensor._shapes import shapes_agree
+from ..tensor.linalg import matmul, matrix_transpose, misfit
 from ._matrices import adjoint, default_tolerance, largest, sides, square_side
 
 _DRIVERS = ("gels", "gelsy", "gelsd", "gelss")
@@ -19,7 +20,7 @@ def solve(
     y holds vectors if it has one dim, or the shape of x without its last; otherwise matrices.
     """
     square_side("solve", x)
-    vectors = need_tensor("solve", y).ndim == 1 or (left and dims_agree(y.shape, x.shape[:-1]))
+    vectors = need_tensor("solve", y).ndim == 1 or (left and shapes_agree(y.shape, x.shape[:-1]))
     matrices = x if left else matrix_transpose(x)
     if vectors:
         result = ops.solve(matrices, y[..., None])[..., 0]
@@ -68,7 +69,7 @@ def lu_solve(
     if trans not in ("N", "T", "C"):
         raise ValueError(f"(InvalidArgument) lu_solve: trans is 'N', 'T' or 'C', not {trans!r}")
     square_side("lu_solve", lu)
-    if not dims_agree(need_tensor("lu_solve", pivots).shape[-1:], lu.shape[-1:]):
+    if not shapes_agree(need_tensor("lu_solve", pivots).shape[-1:], lu.shape[-1:]):
         raise misfit("lu_solve", "a pivot for each row", lu, pivots)
     if trans == "N":
         b = triangular_solve(lu, ops.swap_rows(b, pivots, False), upper=False, unitriangular=True)
@@ -131,7 +132,7 @@ def lstsq(
         raise ValueError(f"(InvalidArgument) lstsq: driver is one of {_DRIVERS}, not {driver!r}")
     sides("lstsq", x)
     sides("lstsq", y)
-    if not dims_agree(x.shape[-2:-1], y.shape[-2:-1]):
+    if not shapes_agree(x.shape[-2:-1], y.shape[-2:-1]):
         raise misfit("lstsq", "matrices with as many rows", x, y)
     u, values, vh = ops.svd(x, False)
     cutoff = 0 if driver == "gels" else default_tolerance(x) if rcond is None else rcond

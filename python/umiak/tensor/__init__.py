@@ -25,6 +25,7 @@ from .printing import set_printoptions
 from .random import *
 from .random_fills import *
 from .reduction import *
+from .sampling import *
 from .scans import *
 from .scattering import *
 from .search import *

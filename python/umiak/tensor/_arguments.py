@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import functools
+import operator
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Callable, Protocol, TypeVar, Union, cast
+
+import numpy as np
 
 from .._C import Tensor, ops
 from ..device import PlaceLike, as_place
@@ -93,6 +96,32 @@ def need_tensor(function: str, value: object) -> Tensor:
     return value
 
 
+def need_tensors(function: str, *values: object) -> None:
+    for value in values:
+        need_tensor(function, value)
+
+
+def need_list(function: str, role: str, value: Any) -> list[Any]:
+    if not isinstance(value, Iterable):
+        raise TypeError(f"(InvalidType) {function}: {role} must be a list, not {value!r}")
+    return list(value)
+
+
+def need_integer(function: str, role: str, value: Any) -> int:
+    """Python's or NumPy's integer, or the one that a Tensor holds."""
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(
+            f"(InvalidType) {function}: {role} must be an integer, not {value!r}"
+        ) from None
+
+
+def is_scalar_integer(value: object) -> bool:
+    """Python's or NumPy's, but not a Tensor."""
+    return isinstance(value, (int, np.integer))
+
+
 def need_number(function: str, role: str, value: Any) -> Any:
     """A real number, or a Tensor that stands for one."""
     if not hasattr(value, "__float__"):
@@ -106,6 +135,7 @@ def floating(x: Tensor) -> Tensor:
 
 
 def axis_index(function: str, axis: int, rank: int) -> int:
+    axis = need_integer(function, "an axis", axis)
     if not -max(rank, 1) <= axis < max(rank, 1):
         raise ValueError(
             f"(InvalidArgument) {function}: axis {axis} is out of range for {rank} dims"

@@ -34,9 +34,14 @@ def _retypes(writer: str, x: Tensor, result: Tensor) -> bool:
     return writer != "clip_" and _kind(result) != _kind(x)
 
 
+def is_learning_leaf(x: Tensor) -> bool:
+    """Whether a write would lose a gradient. To the tape, all that a program makes is a leaf."""
+    return x.is_leaf and not x.stop_gradient and (x._value_index is None or x.persistable)
+
+
 def replace(x: Tensor, result: Tensor, writer: str) -> Tensor:
     """Makes x stand for a result that its storage cannot hold."""
-    learns = x.is_leaf and not x.stop_gradient
+    learns = is_learning_leaf(x)
     if learns and is_grad_enabled():
         raise ValueError(
             f"(InvalidArgument) {writer}: a leaf that requires a gradient cannot be written in "

@@ -57,6 +57,12 @@ class Properties:
         return CPUPlace()
 
     @property
+    def type(self: Any) -> dtypes.Storage:
+        """Whether it is dense, or a row-sparse gradient."""
+        sparse = self.is_selected_rows()
+        return dtypes.Storage.SELECTED_ROWS if sparse else dtypes.Storage.DENSE_TENSOR
+
+    @property
     def block(self: Any) -> program.Block:
         """The block of a symbolic tensor."""
         return program.program_of(self).global_block()
@@ -174,6 +180,9 @@ class Contents:
         """The stored gradient as an array, or None."""
         grad = self.grad
         return None if grad is None else grad.numpy()
+
+    def _grad_ivar(self: Any) -> Tensor | None:
+        return self.grad
 
     def clear_grad(self: Any) -> None:
         """Makes the stored gradient zeros."""

@@ -82,6 +82,9 @@ class Protocols:
     def __iter__(self: Any) -> Iterator[Tensor]:
         return map(self.__getitem__, range(len(self)))
 
+    def __reversed__(self: Any) -> Iterator[Tensor]:
+        return map(self.__getitem__, reversed(range(len(self))))
+
     def __reduce__(self: Any) -> Any:
         state = (type(self), self.numpy(), self.lod(), self.stop_gradient)
         return _rebuild, state, vars(self)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .._C import Tensor, ops
@@ -41,7 +41,9 @@ def index_dtype(function: str, dtype: DTypeLike) -> dtypes.dtype:
 
 
 def truncated(value: Any) -> Any:
-    """For an integer that Paddle also takes from a float tensor."""
+    """For an integer that Paddle also takes from a float tensor, or from a whole float."""
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
     return converted(value, dtypes.int64) if isinstance(value, Tensor) else value
 
 
@@ -79,8 +81,9 @@ def on_axis(vector: Tensor, axis: int, rank: int) -> Tensor:
 
 def listed_axes(function: str, axis: int | Sequence[int] | None, rank: int) -> list[int]:
     """Non-negative axes. None, or an empty list, means all of them."""
-    axes: Any = [axis] if isinstance(axis, int) else () if axis is None else axis
-    found = [axis_index(function, int(one), rank) for one in axes] or list(range(rank))
+    given: Any = axis.tolist() if isinstance(axis, Tensor) else () if axis is None else axis
+    axes = given if isinstance(given, Iterable) else [given]
+    found = [axis_index(function, one, rank) for one in axes] or list(range(rank))
     if len(set(found)) != len(found):
         raise invalid(function, f"the axes {axis} name one axis twice")
     return found if rank else []

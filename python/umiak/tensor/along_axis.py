@@ -6,7 +6,7 @@ from typing import Any
 
 from .._C import Tensor, ops
 from ..framework import dtypes
-from ._arguments import Operand, axis_index, deliver, need_tensor
+from ._arguments import Operand, axis_index, deliver, need_tensor, need_tensors
 from ._shapes import check_choice, converted, invalid, shapes_agree, size_along, window
 
 __all__ = [
@@ -63,6 +63,7 @@ take_along_dim = take_along_axis
 
 def index_sample(x: Tensor, index: Tensor) -> Tensor:
     """For each row of a matrix, the elements that the same row of `index` names."""
+    need_tensors("index_sample", x, index)
     if x.ndim != 2 or not shapes_agree(index.shape, [x.shape[0], -1]):
         raise invalid("index_sample", f"{x.shape} and {index.shape} are not matrices of one height")
     return ops.take_along_axis(x, index, 1)

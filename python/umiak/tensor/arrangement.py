@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .._C import Tensor, ops
-from ._arguments import Axes, Integer, Shape, deliver, need_tensor, takes_loose_dims
+from ._arguments import (
+    Axes,
+    Integer,
+    Shape,
+    deliver,
+    need_integer,
+    need_list,
+    need_tensor,
+    takes_loose_dims,
+)
 from ._shapes import along, invalid, listed_axes, shapes_agree
 from .views import swapaxes
 
@@ -44,10 +53,10 @@ def roll(x: Tensor, shifts: Integer | Shape, axis: Axes = None, name: str | None
 
 def rot90(x: Tensor, k: int = 1, axes: Sequence[int] = (0, 1), name: str | None = None) -> Tensor:
     """Turns x by k right angles, from the first of the two axes towards the second."""
-    if len(axes) != 2 or need_tensor("rot90", x).ndim < 2:
+    if len(need_list("rot90", "the axes", axes)) != 2 or need_tensor("rot90", x).ndim < 2:
         raise invalid("rot90", f"the axes {axes} are no plane of the shape {x.shape}")
     first, second = listed_axes("rot90", axes, x.ndim)
-    reversed_axes = ([], [first], [first, second], [second])[k % 4]
+    reversed_axes = ([], [first], [first, second], [second])[need_integer("rot90", "k", k) % 4]
     return deliver(ops.flip(swapaxes(x, first, second) if k % 2 else x, reversed_axes), name)
 
 

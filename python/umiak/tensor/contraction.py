@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import operator
 import string
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .._C import Tensor, ops
-from ._arguments import axis_index, deliver, need_tensor
-from .linalg import dims_agree, misfit
+from ._arguments import axis_index, deliver, need_integer, need_list, need_tensor
+from ._shapes import shapes_agree
+from .linalg import misfit
 
 __all__ = ["einsum", "inner", "tensordot"]
 
@@ -40,13 +40,13 @@ def _axis_lists(axes: Any, x_rank: int) -> tuple[list[int], list[int]]:
     """x's axes and y's. The shorter list goes on as the longer one does."""
     axes = axes.tolist() if isinstance(axes, Tensor) else axes
     if not isinstance(axes, Iterable):
-        count = operator.index(axes)
+        count = need_integer("tensordot", "axes", axes)
         if not 0 <= count <= x_rank:
             raise ValueError(f"(InvalidArgument) tensordot: x cannot give {count} of its axes")
         return list(range(x_rank - count, x_rank)), list(range(count))
     items = [item.tolist() if isinstance(item, Tensor) else item for item in axes]
     lists: list[Any] = [*items, []] if items and isinstance(items[0], Iterable) else [items, []]
-    first, second = (list(map(operator.index, one)) for one in lists[:2])
+    first, second = (need_list("tensordot", "axes", one) for one in lists[:2])
     return first + second[len(first) :], second + first[len(second) :]
 
 
@@ -76,6 +76,6 @@ def inner(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
     """Sums x * y over the last axis of each. An operand with one element just scales the other."""
     if 1 in (need_tensor("inner", x).size, need_tensor("inner", y).size):
         return deliver(x * y, name)
-    if not dims_agree(x.shape[-1:], y.shape[-1:]):
+    if not shapes_agree(x.shape[-1:], y.shape[-1:]):
         raise misfit("inner", "last axes of one size", x, y)
     return deliver(_contract(x, y, [-1], [-1]), name)

@@ -10,9 +10,20 @@ from ..autograd import no_grad
 from ..device import PlaceLike, as_place
 from ..framework import dtypes
 from ..framework.dtypes import DTypeLike, as_dtype
-from ..framework.program import in_dynamic_mode
-from ._arguments import Integer, Operand, Shape, created, deliver, dims_of, takes_loose_dims
-from ._shapes import truncated
+from ..framework.program import default_main_program, in_dynamic_mode
+from ._arguments import (
+    Integer,
+    Operand,
+    Shape,
+    created,
+    deliver,
+    dims_of,
+    need_integer,
+    need_list,
+    need_tensor,
+    takes_loose_dims,
+)
+from ._shapes import index_dtype, invalid, truncated
 from .interop import real_tensor
 
 __all__ = [
@@ -20,10 +31,13 @@ __all__ = [
     "as_tensor",
     "asarray",
     "assign",
+    "check_shape",
     "clone",
+    "create_tensor",
     "empty",
     "empty_like",
     "eye",
+    "fill_constant",
     "full",
     "full_like",
     "linspace",
@@ -103,6 +117,26 @@ def clone(x: Tensor, name: str | None = None) -> Tensor:
     return deliver(ops.clone(x), name)
 
 
+def create_tensor(dtype: DTypeLike, name: str | None = None, persistable: bool = False) -> Tensor:
+    """A tensor that has no elements yet, for `assign` to write to."""
+    if persistable and not in_dynamic_mode():
+        return default_main_program().global_block().create_var(name, None, dtype, None, True)
+    tensor = ops.empty([0], as_dtype(dtype))
+    tensor.persistable = persistable
+    if name is not None:
+        tensor.name = name
+    return tensor
+
+
+def check_shape(shape: Shape) -> None:
+    """Raises an error unless every dim is an integer that is not negative, or a tensor of such."""
+    for dim in [shape] if isinstance(shape, Tensor) else need_list("check_shape", "a shape", shape):
+        if isinstance(dim, Tensor):
+            index_dtype("check_shape", dim.dtype)
+        elif need_integer("check_shape", "a dim", dim) < 0:
+            raise invalid("check_shape", f"a dim cannot be {dim}")
+
+
 def _fill_value(value: Any) -> Any:
     if not isinstance(value, str):
         return value
@@ -124,6 +158,19 @@ def full(
     kind = as_dtype(dtype, {bool: dtypes.bool_, complex: dtypes.complex128}.get(type(fill_value)))
     result = ops.full(_fill_value(fill_value), shape, kind)
     return created(result, name, out, device, requires_grad, pin_memory)
+
+
+def fill_constant(
+    shape: Shape,
+    dtype: DTypeLike,
+    value: Operand | str,
+    force_cpu: bool = False,
+    out: Tensor | None = None,
+    place: PlaceLike = None,
+    name: str | None = None,
+) -> Tensor:
+    """`full`, with its arguments in the older order."""
+    return full(shape, value, dtype, name, out=out, device=place)
 
 
 @takes_loose_dims(0)
@@ -185,6 +232,7 @@ def full_like(
     pin_memory: bool = False,
 ) -> Tensor:
     """One value, in x's shape and LoD."""
+    need_tensor("full_like", x)
     result = ops.full_like(x, _fill_value(fill_value), as_dtype(dtype, x.dtype))
     return created(result, name, None, device, requires_grad, pin_memory)
 
@@ -199,6 +247,7 @@ def zeros_like(
     pin_memory: bool = False,
 ) -> Tensor:
     """Zeros in x's shape and LoD."""
+    need_tensor("zeros_like", x)
     result = ops.full_like(x, 0, as_dtype(dtype, x.dtype))
     return created(result, name, None, device, requires_grad, pin_memory)
 
@@ -213,6 +262,7 @@ def ones_like(
     pin_memory: bool = False,
 ) -> Tensor:
     """Ones in x's shape and LoD."""
+    need_tensor("ones_like", x)
     result = ops.full_like(x, 1, as_dtype(dtype, x.dtype))
     return created(result, name, None, device, requires_grad, pin_memory)
 
@@ -227,6 +277,7 @@ def empty_like(
     pin_memory: bool = False,
 ) -> Tensor:
     """Uninitialised elements in x's shape."""
+    need_tensor("empty_like", x)
     result = ops.empty(dims_of(x), as_dtype(dtype, x.dtype))
     return created(result, name, None, device, requires_grad, pin_memory)
 
@@ -310,7 +361,7 @@ def linspace(
         _check_static_linspace(ends, kind)
     if kind in dtypes.INTEGRAL:
         ends = [ops.trunc(value) if isinstance(value, Tensor) else int(value) for value in ends]
-    result = ops.linspace(*ends, steps if num is None else num, kind)
+    result = ops.linspace(*ends, truncated(steps if num is None else num), kind)
     return created(result, name, out, device, requires_grad)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .._C import Tensor, ops
-from ._arguments import Number, deliver, need_tensor
+from ._arguments import Number, deliver, need_tensor, need_tensors
 from ._shapes import shapes_agree
 
 __all__ = [
@@ -56,6 +56,7 @@ def fill_diagonal_(
     With `wrap`, a tall matrix's diagonal starts again after a row's gap. With more than two dims,
     all must be equal, and the offset moves along the last.
     """
+    need_tensor("fill_diagonal_", x)
     shape = x.shape
     if len(shape) < 2 or (len(shape) > 2 and len(set(shape)) > 1):
         raise ValueError(
@@ -78,6 +79,7 @@ def fill_diagonal_(
 
 def _diagonal_for(x: Tensor, y: Tensor, which: tuple[int, int, int]) -> tuple[Tensor, Tensor]:
     """The diagonal, and y in its shape. Paddle lets a matrix's diagonal be given as one row."""
+    need_tensors("fill_diagonal_tensor", x, y)
     target = ops.diagonal(x, which)
     if x.ndim == 2 and y.ndim == 2 and y.shape[0] == 1:
         y = y[0]
@@ -86,13 +88,16 @@ def _diagonal_for(x: Tensor, y: Tensor, which: tuple[int, int, int]) -> tuple[Te
             f"(InvalidArgument) fill_diagonal_tensor: the diagonal has the shape {target.shape}, "
             f"but y has {y.shape}"
         )
-    return target, y
+    return target, y.detach()
 
 
 def fill_diagonal_tensor(
     x: Tensor, y: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1, name: str | None = None
 ) -> Tensor:
-    """A copy of x with y on a diagonal. y has the shape that `diagonal` gives."""
+    """A copy of x with y on a diagonal. y has the shape that `diagonal` gives.
+
+    As in Paddle, y gets no gradient.
+    """
     _, y = _diagonal_for(x, y, (offset, dim1, dim2))
     return deliver(ops.fill_diagonal_tensor(x, y, offset, dim1, dim2), name)
 

@@ -8,8 +8,17 @@ from typing import Any
 from .._C import Tensor, ops
 from ..framework import dtypes
 from ..framework.dtypes import DTypeLike, as_dtype
-from ._arguments import Integer, deliver, need_tensor
-from ._shapes import check_choice, converted, counting, flat, invalid, on_axis, size_along
+from ._arguments import Integer, deliver, is_scalar_integer, need_integer, need_list, need_tensor
+from ._shapes import (
+    check_choice,
+    converted,
+    counting,
+    flat,
+    invalid,
+    on_axis,
+    size_along,
+    truncated,
+)
 
 __all__ = [
     "cartesian_prod",
@@ -44,6 +53,7 @@ def meshgrid(*args: Any, name: str | None = None, indexing: str | None = None) -
 
 def cartesian_prod(x: Sequence[Tensor], name: str | None = None) -> Tensor:
     """A row for each way to take one element of every vector. One vector is its own product."""
+    x = need_list("cartesian_prod", "x", x)
     grids = _grids("cartesian_prod", x, range(len(x)))
     return x[0] if len(x) == 1 else deliver(ops.flatten(ops.stack(*grids, -1), (0, -2)), name)
 
@@ -52,12 +62,15 @@ def combinations(
     x: Tensor, r: int = 2, with_replacement: bool = False, name: str | None = None
 ) -> Tensor:
     """A row for each way to choose r elements of a vector, in the order of their indices."""
+    need_tensor("combinations", x)
     if x.ndim != 1:
         raise TypeError(f"combinations: a vector is needed, not the shape {x.shape}")
-    if not isinstance(r, int) or r < 0:
+    if not is_scalar_integer(r) or r < 0:
         raise invalid("combinations", f"r cannot be {r!r}")
     if r == 0:
         return deliver(ops.empty([0], x.dtype), name)
+    if 0 <= x.size < r and not with_replacement:
+        return deliver(ops.gather(x, ops.empty([0, r], dtypes.int64), 0), name)
     places, gap = counting(size_along(x, 0)), int(not with_replacement)
     chosen = places[:, None]
     for later in reversed(range(r - 1)):
@@ -72,7 +85,7 @@ def _triangle_indices(
     triangle: Any, row: int, col: int | None, offset: int, dtype: DTypeLike
 ) -> Tensor:
     shape = [row, row if col is None else col]
-    if not all(isinstance(dim, int) and dim >= 0 for dim in shape):
+    if not all(is_scalar_integer(dim) and dim >= 0 for dim in shape):
         raise TypeError(f"a triangle's rows and columns are counted by integers, not {shape}")
     places = ops.nonzero(triangle(ops.full(True, shape, dtypes.bool_), offset))
     return ops.cast(ops.transpose(places, (1, 0)), as_dtype(dtype))
@@ -99,7 +112,7 @@ def logspace(
     name: str | None = None,
 ) -> Tensor:
     """`base` to the powers of `linspace(start, stop, num)`."""
-    powers = ops.pow(base, ops.linspace(start, stop, num, dtypes.float64))
+    powers = ops.pow(base, ops.linspace(start, stop, truncated(num), dtypes.float64))
     return deliver(converted(powers, as_dtype(dtype)), name)
 
 
@@ -107,7 +120,8 @@ def vander(
     x: Tensor, n: int | None = None, increasing: bool = False, name: str | None = None
 ) -> Tensor:
     """The powers of a vector as n columns, from n - 1 down to 0, or up from 0."""
-    if x.ndim != 1 or (n is not None and n < 0):
+    need_tensor("vander", x)
+    if x.ndim != 1 or (n is not None and need_integer("vander", "n", n) < 0):
         raise invalid("vander", f"a vector and a count are needed, not the shape {x.shape} and {n}")
     factors = ops.where(counting(size_along(x, 0) if n is None else n), x[:, None], 1)
     powers = ops.cumprod(factors, 1)

@@ -8,7 +8,15 @@ from typing import Any
 
 from .._C import Tensor, ops
 from ..framework import dtypes
-from ._arguments import Integer, deliver, dims_of, need_tensor
+from ._arguments import (
+    Integer,
+    deliver,
+    dims_of,
+    is_scalar_integer,
+    need_list,
+    need_number,
+    need_tensor,
+)
 from ._shapes import converted, flat, invalid, on_axis, shapes_agree
 from .creation import to_tensor
 
@@ -16,7 +24,7 @@ __all__ = ["bincount", "histogram", "histogram_bin_edges", "histogramdd"]
 
 
 def _check_weights(function: str, weights: Tensor | None, shape: Sequence[int]) -> None:
-    if weights is not None and not shapes_agree(weights.shape, shape):
+    if weights is not None and not shapes_agree(need_tensor(function, weights).shape, shape):
         raise invalid(function, f"the weights have the shape {weights.shape}, not {shape}")
 
 
@@ -24,6 +32,7 @@ def bincount(
     x: Tensor, weights: Tensor | None = None, minlength: Integer = 0, name: str | None = None
 ) -> Tensor:
     """How often each of 0, 1, 2, ... occurs in a vector of integers, or the sum of its weights."""
+    need_tensor("bincount", x)
     _check_weights("bincount", weights, x.shape)
     if weights is not None and weights.dtype is not dtypes.float32:
         weights = converted(weights, dtypes.float64)
@@ -36,7 +45,7 @@ def _extent(function: str, x: Tensor, given: Sequence[float] | None, margin: flo
     if given is None and x.size != 0:
         ends = ops.min(x, None, False), ops.max(x, None, False)
     if given is not None or x._value_index is None:
-        first, last = map(float, ends)
+        first, last = (float(need_number(function, "an end", end)) for end in ends)
         if not (math.isfinite(last - first) and first <= last):
             raise invalid(function, f"bins cannot reach from {first} to {last}")
     low, high = (ops.full(end, [], dtypes.float64) for end in ends)
@@ -45,7 +54,7 @@ def _extent(function: str, x: Tensor, given: Sequence[float] | None, margin: flo
 
 
 def _check_count(function: str, bins: int) -> None:
-    if not isinstance(bins, int) or bins < 1:
+    if not is_scalar_integer(bins) or bins < 1:
         raise invalid(function, f"there cannot be {bins!r} bins")
 
 
@@ -62,6 +71,7 @@ def histogram(
 
     With weights, or as a density that integrates to 1, the result is float32.
     """
+    need_tensor("histogram", input)
     _check_count("histogram", bins)
     _check_weights("histogram", weight, input.shape)
     x = flat(input)
@@ -90,7 +100,7 @@ def histogram_bin_edges(
 
 
 def _edges(column: Tensor, bins: Any, extent: Sequence[float] | None) -> Tensor:
-    if isinstance(bins, int):
+    if is_scalar_integer(bins):
         _check_count("histogramdd", bins)
         return ops.linspace(*_extent("histogramdd", column, extent, 0.5), bins + 1, column.dtype)
     edges = to_tensor(bins, column.dtype)
@@ -112,18 +122,19 @@ def histogramdd(
     `bins` is a count for every coordinate, or has a count or the ascending edges for each.
     `ranges` lists the low and the high end for each coordinate that has a count.
     """
+    need_tensor("histogramdd", x)
     if x.ndim < 2 or x.shape[-1] < 1 or x.dtype not in dtypes.FLOATS:
         raise invalid("histogramdd", f"{x.dtype} of shape {x.shape} is not a list of points")
     rank = x.shape[-1]
-    bins = [bins] * rank if isinstance(bins, int) else bins
-    if len(bins) != rank or (ranges is not None and len(ranges) != 2 * rank):
+    grid_bins = [bins] * rank if is_scalar_integer(bins) else need_list("histogramdd", "bins", bins)
+    if len(grid_bins) != rank or (ranges is not None and len(ranges) != 2 * rank):
         raise invalid("histogramdd", f"each of {rank} coordinates needs its bins and two ends")
     _check_weights("histogramdd", weights, x.shape[:-1])
     edges, places = [], []
     for axis in range(rank):
         column = flat(x[..., axis])
         extent = None if ranges is None else ranges[2 * axis : 2 * axis + 2]
-        edges.append(_edges(column, bins[axis], extent))
+        edges.append(_edges(column, grid_bins[axis], extent))
         is_on_last_edge = ops.equal(column, edges[-1][-1])
         places.append(ops.searchsorted(edges[-1], column, True) - is_on_last_edge)
     # A further bin at each end takes the points outside.

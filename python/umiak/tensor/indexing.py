@@ -11,7 +11,7 @@ from .._C import Tensor, ops
 from ..autograd import is_grad_enabled
 from ..framework import dtypes
 from ..framework.program import in_dynamic_mode
-from ._arguments import Operand, deliver, dims_of, need_tensor
+from ._arguments import Operand, deliver, dims_of, is_scalar_integer, need_tensor, need_tensors
 from ._shapes import counting, flat, invalid, shapes_agree, size_along, window
 from .along_axis import put_along_axis, take_along_axis
 from .creation import to_tensor
@@ -22,6 +22,8 @@ __all__ = ["gather", "index_select", "masked_select", "nonzero", "scatter", "whe
 
 
 def as_vector(function: str, index: Tensor) -> Tensor:
+    if not isinstance(index, np.ndarray):
+        need_tensor(function, index)
     if index.ndim == 2 and index.shape[1] == 1:
         return index[:, 0]
     if index.ndim > 1:
@@ -40,8 +42,8 @@ def gather(
 
     `gather(x, axis, index)` is `take_along_axis` without broadcasting.
     """
-    if isinstance(index, int):
-        return take_along_axis(x, need_tensor("gather", axis), index, False, out=out)
+    if isinstance(index, (int, np.integer)):
+        return take_along_axis(x, need_tensor("gather", axis), int(index), False, out=out)
     result = ops.gather(x, as_vector("gather", index), 0 if axis is None else axis)
     return deliver(result, name, out)
 
@@ -68,7 +70,7 @@ def _scatter_rows(
     name: str | None = None,
     out: Tensor | None = None,
 ) -> Tensor:
-    index = as_vector("scatter", index)
+    x, index = need_tensor("scatter", x), as_vector("scatter", index)
     has_rows = index.ndim and isinstance(updates, Tensor) and updates.ndim == x.ndim
     if has_rows and updates.shape[0] > index.shape[0] >= 0:  # Paddle allows spare ones
         updates = window(updates, 0, 0, index.shape[0])
@@ -98,7 +100,7 @@ def scatter(*args: Any, **kwargs: Any) -> Tensor:
 
     `scatter(input, dim, index, src, reduce)` is `put_along_axis` without broadcasting.
     """
-    names_axis = isinstance(args[1], int) if len(args) > 1 else "dim" in kwargs
+    names_axis = is_scalar_integer(args[1]) if len(args) > 1 else "dim" in kwargs
     return _scatter_elements(*args, **kwargs) if names_axis else _scatter_rows(*args, **kwargs)
 
 
@@ -135,6 +137,7 @@ def masked_select(
     x: Tensor, mask: Tensor, name: str | None = None, *, out: Tensor | None = None
 ) -> Tensor:
     """The elements where the mask holds, as a vector. The two broadcast."""
+    need_tensors("masked_select", x, mask)
     x, mask = broadcast_views([x, mask])
     return deliver(ops.gather(flat(x), *_coordinates(flat(mask)), 0), name, out)
 

@@ -5,9 +5,18 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 
+import numpy as np
+
 from .._C import Tensor, ops
 from ..framework import dtypes
-from ._arguments import axis_index, deliver, dims_of
+from ._arguments import (
+    axis_index,
+    deliver,
+    dims_of,
+    need_integer,
+    need_list,
+    need_tensor,
+)
 from ._shapes import FAR, invalid, size_along, window
 from .manipulation import concat, unbind
 from .views import atleast_1d, atleast_2d, atleast_3d
@@ -35,15 +44,19 @@ __all__ = [
 cat = concatenate = concat
 
 
+def _tensors(function: str, parts: Sequence[Tensor]) -> list[Tensor]:
+    return [need_tensor(function, part) for part in need_list(function, "the input", parts)]
+
+
 def hstack(x: Sequence[Tensor], name: str | None = None) -> Tensor:
     """Joins vectors end to end, and other tensors along their second axis."""
-    parts = [atleast_1d(part) for part in x]
+    parts = [atleast_1d(part) for part in need_list("hstack", "x", x)]
     return concat(parts, int(any(part.ndim > 1 for part in parts)), name)
 
 
 def vstack(x: Sequence[Tensor], name: str | None = None) -> Tensor:
     """Joins along the first axis, with a vector as one row."""
-    return concat([atleast_2d(part) for part in x], 0, name)
+    return concat([atleast_2d(part) for part in need_list("vstack", "x", x)], 0, name)
 
 
 row_stack = vstack
@@ -51,16 +64,18 @@ row_stack = vstack
 
 def dstack(x: Sequence[Tensor], name: str | None = None) -> Tensor:
     """Joins along the third axis, after `atleast_3d`."""
-    return concat([atleast_3d(part) for part in x], 2, name)
+    return concat([atleast_3d(part) for part in need_list("dstack", "x", x)], 2, name)
 
 
 def column_stack(x: Sequence[Tensor], name: str | None = None) -> Tensor:
     """Joins along the second axis, with a vector as one column."""
+    x = _tensors("column_stack", x)
     return concat([part if part.ndim > 1 else atleast_1d(part)[:, None] for part in x], 1, name)
 
 
 def block_diag(inputs: Sequence[Tensor], name: str | None = None) -> Tensor:
     """A matrix with the inputs along its diagonal, and zeros elsewhere. A vector is one row."""
+    inputs = _tensors("block_diag", inputs)
     if any(part.ndim > 2 for part in inputs):
         raise invalid("block_diag", f"a block has at most 2 dims: {[[*x.shape] for x in inputs]}")
     blocks = [atleast_2d(part) for part in inputs]
@@ -79,9 +94,10 @@ def tensor_split(
     x: Tensor, num_or_indices: int | Sequence[int], axis: int = 0, name: str | None = None
 ) -> list[Tensor]:
     """Views: a number of parts whose sizes differ by at most 1, or the parts between indices."""
+    need_tensor("tensor_split", x)
     size = size_along(x, axis_index("tensor_split", axis, x.ndim))
-    if not isinstance(num_or_indices, int):
-        cuts = list(num_or_indices)
+    if not isinstance(num_or_indices, (int, np.integer)):
+        cuts = need_list("tensor_split", "the indices", num_or_indices)
     elif 0 < num_or_indices < 2**24:
         least, longer = size // num_or_indices, size % num_or_indices
         cuts = [i * least + longer - (longer > i) * (longer - i) for i in range(1, num_or_indices)]
@@ -92,11 +108,13 @@ def tensor_split(
 
 def hsplit(x: Tensor, num_or_indices: int | Sequence[int], name: str | None = None) -> list[Tensor]:
     """`tensor_split` of a vector, or along the second axis."""
+    need_tensor("hsplit", x)
     return tensor_split(x, num_or_indices, int(x.ndim > 1), name)
 
 
 def vsplit(x: Tensor, num_or_indices: int | Sequence[int], name: str | None = None) -> list[Tensor]:
     """`tensor_split` along the first of at least two axes."""
+    need_tensor("vsplit", x)
     if x.ndim < 2:
         raise invalid("vsplit", f"the shape {x.shape} has fewer than 2 dims")
     return tensor_split(x, num_or_indices, 0, name)
@@ -116,9 +134,13 @@ def split_with_sizes(self: Tensor, split_sizes: Sequence[int], dim: int = 0) -> 
 
 def unstack(x: Tensor, axis: int = 0, num: int | None = None) -> list[Tensor]:
     """The slices along an axis, without that axis. `num` is their count, for an unknown dim."""
-    if not num and x.ndim and num in (None, x.shape[axis_index("unstack", axis, x.ndim)]):
+    need_tensor("unstack", x)
+    size = x.shape[axis_index("unstack", axis, x.ndim)] if x.ndim else -1
+    if num is None or need_integer("unstack", "num", num) == size:
         return unbind(x, axis)
-    return [ops.select(part, (axis, 0)) for part in ops.split(x, [1] * (num or 0), axis)]
+    if size >= 0 or not 0 < num < 2**24:
+        raise invalid("unstack", f"axis {axis} of {x.shape} does not have {num} slices")
+    return [ops.select(part, (axis, 0)) for part in ops.split(x, [1] * num, axis)]
 
 
 def broadcast_shapes(*shapes: Sequence[int]) -> list[int]:
@@ -151,4 +173,6 @@ def broadcast_tensors(input: Sequence[Tensor], name: str | None = None) -> list[
     """Copies of the tensors, in the shape to which they all broadcast."""
     if not isinstance(input, (list, tuple)) or not input:
         raise TypeError("broadcast_tensors: a list of at least one Tensor is needed")
-    return [deliver(ops.clone(x), name) for x in broadcast_views(input)]
+    return [
+        deliver(ops.clone(x), name) for x in broadcast_views(_tensors("broadcast_tensors", input))
+    ]

@@ -5,7 +5,8 @@ from __future__ import annotations
 from .._C import Tensor, ops
 from .._lapack import prefer_bundled_lapack
 from ..framework import dtypes
-from ._arguments import axis_index, deliver, dims_of, need_tensor
+from ._arguments import axis_index, deliver, dims_of, need_number, need_tensor
+from ._shapes import shapes_agree
 from .creation import arange
 
 __all__ = [
@@ -30,11 +31,6 @@ __all__ = [
 prefer_bundled_lapack()  # now, since a loaded model reaches the ops without passing through Python
 
 _FIRST_AXIS_OF_3 = 9  # Paddle's default for `cross`, which no tensor has as an axis
-
-
-def dims_agree(these: list[int], those: list[int]) -> bool:
-    """Whether two shapes can be equal when a program runs."""
-    return len(these) == len(those) and all(a == b or min(a, b) < 0 for a, b in zip(these, those))
 
 
 def misfit(function: str, needed: str, *operands: Tensor) -> ValueError:
@@ -67,7 +63,7 @@ def mm(
 
 
 def _check_batches(function: str, x: Tensor, y: Tensor) -> None:
-    if _ranks(function, x, y) != (3, 3) or not dims_agree(x.shape[:1], y.shape[:1]):
+    if _ranks(function, x, y) != (3, 3) or not shapes_agree(x.shape[:1], y.shape[:1]):
         raise misfit(function, "two batches of as many matrices", x, y)
 
 
@@ -88,11 +84,12 @@ def _add_product(
     function: str, input: Tensor, product: Tensor, beta: float, alpha: float
 ) -> Tensor:
     if need_tensor(function, input).ndim > product.ndim or not all(
-        dim == 1 or dims_agree([dim], [wanted])
+        dim == 1 or shapes_agree([dim], [wanted])
         for dim, wanted in zip(input.shape[::-1], product.shape[::-1])
     ):
         raise misfit(function, f"an input that broadcasts to {product.shape}", input)
-    if beta != 1:
+    need_number(function, "alpha", alpha)
+    if need_number(function, "beta", beta) != 1:
         input = input * beta if beta != 0 else ops.where(False, input, 0)
     return input + (product if alpha == 1 else product * alpha)
 
@@ -168,7 +165,7 @@ def cross(
     if axis is None or axis == _FIRST_AXIS_OF_3:
         axis = x.shape.index(3) if 3 in x.shape else 0
     axis = axis_index("cross", axis, x.ndim)
-    if not dims_agree([x.shape[axis], y.shape[axis]], [3, 3]):
+    if not shapes_agree([x.shape[axis], y.shape[axis]], [3, 3]):
         raise misfit("cross", "an axis of size 3", x, y)
     a, b = (ops.split(operand, (1, 1, 1), axis) for operand in (x, y))
     parts = (a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2] for i in range(3))

@@ -7,7 +7,17 @@ from typing import Any, Callable
 
 from .._C import Tensor, ops
 from ..framework import dtypes
-from ._arguments import Operand, binary, deliver, documented, floating, need_tensor, unary
+from ._arguments import (
+    Operand,
+    binary,
+    deliver,
+    documented,
+    floating,
+    need_tensor,
+    need_tensors,
+    unary,
+)
+from ._shapes import shapes_agree
 
 __all__ = [
     "allclose",
@@ -119,6 +129,7 @@ def bitwise_right_shift(
 
 def signbit(x: Tensor, name: str | None = None) -> Tensor:
     """Whether the sign bit is set, as it is in -0.0."""
+    need_tensor("signbit", x)
     return deliver(ops.copysign(1, floating(x)) < 0, name)
 
 
@@ -166,6 +177,7 @@ def isclose(
     name: str | None = None,
 ) -> Tensor:
     """Whether |x - y| <= atol + rtol * |y|."""
+    need_tensors("isclose", x, y)
     gap = ops.abs(x - y)
     close = ops.equal(x, y) | (ops.isfinite(gap) & (gap <= ops.abs(y) * rtol + atol))
     return deliver(close | (ops.isnan(x) & ops.isnan(y)) if equal_nan else close, name)
@@ -185,7 +197,8 @@ def allclose(
 
 def equal_all(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
     """Whether the shapes and all elements are equal."""
-    if x.ndim != y.ndim or any(a != b and min(a, b) >= 0 for a, b in zip(x.shape, y.shape)):
+    need_tensors("equal_all", x, y)
+    if not shapes_agree(x.shape, y.shape):
         return deliver(ops.full(False, [], dtypes.bool_), name)
     same_shape = ops.all(ops.equal(ops.shape(x), ops.shape(y)), None, False)
     return deliver(same_shape & ops.all(ops.equal(x, y), None, False), name)

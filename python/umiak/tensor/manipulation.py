@@ -3,12 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._C import Tensor, ops
 from ..framework.dtypes import DTypeLike, as_dtype, int32
-from ._arguments import Axes, Integer, Shape, axis_index, deliver, dims_of, takes_loose_dims
+from ._arguments import (
+    Axes,
+    Integer,
+    Shape,
+    axis_index,
+    deliver,
+    dims_of,
+    need_integer,
+    need_list,
+    need_tensor,
+    takes_loose_dims,
+)
 from ._shapes import invalid
+from .array import TensorArray, tensor_array_to_tensor
+
+if TYPE_CHECKING:
+    from .._C import Op
 
 __all__ = [
     "broadcast_to",
@@ -49,11 +64,13 @@ def shape(input: Tensor) -> Tensor:
 
 def rank(input: Tensor) -> Tensor:
     """The number of dims, as an int32 tensor."""
+    need_tensor("rank", input)
     return ops.full(input.ndim, [], int32)
 
 
 def tolist(x: Tensor) -> Any:
     """The elements as nested lists."""
+    need_tensor("tolist", x)
     return x.tolist()
 
 
@@ -100,6 +117,7 @@ def move_axis(function: str, x: Tensor, source: int, destination: int) -> Tensor
 
 def t(input: Tensor, name: str | None = None) -> Tensor:
     """The transpose of a matrix. A vector or a scalar stays as it is."""
+    need_tensor("t", input)
     if input.ndim > 2:
         raise invalid("t", f"the shape {input.shape} has more than 2 dims")
     return transpose(input, range(input.ndim)[::-1], name)
@@ -116,6 +134,7 @@ broadcast_to = expand
 
 def expand_as(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
     """A copy of x, broadcast to y's shape."""
+    need_tensor("expand_as", y)
     return expand(x, dims_of(y), name)
 
 
@@ -129,7 +148,7 @@ reverse = flip
 
 def slice_windows(axes: Sequence[int], *bounds: Shape) -> list[tuple[Integer, ...]]:
     """The arguments of the op `slice` for each axis."""
-    columns = [list(column) for column in (axes, *bounds)]
+    columns = [need_list("slice", "each bound", column) for column in (axes, *bounds)]
     if len(set(map(len, columns))) != 1:
         raise invalid("slice", f"{len(axes)} axes need as many starts and ends")
     return list(zip(*columns))
@@ -151,21 +170,38 @@ def strided_slice(
 
 def slice(input: Tensor, axes: Sequence[int], starts: Shape, ends: Shape) -> Tensor:
     """input[start:end] along each of the axes."""
+    axes = need_list("slice", "the axes", axes)
     return strided_slice(input, axes, starts, ends, [1] * len(axes))
 
 
+def _join(op: Op, x: Sequence[Tensor] | TensorArray, axis: Any) -> Tensor:
+    if isinstance(x, (list, tuple)):
+        return op(*x, axis)
+    if isinstance(x, TensorArray):
+        return tensor_array_to_tensor(x, axis, use_stack=op is ops.stack)[0]
+    return op(*need_list("stack" if op is ops.stack else "concat", "x", x), axis)
+
+
 def concat(
-    x: Sequence[Tensor], axis: Integer = 0, name: str | None = None, *, out: Tensor | None = None
+    x: Sequence[Tensor] | TensorArray,
+    axis: Integer = 0,
+    name: str | None = None,
+    *,
+    out: Tensor | None = None,
 ) -> Tensor:
     """Joins tensors along an axis that they have."""
-    return deliver(ops.concat(*x, axis), name, out)
+    return deliver(_join(ops.concat, x, axis), name, out)
 
 
 def stack(
-    x: Sequence[Tensor], axis: int = 0, name: str | None = None, *, out: Tensor | None = None
+    x: Sequence[Tensor] | TensorArray,
+    axis: int = 0,
+    name: str | None = None,
+    *,
+    out: Tensor | None = None,
 ) -> Tensor:
     """Joins tensors of one shape along a new axis."""
-    return deliver(ops.stack(*x, axis), name, out)
+    return deliver(_join(ops.stack, x, axis), name, out)
 
 
 def split(
@@ -179,7 +215,7 @@ def split(
         sizes = num_or_sections
         if sum(not isinstance(size, Tensor) and size == -1 for size in sizes) > 1:
             raise invalid("split", f"only one of {sizes} can be -1")
-    elif 0 < num_or_sections < 2**24:
+    elif 0 < need_integer("split", "the number of parts", num_or_sections) < 2**24:
         sizes = [-1] * num_or_sections
     else:
         raise invalid("split", f"there cannot be {num_or_sections} parts")
@@ -193,6 +229,7 @@ def chunk(x: Tensor, chunks: int, axis: Integer = 0, name: str | None = None) ->
 
 def unbind(input: Tensor, axis: int = 0) -> list[Tensor]:
     """The slices along an axis, without that axis."""
+    need_tensor("unbind", input)
     count = input.shape[axis_index("unbind", axis, input.ndim)] if input.ndim else -1
     if count < 0:
         raise invalid("unbind", f"axis {axis} of {input.shape} has no known size")

@@ -9,7 +9,20 @@ from collections.abc import Sequence
 from .._C import Tensor, ops
 from ..autograd import as_list
 from ..framework import dtypes
-from ._arguments import Operand, binary, deliver, dims_of, floating, need_tensor, unary
+from ._arguments import (
+    Operand,
+    binary,
+    deliver,
+    dims_of,
+    floating,
+    need_integer,
+    need_list,
+    need_number,
+    need_tensor,
+    unary,
+)
+from ._in_place import is_learning_leaf
+from ._shapes import converted
 
 __all__ = [
     "abs",
@@ -138,18 +151,17 @@ def round(
     x: Tensor, decimals: int = 0, name: str | None = None, *, out: Tensor | None = None
 ) -> Tensor:
     """Rounds to `decimals` places, and ties to even."""
-    if decimals == 0 or (decimals > 0 and x.dtype in dtypes.INTEGRAL):
+    decimals = need_integer("round", "decimals", decimals)
+    if not -308 <= decimals <= 308:
+        raise ValueError(f"(InvalidArgument) round: no float has {decimals} decimal places")
+    if decimals == 0 or (decimals > 0 and need_tensor("round", x).dtype in dtypes.INTEGRAL):
         return deliver(ops.round(x), name, out)
-    wide = x if x.dtype is dtypes.float32 else ops.cast(x, dtypes.float64)
+    wide = x if need_tensor("round", x).dtype is dtypes.float32 else ops.cast(x, dtypes.float64)
     if decimals > 0:
         rounded = ops.round(wide * 10.0**decimals) / 10.0**decimals
     else:
         rounded = ops.round(wide / 10.0**-decimals) * 10.0**-decimals
     return deliver(ops.cast(rounded, x.dtype), name, out)
-
-
-def _like(result: Tensor, x: Tensor) -> Tensor:
-    return result if result.dtype is x.dtype else ops.cast(result, x.dtype)
 
 
 def scale(
@@ -161,10 +173,12 @@ def scale(
     name: str | None = None,
 ) -> Tensor:
     """x * scale + bias, or (x + bias) * scale, in x's dtype; then the activation `act`."""
+    need_tensor("scale", x)
     wide = ops.cast(x, dtypes.float64) if x.dtype in dtypes.INTEGRAL else x
     factor = ops.reshape(scale, []) if isinstance(scale, Tensor) else scale
-    result = _like(wide * factor + bias if bias_after_scale else (wide + bias) * factor, x)
-    return deliver(activate(result, act), name)
+    factor, bias = need_number("scale", "scale", factor), need_number("scale", "bias", bias)
+    result = wide * factor + bias if bias_after_scale else (wide + bias) * factor
+    return deliver(activate(converted(result, x.dtype), act), name)
 
 
 def activate(x: Tensor, act: str | None) -> Tensor:
@@ -188,12 +202,13 @@ def clip(
     out: Tensor | None = None,
 ) -> Tensor:
     """Limits x to [min, max], in its own dtype. Integers become floats if a bound is one."""
+    need_tensor("clip", x)
     if isinstance(min, (int, float)) and isinstance(max, (int, float)) and min > max:
         raise ValueError(f"(InvalidArgument) clip: min ({min}) is above max ({max})")
     limit = 2**63 - 1 if x.dtype in dtypes.INTEGRAL else float("inf")
     result = ops.clip(x, -limit - 1 if min is None else min, limit if max is None else max)
     widens = x.dtype in dtypes.INTEGRAL and result.dtype in dtypes.FLOATS
-    return deliver(result if widens else _like(result, x), name, out)
+    return deliver(result if widens else converted(result, x.dtype), name, out)
 
 
 def add_n(inputs: Tensor | Sequence[Tensor], name: str | None = None) -> Tensor:
@@ -251,17 +266,20 @@ def lerp(x: Tensor, y: Tensor, weight: float | Tensor, name: str | None = None) 
         is_near = weight < 0.5
         start, share = ops.where(is_near, x, y), ops.where(is_near, weight, weight - 1)
     else:
+        need_number("lerp", "the weight", weight)
         start, share = (x, weight) if weight < 0.5 else (y, weight - 1)
     return deliver(start + ops.subtract(y, x) * share, name)
 
 
 def deg2rad(x: Tensor, name: str | None = None) -> Tensor:
     """Degrees as radians."""
+    need_tensor("deg2rad", x)
     return deliver(floating(x) * (math.pi / 180), name)
 
 
 def rad2deg(x: Tensor, name: str | None = None) -> Tensor:
     """Radians as degrees."""
+    need_tensor("rad2deg", x)
     return deliver(floating(x) * (180 / math.pi), name)
 
 
@@ -273,6 +291,7 @@ def nan_to_num(
     name: str | None = None,
 ) -> Tensor:
     """Replaces NaN and the infinities; the latter by default with the dtype's limits."""
+    need_tensor("nan_to_num", x)
     if x.dtype in dtypes.INTEGRAL:
         return deliver(ops.clone(x), name)
     largest = dtypes.finfo(x.dtype).max
@@ -289,14 +308,15 @@ def increment(x: Tensor, value: float = 1.0, name: str | None = None) -> Tensor:
     if need_tensor("increment", x).size not in (1, -1):
         raise ValueError(f"(InvalidArgument) increment: the shape {x.shape} is not one element's")
     step = int(value) if x.dtype in dtypes.INTEGRAL else value
-    if x.is_leaf and not x.stop_gradient:
+    if is_learning_leaf(x):
         return deliver(x + step, name)
     return ops.add.in_place(x, step)
 
 
 def multiplex(inputs: Sequence[Tensor], index: Tensor, name: str | None = None) -> Tensor:
     """Row i of the result is row i of the tensor inputs[index[i]]."""
-    if len(inputs) < 2:
+    need_tensor("multiplex", index)
+    if len(need_list("multiplex", "inputs", inputs)) < 2:
         raise ValueError("(InvalidArgument) multiplex: at least two inputs are needed")
     if index.ndim != 2 or index.shape[1] not in (1, -1):
         raise ValueError(f"(InvalidArgument) multiplex: index is [rows, 1], not {index.shape}")

@@ -42,8 +42,8 @@ def where_(condition: Tensor, x: Tensor, y: Operand, name: str | None = None) ->
 
 
 def _from_linalg(name: str) -> Callable[..., Any]:
-    def method(self: Tensor, *args: Any, **kwargs: Any) -> Any:
-        return getattr(importlib.import_module("umiak.linalg"), name)(self, *args, **kwargs)
+    def method(*args: Any, **kwargs: Any) -> Any:
+        return getattr(importlib.import_module("umiak.linalg"), name)(*args, **kwargs)
 
     return documented(method, name, f"`linalg.{name}` of this tensor.")
 

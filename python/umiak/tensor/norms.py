@@ -8,8 +8,9 @@ from numbers import Real
 from typing import Union
 
 from .._C import Tensor, ops
-from ..framework.dtypes import DTypeLike, as_dtype
-from ._arguments import axis_index, deliver, dims_of, need_tensor
+from ..framework.dtypes import DTypeLike
+from ._arguments import axis_index, deliver, dims_of, need_number, need_tensor, need_tensors
+from ._shapes import converted
 from .creation import arange
 
 __all__ = ["cdist", "dist", "norm", "pdist", "renorm"]
@@ -24,11 +25,6 @@ _MOST_ROWS_SUBTRACTED = {
     "use_mm_for_euclid_dist": -math.inf,
     "donot_use_mm_for_euclid_dist": math.inf,
 }
-
-
-def _converted(function: str, x: Tensor, dtype: DTypeLike) -> Tensor:
-    need_tensor(function, x)
-    return x if dtype is None else ops.cast(x, as_dtype(dtype))
 
 
 def vector_norm(
@@ -47,7 +43,8 @@ def vector_norm(
     """
     if not isinstance(p, Real):
         raise ValueError(f"(InvalidArgument) vector_norm: p is a number, not {p!r}")
-    return deliver(ops.p_norm(_converted("vector_norm", x, dtype), p, axis, keepdim), name, out)
+    x = converted(need_tensor("vector_norm", x), dtype)
+    return deliver(ops.p_norm(x, p, axis, keepdim), name, out)
 
 
 def matrix_norm(
@@ -77,7 +74,10 @@ def matrix_norm(
         sizes = ops.svdvals(matrices)
     else:
         sizes = ops.p_norm(matrices, 1, -2 if p in (1, -1) else -1, False)
-    result = ops.p_norm(sizes, 1 if isinstance(p, str) else p * math.inf, -1, False)
+    if isinstance(p, str) or sizes.shape[-1] == 0:
+        result = ops.p_norm(sizes, 1 if isinstance(p, str) else p * math.inf, -1, False)
+    else:  # here, unlike in a vector's norm, ties share the gradient
+        result = (ops.max if p > 0 else ops.min)(sizes, -1, False)
     return deliver(ops.unsqueeze(result, sorted(axes)) if keepdim else result, name)
 
 
@@ -95,7 +95,7 @@ def norm(
     Without p, it is the root of the sum of squares. Two axes and a p that no matrix norm has give
     the vector norm, as in Paddle 2.
     """
-    x = _converted("norm", x, dtype)
+    x = converted(need_tensor("norm", x), dtype)
     if p is None or p == "fro":
         result = vector_norm(x, 2, axis, keepdim)
     elif isinstance(p, str):
@@ -113,7 +113,7 @@ def dist(x: Tensor, y: Tensor, p: float = 2, name: str | None = None) -> Tensor:
 
 
 def _check_distance(function: str, p: float) -> None:
-    if not p >= 0:
+    if not need_number(function, "p", p) >= 0:
         raise ValueError(f"(InvalidArgument) {function}: p cannot be {p}")
 
 
@@ -137,6 +137,7 @@ def cdist(
     For p = 2 a matrix product is faster and less exact. By default it is used above 25 rows;
     "use_mm_for_euclid_dist" and "donot_use_mm_for_euclid_dist" settle the choice.
     """
+    need_tensors("cdist", x, y)
     _check_distance("cdist", p)
     if compute_mode not in _MOST_ROWS_SUBTRACTED:
         raise ValueError(
@@ -154,6 +155,7 @@ def cdist(
 
 def pdist(x: Tensor, p: float = 2.0, name: str | None = None) -> Tensor:
     """The p-norm distance between each two rows of a matrix: (0, 1), (0, 2), ... (1, 2), ..."""
+    need_tensor("pdist", x)
     _check_distance("pdist", p)
     if x.ndim != 2:
         raise ValueError(f"(InvalidArgument) pdist: a matrix is needed, not the shape {x.shape}")
@@ -167,7 +169,7 @@ def pdist(x: Tensor, p: float = 2.0, name: str | None = None) -> Tensor:
 def renorm(x: Tensor, p: float, axis: int, max_norm: float) -> Tensor:
     """Scales down each slice along `axis` whose p-norm is above `max_norm`, to that norm."""
     kept = axis_index("renorm", axis, need_tensor("renorm", x).ndim)
-    if not (p > 0 and max_norm >= 0):
+    if not (need_number("renorm", "p", p) > 0 and need_number("renorm", "max_norm", max_norm) >= 0):
         raise ValueError(
             f"(InvalidArgument) renorm: p must be positive and max_norm not negative, "
             f"but they are {p} and {max_norm}"

@@ -18,7 +18,15 @@ from ..framework.random import (
     set_cuda_rng_state,
     set_rng_state,
 )
-from ._arguments import Integer, Shape, created, deliver, dims_of, takes_loose_dims
+from ._arguments import (
+    Integer,
+    Shape,
+    created,
+    deliver,
+    dims_of,
+    need_tensor,
+    takes_loose_dims,
+)
 
 if TYPE_CHECKING:
     from .._C import Op
@@ -177,6 +185,7 @@ def rand_like(
     requires_grad: bool = False,
 ) -> Tensor:
     """`rand` in the shape of `input`, and by default in its dtype."""
+    need_tensor("rand_like", input)
     result = draw_uniform(dims_of(input), as_dtype(dtype, input.dtype), 0, 1)
     return created(result, name, None, device, requires_grad)
 
@@ -190,6 +199,7 @@ def randn_like(
     requires_grad: bool = False,
 ) -> Tensor:
     """`randn` in x's shape, and by default in its dtype."""
+    need_tensor("randn_like", x)
     result = draw_normal(dims_of(x), as_dtype(dtype, x.dtype))
     return created(result, name, None, device, requires_grad)
 
@@ -202,6 +212,7 @@ def randint_like(
     name: str | None = None,
 ) -> Tensor:
     """`randint` in x's shape, and by default in its dtype."""
+    need_tensor("randint_like", x)
     return deliver(ops.cast(randint(low, high, dims_of(x)), as_dtype(dtype, x.dtype)), name)
 
 
@@ -225,6 +236,7 @@ def randperm(
 
 def bernoulli(x: Tensor, p: float | None = None, name: str | None = None) -> Tensor:
     """1 with probability x, or with `p` if that is given, and else 0."""
+    need_tensor("bernoulli", x)
     return deliver(ops.bernoulli(x if p is None else ops.full_like(x, p, x.dtype)), name)
 
 
@@ -252,6 +264,7 @@ def multinomial(
     out: Tensor | None = None,
 ) -> Tensor:
     """Indices into a vector of weights, or into each row of a matrix of them."""
+    need_tensor("multinomial", x)
     if x.ndim not in (1, 2):
         raise ValueError(f"(InvalidArgument) multinomial: x has 1 or 2 dims, not {x.ndim}")
     return deliver(ops.multinomial(x, num_samples, replacement), name, out)

@@ -7,7 +7,7 @@ import math
 from .._C import Tensor, ops
 from ..framework import dtypes
 from ..framework.random import Generator
-from ._arguments import dims_of
+from ._arguments import dims_of, need_tensor
 from .random import draw_normal, draw_uniform, randint_like
 
 __all__ = [
@@ -30,7 +30,7 @@ def _fill(x: Tensor, values: Tensor) -> Tensor:
 
 def _unit(function: str, x: Tensor) -> Tensor:
     """Uniform in [0, 1), in float64 so that the tails of what is made from it are smooth."""
-    if x.dtype not in dtypes.FLOATS:
+    if need_tensor(function, x).dtype not in dtypes.FLOATS:
         raise TypeError(f"(NotFound) {function}: it fills a real float tensor, not {x.dtype}")
     return draw_uniform(dims_of(x), dtypes.float64, 0, 1)
 
@@ -39,21 +39,25 @@ def uniform_(
     x: Tensor, min: float = 0, max: float = 1.0, seed: int = 0, name: str | None = None
 ) -> Tensor:
     """Fills x uniformly from [min, max)."""
+    need_tensor("uniform_", x)
     return _fill(x, draw_uniform(dims_of(x), x.dtype, min, max, seed))
 
 
 def normal_(x: Tensor, mean: complex = 0.0, std: float = 1.0, name: str | None = None) -> Tensor:
     """Fills x from a normal distribution."""
+    need_tensor("normal_", x)
     return _fill(x, draw_normal(dims_of(x), x.dtype, mean, std))
 
 
 def log_normal_(x: Tensor, mean: float = 1.0, std: float = 2.0, name: str | None = None) -> Tensor:
     """Fills x with exp of normal draws."""
+    need_tensor("log_normal_", x)
     return _fill(x, ops.exp(draw_normal(dims_of(x), x.dtype, mean, std)))
 
 
 def bernoulli_(x: Tensor, p: float | Tensor = 0.5, name: str | None = None) -> Tensor:
     """Fills x with 1 with probability p, and else with 0."""
+    need_tensor("bernoulli_", x)
     return _fill(x, ops.bernoulli(ops.expand(ops.cast(p, dtypes.float64), dims_of(x))))
 
 
@@ -82,6 +86,7 @@ def random_(
     x: Tensor, from_: int = 0, to: int | None = None, *, generator: Generator | None = None
 ) -> Tensor:
     """Fills x with integers in [from_, to), or [0, from_); by default with any that it holds."""
+    need_tensor("random_", x)
     if to is None and from_ == 0:
         is_float = x.dtype not in dtypes.INTEGRAL
         to = int(2 / dtypes.finfo(x.dtype).eps) if is_float else dtypes.iinfo(x.dtype).max

@@ -7,7 +7,15 @@ from typing import Callable
 from .._C import Tensor, ops
 from ..framework import dtypes
 from ..framework.dtypes import DTypeLike
-from ._arguments import Integer, Operand, axis_index, deliver, documented
+from ._arguments import (
+    Integer,
+    Operand,
+    axis_index,
+    deliver,
+    documented,
+    need_integer,
+    need_tensor,
+)
 from ._shapes import along, converted, index_dtype, invalid, on_axis, truncated, window
 
 __all__ = [
@@ -87,12 +95,14 @@ def diff(
     out: Tensor | None = None,
 ) -> Tensor:
     """Each element minus the one before, n times over, after x is extended at either end."""
-    if n < 1:
+    need_tensor("diff", x)
+    if need_integer("diff", "n", n) < 1:
         raise invalid("diff", f"n must be at least 1, not {n}")
     if prepend is not None or append is not None:
         x = ops.concat(*(part for part in (prepend, x, append) if part is not None), axis)
     subtract = ops.logical_xor if x.dtype is dtypes.bool_ else ops.subtract
-    for _ in range(n):
+    size = x.shape[axis] if isinstance(axis, int) and -x.ndim <= axis < x.ndim else -1
+    for _ in range(n if size < 0 else min(n, size + 1)):  # nothing is left after that many
         x = subtract(*_neighbours(x, axis))
     return deliver(x, name, out)
 
@@ -102,7 +112,8 @@ def _trapezoids(
 ) -> Tensor:
     if x is not None and dx is not None:
         raise invalid(function, "give the points x or their spacing dx, not both")
-    if x is not None and x.ndim == 1:
+    need_tensor(function, y)
+    if x is not None and need_tensor(function, x).ndim == 1:
         dx = on_axis(diff(x), axis_index(function, axis, y.ndim), y.ndim)
     elif x is not None:
         dx = diff(x, axis=axis)

@@ -6,7 +6,16 @@ from collections.abc import Sequence
 
 from .._C import Tensor, ops
 from ..framework import dtypes
-from ._arguments import Integer, Operand, Shape, deliver, dims_of, need_tensor
+from ._arguments import (
+    Integer,
+    Operand,
+    Shape,
+    deliver,
+    dims_of,
+    need_list,
+    need_tensor,
+    need_tensors,
+)
 from ._shapes import check_choice, counting, flat, invalid, shapes_agree, size_along, with_dims
 from .diagonals import fill_diagonal_tensor
 from .indexing import as_vector, write_at
@@ -41,6 +50,7 @@ def scatter_nd_add(x: Tensor, index: Tensor, updates: Tensor, name: str | None =
 
 def scatter_nd(index: Tensor, updates: Tensor, shape: Shape, name: str | None = None) -> Tensor:
     """`scatter_nd_add` onto zeros of this shape."""
+    need_tensor("scatter_nd", updates)
     return scatter_nd_add(ops.full(0, shape, updates.dtype), index, updates, name)
 
 
@@ -87,7 +97,7 @@ def index_put_(
     name: str | None = None,
 ) -> Tensor:
     """`index_put`, in place."""
-    write_at(x, tuple(indices), value, accumulate)
+    write_at(x, tuple(need_list("index_put", "the indices", indices)), value, accumulate)
     return x
 
 
@@ -104,11 +114,13 @@ def index_put(
 
 def masked_fill(x: Tensor, mask: Tensor, value: Operand, name: str | None = None) -> Tensor:
     """x with the value where the mask holds. All three broadcast."""
+    need_tensor("masked_fill", x)
     return deliver(ops.where(mask, ops.cast(value, x.dtype), x), name)
 
 
 def masked_scatter(x: Tensor, mask: Tensor, value: Tensor, name: str | None = None) -> Tensor:
     """x with the leading elements of `value`, in order, where the broadcast mask holds."""
+    need_tensors("masked_scatter", x, mask, value)
     if mask.dtype is not dtypes.bool_:
         raise TypeError(f"masked_scatter: the mask must be bool, not {mask.dtype}")
     places = ops.nonzero(flat(ops.expand(mask, dims_of(x))))[:, 0]
@@ -122,6 +134,7 @@ def select_scatter(
     x: Tensor, values: Tensor, axis: int, index: Integer, name: str | None = None
 ) -> Tensor:
     """x with one slice along an axis replaced."""
+    need_tensor("select_scatter", values)
     shape = ops.select(x, (axis, index)).shape
     if not shapes_agree(values.shape, shape):
         raise RuntimeError(

@@ -6,8 +6,18 @@ from typing import NamedTuple
 
 from .._C import Tensor, ops
 from ..framework import dtypes
-from ._arguments import Integer, axis_index, deliver, need_tensor
-from ._shapes import check_choice, converted, counting, flat, invalid, on_axis, size_along, window
+from ._arguments import Integer, axis_index, deliver, need_number, need_tensor
+from ._shapes import (
+    check_choice,
+    converted,
+    counting,
+    flat,
+    invalid,
+    on_axis,
+    size_along,
+    truncated,
+    window,
+)
 
 __all__ = [
     "argsort",
@@ -68,7 +78,7 @@ def topk(
     out: tuple[Tensor, Tensor] | None = None,
 ) -> TopK:
     """The k largest or smallest elements along an axis, or the last, with the best first."""
-    values, indices = ops.topk(x, -1 if axis is None else axis, largest, k)
+    values, indices = ops.topk(x, -1 if axis is None else axis, largest, truncated(k))
     values_out, indices_out = (None, None) if out is None else out
     return TopK(deliver(values, name, values_out), deliver(indices, None, indices_out))
 
@@ -86,7 +96,7 @@ def kthvalue(
     x: Tensor, k: int, axis: int | None = None, keepdim: bool = False, name: str | None = None
 ) -> tuple[Tensor, Tensor]:
     """The k-th smallest element along an axis, or the last, and its index. k counts from 1."""
-    if k < 1:
+    if need_number("kthvalue", "k", k) < 1:
         raise invalid("kthvalue", f"k counts from 1, so it cannot be {k}")
     axis = -1 if axis is None else axis
     smallest = ops.argtopk(x, axis, False, k)
@@ -97,6 +107,7 @@ def mode(
     x: Tensor, axis: int = -1, keepdim: bool = False, name: str | None = None
 ) -> tuple[Tensor, Tensor]:
     """The commonest element along the axis, the smallest of a tie, and where it last occurs."""
+    need_tensor("mode", x)
     axis = axis_index("mode", axis, x.ndim)
     ordered, order = ops.sort(x, axis, False)
     if x.ndim:
@@ -140,6 +151,7 @@ def bucketize(
     out: Tensor | None = None,
 ) -> Tensor:
     """The bucket of each element, among those that an ascending vector bounds."""
+    need_tensor("bucketize", sorted_sequence)
     if sorted_sequence.ndim != 1:
         raise invalid("bucketize", f"the bounds are a vector, not {sorted_sequence.shape}")
     return searchsorted(sorted_sequence, x, out_int32, right, name, out=out)

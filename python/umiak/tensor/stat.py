@@ -9,7 +9,7 @@ from typing import Any, Union
 from .._C import Tensor, ops
 from ..framework import dtypes
 from ..framework.dtypes import DTypeLike
-from ._arguments import Axes, deliver, dims_of, need_tensor
+from ._arguments import Axes, deliver, dims_of, is_scalar_integer, need_tensor, need_tensors
 from ._shapes import check_choice, converted, invalid, listed_axes, size_along
 from .reduction import sum as total
 
@@ -65,6 +65,7 @@ def var(
     out: Tensor | None = None,
 ) -> Tensor:
     """The variance: squared deviations over n - correction. `unbiased` makes that 1 or 0."""
+    need_tensor("var", x)
     if unbiased is not None and correction != 1:
         raise invalid("var", "give unbiased or correction, not both")
     result = _variance(x, axis, keepdim, correction if unbiased is None else int(unbiased))
@@ -79,6 +80,7 @@ def std(
     name: str | None = None,
 ) -> Tensor:
     """The square root of `var`."""
+    need_tensor("std", x)
     return deliver(_narrowed(ops.sqrt(_variance(x, axis, keepdim, int(unbiased))), x), name)
 
 
@@ -99,6 +101,7 @@ def nansum(
 
 def nanmean(x: Tensor, axis: Axes = None, keepdim: bool = False, name: str | None = None) -> Tensor:
     """The mean of the elements that are not NaN."""
+    need_tensor("nanmean", x)
     mean = nansum(_widened(x), axis, None, keepdim) / _count_numbers(x, axis, keepdim)
     return deliver(_narrowed(mean, x), name)
 
@@ -112,11 +115,12 @@ def count_nonzero(
 
 def reduce_as(x: Tensor, target: Tensor, name: str | None = None) -> Tensor:
     """Sums x over the axes along which `target` would broadcast to it."""
+    need_tensors("reduce_as", x, target)
     ops.expand(target, dims_of(x))  # refuses one that does not
     # The sum runs over a new first axis too, since no axes would mean all of them.
     added = 1 + x.ndim - target.ndim
     axes = [*range(added), *(added + axis for axis, dim in enumerate(target.shape) if dim == 1)]
-    return deliver(ops.squeeze(ops.sum(x[None], axes, True), range(added)), name)
+    return deliver(ops.squeeze(total(x[None], axes, x.dtype, True), range(added)), name)
 
 
 class _Ranking:
@@ -163,7 +167,7 @@ def _median(
         upper = ranking.element(ops.floor_divide(ranking.count, 2))
         values = _widened(values) / 2 + _widened(upper) / 2
         values = _narrowed(values, x) if skips_nan else values
-    elif isinstance(axis, int):
+    elif is_scalar_integer(axis):
         indices = ranking.index(lower)
         indices = ranking.shaped(
             ops.where(ranking.is_nan, -1, indices) if skips_nan else indices, keepdim

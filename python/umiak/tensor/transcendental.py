@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-import functools
 import math
-import operator
 
 from .._C import Tensor, ops
 from ..framework import dtypes
-from ._arguments import binary, deliver, floating, need_number, need_tensor, unary
+from ._arguments import (
+    binary,
+    deliver,
+    floating,
+    need_integer,
+    need_number,
+    need_tensor,
+    unary,
+)
 
 __all__ = [
     "acos",
@@ -81,6 +87,7 @@ def atan2(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
 
 def sinc(x: Tensor, name: str | None = None) -> Tensor:
     """sin(pi x) / (pi x), which is 1 at 0."""
+    need_tensor("sinc", x)
     angle = floating(x) * math.pi
     divisor = ops.where(angle, angle, 1)
     parabola = 1 - ops.square(angle) / 6  # which has its first two derivatives at 0
@@ -110,6 +117,7 @@ def ldexp(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
 
 def frexp(x: Tensor, name: str | None = None) -> tuple[Tensor, Tensor]:
     """A mantissa with a size in [0.5, 1) and an exponent, of which x is the `ldexp`."""
+    need_tensor("frexp", x)
     if x.dtype not in dtypes.FLOATS:
         raise TypeError(f"frexp: it is not defined for {x.dtype}")
     exponent = ops.logb(x) + 1
@@ -137,6 +145,7 @@ def softmax(
     out: Tensor | None = None,
 ) -> Tensor:
     """`nn.functional.softmax`, but by default along axis 0 for 0, 1 or 3 dims, and else axis 1."""
+    need_tensor("softmax", input)
     axis = int(input.ndim not in (0, 1, 3)) if dim is None else dim
     return deliver(ops.softmax(input if dtype is None else input.astype(dtype), axis), None, out)
 
@@ -148,14 +157,15 @@ def digamma(x: Tensor, name: str | None = None) -> Tensor:
 
 def polygamma(x: Tensor, n: int, name: str | None = None) -> Tensor:
     """The n-th derivative of `digamma`."""
-    if operator.index(n) < 0:
+    if need_integer("polygamma", "n", n) < 0:
         raise ValueError(f"(InvalidArgument) polygamma: the order cannot be {n}")
     return deliver(ops.polygamma(n, x), name)
 
 
 def multigammaln(x: Tensor, p: int, name: str | None = None) -> Tensor:
     """The logarithm of the gamma function in p dimensions."""
-    if p < 1:
+    x = floating(need_tensor("multigammaln", x))
+    if need_integer("multigammaln", "p", p) < 1:
         raise ValueError(f"(InvalidArgument) multigammaln: there cannot be {p} dimensions")
-    total = functools.reduce(ops.add, (ops.lgamma(x - k / 2) for k in range(p)))
+    total = ops.sum(ops.lgamma(x[..., None] - ops.arange(0, p / 2, 0.5, x.dtype)), -1, False)
     return deliver(total + p * (p - 1) / 4 * math.log(math.pi), name)

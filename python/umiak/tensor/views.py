@@ -20,7 +20,11 @@ from ._arguments import (
     deliver,
     dims_of,
     documented,
+    need_integer,
+    need_list,
+    need_number,
     need_tensor,
+    need_tensors,
     takes_loose_dims,
 )
 from ._in_place import replace
@@ -59,8 +63,10 @@ def ravel(input: Tensor) -> Tensor:
 
 def unflatten(x: Tensor, axis: int, shape: Shape, name: str | None = None) -> Tensor:
     """Parts one axis into several, one of which may have the size -1."""
+    need_tensor("unflatten", x)
     axis, dims = axis_index("unflatten", axis, x.ndim), dims_of(x)
-    return deliver(ops.reshape(x, [*dims[:axis], *shape, *dims[axis + 1 :]]), name)
+    parts = need_list("unflatten", "the shape", shape)
+    return deliver(ops.reshape(x, [*dims[:axis], *parts, *dims[axis + 1 :]]), name)
 
 
 @takes_loose_dims(1)
@@ -81,6 +87,7 @@ def view(x: Tensor, shape_or_dtype: Shape | DTypeLike, name: str | None = None) 
 
 def view_as(x: Tensor, other: Tensor, name: str | None = None) -> Tensor:
     """`view` in the shape of another tensor."""
+    need_tensors("view_as", x, other)
     return deliver(with_dims(x, other), name)
 
 
@@ -99,6 +106,8 @@ def as_strided(
     x: Tensor, shape: Sequence[int], stride: Sequence[int], offset: int = 0, name: str | None = None
 ) -> Tensor:
     """A view of x's memory with any strides, from `offset` bytes after its first element."""
+    need_tensor("as_strided", x)
+    shape, stride = (need_list("as_strided", "shape and stride", a) for a in (shape, stride))
     first, rest = divmod(offset, dtypes.TO_NUMPY[x.dtype].itemsize)
     if rest or len(shape) != len(stride):
         raise invalid(
@@ -121,6 +130,7 @@ def permute(input: Tensor, dims: Sequence[int]) -> Tensor:
 
 def swapaxes(x: Tensor, axis0: Any, axis1: int | None = None, name: str | None = None) -> Tensor:
     """A view with two axes exchanged. As in Paddle, one list in their place is a permutation."""
+    need_tensor("swapaxes", x)
     if axis1 is None:
         return manipulation.transpose(x, axis0, name)
     first, second = (axis_index("swapaxes", axis, x.ndim) for axis in (axis0, axis1))
@@ -138,6 +148,7 @@ def moveaxis(
     name: str | None = None,
 ) -> Tensor:
     """A view with some axes in new places, and the others in their old order."""
+    need_tensor("moveaxis", x)
     sources, places = (
         listed_axes("moveaxis", axes, x.ndim) if as_list(axes) else []
         for axes in (source, destination)
@@ -165,8 +176,10 @@ def _stretch(function: str, x: Tensor, axis: int, start: Any, length: Any) -> Te
 
 def narrow(input: Tensor, dim: int, start: Integer, length: int) -> Tensor:
     """A view of `length` slices along an axis. A negative start counts from the end."""
-    if not -input.ndim <= dim < input.ndim:
+    need_tensor("narrow", input)
+    if not -input.ndim <= need_integer("narrow", "dim", dim) < input.ndim:
         raise IndexError(f"(OutOfRange) narrow: the shape {input.shape} has no axis {dim}")
+    start, length = (need_number("narrow", "a bound", bound) for bound in (start, length))
     return _stretch("narrow", input, dim, start + (start < 0) * size_along(input, dim), length)
 
 
@@ -175,8 +188,10 @@ def crop(
 ) -> Tensor:
     """A copy of the box of this shape that starts at the offsets. A size of -1 takes the rest."""
     dims = dims_of(need_tensor("crop", x))
-    sizes: list[Any] = dims if shape is None else list(shape)
-    starts: list[Any] = [0] * x.ndim if offsets is None else list(offsets)
+    sizes: list[Any] = dims if shape is None else need_list("crop", "the shape", shape)
+    starts: list[Any] = (
+        [0] * x.ndim if offsets is None else need_list("crop", "the offsets", offsets)
+    )
     if not len(sizes) == len(starts) == x.ndim:
         raise invalid("crop", f"each axis of the shape {x.shape} needs a size and an offset")
     for axis, (dim, start, size) in enumerate(zip(dims, starts, sizes)):
@@ -211,7 +226,7 @@ def _rebinding(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
     @functools.wraps(function)
     def form(*args: Any, **kwargs: Any) -> Tensor:
-        x: Any = args[0] if args else kwargs.get("x", kwargs.get("input"))
+        x = need_tensor(f"{name}_", args[0] if args else kwargs.get("x", kwargs.get("input")))
         return replace(x, function(*args, **kwargs), f"{name}_")
 
     return documented(form, f"{name}_", f"`{name}`, in place.")
