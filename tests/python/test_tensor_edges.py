@@ -137,6 +137,15 @@ def test_an_unknown_dim_is_squeezed_if_it_is_named():
     check(run([y.t()], x=counting(1, 3, 2))[0], counting(3, 2).T)
 
 
+def test_squeeze_keeps_a_named_axis_that_is_longer(evaluate):
+    assert evaluate(lambda x: x.squeeze([0, -1]), counting(2, 1, 1)).shape == [2, 1]
+
+
+@pytest.mark.usefixtures("static_mode")
+def test_a_program_knows_the_size_of_a_histogram():
+    assert variable("x", [-1]).histogram(4).shape == [4]
+
+
 def test_reduce_as_keeps_the_dtype():
     check(umiak.ones([2, 3], "int32").reduce_as(umiak.ones([3], "int32")), [2, 2, 2], "int32")
 

@@ -84,6 +84,7 @@ def histogram(
     counts = bincount(places, None if weight is None else flat(weight), bins + 1)[:bins]
     if density:
         counts = converted(counts, dtypes.float64) / ops.sum(counts, 0, False) * bins / (high - low)
+    counts = ops.reshape(counts, [bins])  # so that a program knows the size
     is_count = weight is None and not density
     return deliver(converted(counts, None if is_count else dtypes.float32), name)
 
