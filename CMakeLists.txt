@@ -19,6 +19,7 @@ find_package(Threads REQUIRED)
 add_compile_options(-Wall -Wextra $<$<BOOL:${UMIAK_WERROR}>:-Werror>)
 if(UMIAK_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1 -O1)
+  add_compile_definitions(UM_SANITIZED)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -59,14 +59,17 @@ UM_API um_tensor *um_layer_norm(um_tensor *x, um_tensor *weight, um_tensor *bias
 UM_API um_tensor *um_dropout(um_tensor *x, double p);
 
 typedef struct {
-    um_tensor *mask; /* NULL, or added to the scores: [batch, heads, queries, keys] or broadcast */
     double scale, dropout;
     bool causal; /* query i sees the keys up to i */
 } um_attention_options;
 
-/* softmax(scale q k^T + mask) v, for each head of [batch, time, heads, width] tensors. The scores
+/* softmax(scale q k^T) v, for each head of [batch, time, heads, width] tensors. The scores
  * are never stored whole. */
 UM_API um_tensor *um_attention(um_tensor *q, um_tensor *k, um_tensor *v,
                                um_attention_options options);
+
+/* The same, with a mask added to the scores. It broadcasts to [batch, heads, queries, keys]. */
+UM_API um_tensor *um_masked_attention(um_tensor *q, um_tensor *k, um_tensor *v, um_tensor *mask,
+                                      um_attention_options options);
 
 #endif

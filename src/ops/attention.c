@@ -118,11 +118,22 @@ UM_OP(attention, .inputs = 3, .most_inputs = 4,
                 {"training", UM_ATTR_BOOL}},
       .infer = infer_attention, .compose = compose_attention);
 
-um_tensor *um_attention(um_tensor *q, um_tensor *k, um_tensor *v, um_attention_options o)
+static um_tensor *apply_attention(um_tensor *const *inputs, int count, um_attention_options o)
 {
     return um_apply_one(
-        &um_op_attention, (um_tensor *[]){q, k, v, o.mask}, o.mask ? 4 : 3,
+        &um_op_attention, inputs, count,
         UM_ATTRS({.real = o.scale}, {.real = o.dropout}, {.integer = o.causal}, {.integer = true}));
+}
+
+um_tensor *um_attention(um_tensor *q, um_tensor *k, um_tensor *v, um_attention_options options)
+{
+    return apply_attention(UM_TENSORS(q, k, v), options);
+}
+
+um_tensor *um_masked_attention(um_tensor *q, um_tensor *k, um_tensor *v, um_tensor *mask,
+                               um_attention_options options)
+{
+    return apply_attention(UM_TENSORS(q, k, v, mask), options);
 }
 
 const um_op *const um_attention_ops[] = {&um_op_attention, NULL};

@@ -32,8 +32,9 @@ static bool size_transposed(um_sliding *windows, um_ints size, um_ints extra)
         int64_t least =
             (s->windows - 1) * s->stride + (s->kernel - 1) * s->dilation + 1 - s->before - s->after;
         int64_t choices = um_most(s->stride, s->dilation);
+        int64_t overhang = size.count && s->windows == 1 ? s->stride - 1 : 0;
         s->size = size.count ? asked : least + added;
-        if (s->size < um_most(least, 0) || s->size >= least + choices)
+        if (s->size < um_most(least - overhang, 0) || s->size >= least + choices)
             return um_invalid("axis %d of the result cannot be %" PRId64
                               ": the stride allows %" PRId64 " to %" PRId64,
                               axis + 2, s->size, least, least + choices - 1);

@@ -211,7 +211,7 @@ static um_tensor *gelu_tanh_curvature(um_tensor *x)
     static um_tensor *vjp_##name(const um_vjp *v, int i) \
     { \
         um_tensor *g = v->grad, *out = v->out[0]; \
-        um_tensor *x = v->in[0], *y = v->in[(arity) > 1], *z = v->in[(arity)-1]; \
+        um_tensor *x = v->in[0], *y = v->in[(arity) > 1], *z = v->in[(arity) - 1]; \
         (void)i, (void)g, (void)x, (void)y, (void)z, (void)out; \
         return gradient; \
     } \

@@ -66,7 +66,7 @@ bool um_count_windows(um_sliding *windows, bool ceil_mode)
             continue;
         int64_t padded = s->size + s->before + s->after, span = (s->kernel - 1) * s->dilation + 1;
         int64_t room = padded - span + (ceil_mode ? s->stride - 1 : 0);
-        if (room < 0)
+        if (room <= -s->stride) /* as in Paddle, a lone window may overhang by less than that */
             return um_invalid("a window of %" PRId64 " does not fit axis %d, which is %" PRId64
                               " with its padding",
                               span, axis + 2, padded);

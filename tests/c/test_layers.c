@@ -58,7 +58,8 @@ static void call_layers(void)
     um_tensor *heads = um_transpose(x, UM_INTS(0, 3, 2, 1)), *mask = tracked(5, UM_INTS(width));
     observe_both_ways(um_dropout(x, 0.5), x, x);
     observe_both_ways(
-        um_attention(heads, heads, heads, (um_attention_options){mask, 0.1, 0.25, true}), x, mask);
+        um_masked_attention(heads, heads, heads, mask, (um_attention_options){0.1, 0.25, true}), x,
+        mask);
 }
 
 int main(void)

@@ -46,7 +46,8 @@ static um_tensor *layers_and_their_gradients(void)
     um_tensor *y = um_batch_norm(um_conv(x, weight, scale, conv), state, 0.1, true, 0.5);
     y = um_avg_pool(um_max_pool(um_batch_norm(y, state, 0.1, false, 0), pool, NULL), pool, true);
     y = um_layer_norm(um_swap_axes(um_dropout(y, 0.25), 1, 3), scale, scale, 3, 0.1);
-    y = um_attention(y, y, y, (um_attention_options){um_number(1), 1, 0.25, true});
+    y = um_attention(y, y, y, (um_attention_options){1, 0, false});
+    y = um_masked_attention(y, y, y, um_number(1), (um_attention_options){1, 0.25, true});
     bool ok = um_backward(um_square(y), NULL, UM_RETAIN_GRAPH);
     um_tensor *slope = gradient(um_square(y), x, UM_CREATE_GRAPH | UM_RETAIN_GRAPH);
     return ok ? um_add(total(um_grad_of(weight)), total(slope)) : NULL;

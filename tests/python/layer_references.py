@@ -18,6 +18,12 @@ def pairs_of(padding, sizes, kernel, stride):
     return [(total // 2, total - total // 2) for total in totals]
 
 
+def count_windows(room, stride):
+    """Paddle rounds toward zero, so a lone window may overhang."""
+    need(room > -stride)
+    return max(room, 0) // stride + 1
+
+
 def taps_of(kernel, counts, stride, dilation):
     """For each tap, its index in the weight and its places in the padded image."""
     for tap in np.ndindex(*kernel):
@@ -39,8 +45,8 @@ def conv(x, weight, bias, stride, padding, dilation, groups):
     kernel = weight.shape[2:]
     x = np.pad(x, [(0, 0), (0, 0), *pairs_of(padding, x.shape[2:], kernel, stride)])
     axes = zip(x.shape[2:], kernel, stride, dilation)
-    counts = [(n - (k - 1) * d - 1) // s + 1 for n, k, s, d in axes]
-    need(min(counts) > 0)
+    counts = [count_windows(n - (k - 1) * d - 1, s) for n, k, s, d in axes]
+    x = np.pad(x, [(0, 0), (0, 0), *((0, s) for s in stride)])
     x, weight = grouped(x, 1, groups), grouped(weight, 0, groups)
     y = sum(
         np.einsum("bgc...,goc->bgo...", x[places], weight[tap])
@@ -78,8 +84,8 @@ def pool_windows(x, kernel, stride, padding, ceil_mode, adaptive):
     for n, k, s, (before, after) in zip(
         sizes, kernel, stride, pairs_of(padding, sizes, kernel, stride)
     ):
-        starts = range(-before, n + after - k + (s if ceil_mode else 1), s)
-        need(starts)
+        count = count_windows(n + before + after - k + (s - 1) * ceil_mode, s)
+        starts = range(-before, count * s - before, s)
         windows.append([range(start, min(start + k, n + after)) for start in starts])
     return windows
 

@@ -128,6 +128,14 @@ def test_channels_last_gives_the_same(image):
         np.testing.assert_array_equal(result, function(image, **options))
 
 
+def test_a_lone_window_may_overhang():
+    x = tracked(np.full([1, 1, 1, 1], 3.0))
+    assert F.max_pool2d(x, 2).tolist() == F.avg_pool2d(x, 2).tolist() == [[[[3]]]]
+    weight = tracked(np.array([[[[2.0, 5], [7, 9]]]]))
+    F.conv2d(x, weight, stride=2).backward()
+    assert (x.grad.item(), weight.grad.flatten().tolist()) == (2, [3, 0, 0, 0])
+
+
 def test_padding_modes(image):
     layer = nn.Conv2D(4, 3, 3, padding=2, padding_mode="reflect", bias_attr=False)
     padded = np.pad(image.numpy(), [(0, 0), (0, 0), (2, 2), (2, 2)], "reflect")

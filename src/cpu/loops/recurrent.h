@@ -195,7 +195,7 @@ static void scan_group(const um_rnn_pass *pass, int way, int64_t group, void *sc
  * slower. It is dropped while its products with the gates and weights are still normal. */
 UM_INLINE T unless_faded(T grad)
 {
-    return fabs(grad) < _Generic(grad, float : FLT_MIN, default : DBL_MIN) * 0x1p24F ? 0 : grad;
+    return fabs(grad) < _Generic(grad, float: FLT_MIN, default: DBL_MIN) * 0x1p24F ? 0 : grad;
 }
 
 static void step_group_back(const sequence_group *g, int64_t step, int64_t live)

@@ -9,7 +9,7 @@
 /* An idle weight's moments decay into subnormals, on which many CPUs are a hundred times slower. */
 UM_INLINE T flushed(T moment)
 {
-    return fabs(moment) < _Generic(moment, float : FLT_MIN, default : DBL_MIN) * 16 ? 0 : moment;
+    return fabs(moment) < _Generic(moment, float: FLT_MIN, default: DBL_MIN) * 16 ? 0 : moment;
 }
 
 typedef enum { STEP_SGD, STEP_MOMENTUM, STEP_NESTEROV, STEP_ADAM, STEP_AMSGRAD } step_kind;

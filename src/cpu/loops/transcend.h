@@ -193,7 +193,7 @@ UM_INLINE vec vector_gelu_grad(vec g, vec x)
 #define DEFINE_VECTOR_MAP(name, arity) \
     static void vector_map_##name(void *results, const void *const *operands, int64_t count) \
     { \
-        const T *as = operands[0], *bs = operands[(arity)-1]; \
+        const T *as = operands[0], *bs = operands[(arity) - 1]; \
         T *out = results; \
         int64_t i = 0; \
         (void)bs; \

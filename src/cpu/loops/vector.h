@@ -32,6 +32,13 @@ typedef int64_t lane_bits;
 
 #define UNROLL _Pragma("GCC unroll 16")
 
+/* With each lane's access checked in each unrolled copy, a sanitized build would take minutes. */
+#ifdef UM_SANITIZED
+#define PARTIAL static __attribute__((noinline))
+#else
+#define PARTIAL UM_INLINE
+#endif
+
 typedef T vec __attribute__((vector_size(VECTOR_BYTES)));
 typedef lane_bits ivec __attribute__((vector_size(VECTOR_BYTES)));
 
@@ -67,7 +74,7 @@ UM_INLINE ivec first_lanes(int64_t count)
 }
 
 /* For the last, partial vector of a loop. */
-UM_INLINE vec load_some(const T *from, int64_t count, T padding)
+PARTIAL vec load_some(const T *from, int64_t count, T padding)
 {
 #ifdef __AVX2__
     ivec mask = first_lanes(count);
@@ -81,7 +88,7 @@ UM_INLINE vec load_some(const T *from, int64_t count, T padding)
 #endif
 }
 
-UM_INLINE void store_some(T *to, vec v, int64_t count)
+PARTIAL void store_some(T *to, vec v, int64_t count)
 {
     UNROLL
     for (int i = 0; i < LANES; i++)
