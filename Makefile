@@ -14,7 +14,7 @@ demo: .venv/built
 test: test-python test-c
 
 test-python: .venv/built .venv/test-tools
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # The C tests and the C example, as released and under ASan and UBSan.
 test-c: .venv/build-tools
@@ -60,7 +60,7 @@ clean:
 define c_tests
 cmake -S . -B build/$(1) -G Ninja -DUMIAK_TESTS=ON -DUMIAK_WERROR=ON $(2) > /dev/null
 cmake --build build/$(1)
-ctest --test-dir build/$(1) --output-on-failure --no-tests=error
+ctest --test-dir build/$(1) --parallel 2 --output-on-failure --no-tests=error
 endef
 
 .venv/build-tools:
@@ -69,7 +69,7 @@ endef
 	touch $@
 
 .venv/test-tools: .venv/build-tools Makefile
-	$(BIN)/pip install --quiet pytest scipy pillow
+	$(BIN)/pip install --quiet pytest pytest-xdist scipy pillow
 	touch $@
 
 .venv/lint-tools: .venv/build-tools tools/requirements.txt

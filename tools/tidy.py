@@ -14,6 +14,9 @@ def findings(build: Path, source: str) -> str:
     """What clang-tidy has against a source; nothing if it passes."""
     # The commands may be GCC's, with flags that Clang does not know.
     options = ["--quiet", "--extra-arg=-Wno-unused-command-line-argument"]
+    # The default of 225,000 states for each function would take most of CI's time.
+    limit = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=40000"]
+    options += [f"--extra-arg={word}" for word in limit]
     run = subprocess.run(
         ["clang-tidy", "-p", str(build), *options, source], capture_output=True, text=True
     )

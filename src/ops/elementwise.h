@@ -106,11 +106,11 @@
         (Y, X | Y), i ? times(mul(um_conj_if_complex(g), x), mul(y, n(-2))) : um_tanh_grad(g, um_conj_if_complex(y))) \
     ROW(sigmoid_grad,     2, FLOATING, INEXACT, a * CONJUGATE(b * (1 - b)), \
         (Y, X | Y), i ? times(mul(um_conj_if_complex(g), x), sub(n(1), mul(y, n(2)))) : um_sigmoid_grad(g, um_conj_if_complex(y))) \
-    ROW(relu6_grad,       2, FLOATING, REAL, (b > 0) & (b < 6) ? a : 0, \
+    ROW(relu6_grad,       2, FLOATING, REAL, ((b > 0) & (b < 6)) ? a : 0, \
         (Y, 0), i ? flat(v, i) : um_relu6_grad(g, y)) \
     ROW(leaky_relu_grad,  3, FLOATING, REAL, b < 0 ? a * c : a, \
         (Y | Z, 0, X | Y), i == 0 ? um_leaky_relu_grad(g, y, z) : i == 1 ? flat(v, i) : only(um_less_than(y, n(0)), mul(g, x))) \
-    ROW(hardsigmoid_grad, 3, FLOATING, REAL, (b > 0) & (b < 1) ? a * c : 0, \
+    ROW(hardsigmoid_grad, 3, FLOATING, REAL, ((b > 0) & (b < 1)) ? a * c : 0, \
         (Y | Z, 0, X | Y), i == 1 ? flat(v, i) : um_hardsigmoid_grad(g, y, i ? x : z)) \
     ROW(hardswish_grad,   2, FLOATING, REAL, a * (b <= -3 ? 0 : b >= 3 ? 1 : b * (T)(1.0 / 3) + (T)0.5), \
         (Y, X | Y), i ? only(um_less_than(um_abs(y), n(3)), um_divide(mul(g, x), n(3))) : um_hardswish_grad(g, y)) \

@@ -69,6 +69,7 @@ static void refusals(void)
     CHECK_FAILS(um_as_strided(x, UM_INTS(2), UM_INTS(1, 1), 0), UM_INVALID_ARGUMENT, "as many");
     CHECK_FAILS(um_reinterpret(x, UM_COMPLEX128), UM_INVALID_ARGUMENT, "whole");
     CHECK_FAILS(um_bincount(INDICES(-1), um_integer(1), 0), UM_INVALID_ARGUMENT, "negative");
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
     CHECK_FAILS(um_scatter_reduce(x, x, INDICES(0, 1, 2), 0, 9), UM_INVALID_ARGUMENT, "9");
     CHECK_FAILS(um_topk(x, 4, 0, true, NULL), UM_INVALID_ARGUMENT, "k cannot be 4");
 }

@@ -8,10 +8,11 @@
 
 typedef int32_t places __attribute__((vector_size(LANES * sizeof(int32_t))));
 
-#define FOR_WINDOW_ROWS(row, line) \
+/* Declares `line`, the first pixel of each of the window's rows. */
+#define FOR_WINDOW_ROWS(row) \
     for (int64_t z = (row)->deep.start; z < (row)->deep.end; z++) \
         for (int64_t y = (row)->down.start, line = (z * (row)->height + y) * (row)->width; \
-             y < (row)->down.end; y++, (line) += (row)->width)
+             y < (row)->down.end; y++, line += (row)->width)
 
 /* The first of a tie wins, and so does a NaN. A window in the padding has no place. */
 UM_INLINE void max_window(const um_pool_row *row, int64_t j, int64_t channel, int64_t lanes)
@@ -23,7 +24,7 @@ UM_INLINE void max_window(const um_pool_row *row, int64_t j, int64_t channel, in
     int64_t corner = (row->deep.start * row->height + row->down.start) * row->width + across.start;
     vec best = splat(is_empty ? (T)(sizeof(T) == 4 ? -FLT_MAX : -DBL_MAX) : -INFINITY);
     ivec where = (ivec){0} + (lane_bits)(is_empty ? -1 : corner);
-    FOR_WINDOW_ROWS(row, line)
+    FOR_WINDOW_ROWS(row)
     for (int64_t pixel = line + across.start; pixel < line + across.end; pixel++) {
         vec value = load_lanes(image + pixel * row->channels, lanes);
         ivec wins = (value > best) | (value != value); // NOLINT(misc-redundant-expression)
@@ -45,7 +46,7 @@ UM_INLINE void average_window(const um_pool_row *row, int64_t j, int64_t channel
 {
     um_reach across = row->across[j];
     vec total = splat(0);
-    FOR_WINDOW_ROWS(row, line)
+    FOR_WINDOW_ROWS(row)
     {
         vec sum = splat(0);
         for (int64_t pixel = line + across.start; pixel < line + across.end; pixel++)
@@ -60,7 +61,7 @@ UM_INLINE void spread_window(const um_pool_row *row, int64_t j, int64_t channel,
     um_reach across = row->across[j];
     vec share =
         load_lanes((T *)row->pooled + j * row->channels + channel, lanes) / window_size(row, j);
-    FOR_WINDOW_ROWS(row, line)
+    FOR_WINDOW_ROWS(row)
     for (int64_t pixel = line + across.start; pixel < line + across.end; pixel++) {
         T *at = (T *)row->image + pixel * row->channels + channel;
         store_lanes(at, load_lanes(at, lanes) + share, lanes);

@@ -30,13 +30,11 @@ typedef int32_t lane_bits;
 typedef int64_t lane_bits;
 #endif
 
-#define UNROLL _Pragma("GCC unroll 16")
-
-/* With each lane's access checked in each unrolled copy, a sanitized build would take minutes. */
+/* With each access checked in each unrolled copy, a sanitized build would take minutes. */
 #ifdef UM_SANITIZED
-#define PARTIAL static __attribute__((noinline))
+#define UNROLL
 #else
-#define PARTIAL UM_INLINE
+#define UNROLL _Pragma("GCC unroll 16")
 #endif
 
 typedef T vec __attribute__((vector_size(VECTOR_BYTES)));
@@ -74,7 +72,7 @@ UM_INLINE ivec first_lanes(int64_t count)
 }
 
 /* For the last, partial vector of a loop. */
-PARTIAL vec load_some(const T *from, int64_t count, T padding)
+UM_INLINE vec load_some(const T *from, int64_t count, T padding)
 {
 #ifdef __AVX2__
     ivec mask = first_lanes(count);
@@ -88,7 +86,7 @@ PARTIAL vec load_some(const T *from, int64_t count, T padding)
 #endif
 }
 
-PARTIAL void store_some(T *to, vec v, int64_t count)
+UM_INLINE void store_some(T *to, vec v, int64_t count)
 {
     UNROLL
     for (int i = 0; i < LANES; i++)
