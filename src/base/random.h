@@ -18,6 +18,7 @@ static inline void um_philox(um_stream stream, uint64_t index, uint64_t bits[2])
     uint32_t a = (uint32_t)index, b = (uint32_t)(index >> 32);
     uint32_t c = (uint32_t)stream.call, d = (uint32_t)(stream.call >> 32);
     uint32_t key0 = (uint32_t)stream.seed, key1 = (uint32_t)(stream.seed >> 32);
+#pragma GCC unroll 10 /* which lets a loop over counters be vectorised */
     for (int round = 0; round < 10; round++, key0 += 0x9E3779B9, key1 += 0xBB67AE85) {
         uint64_t left = 0xD2511F53ULL * a, right = 0xCD9E8D57ULL * c;
         a = (uint32_t)(right >> 32) ^ b ^ key0;

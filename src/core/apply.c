@@ -149,7 +149,7 @@ static bool run(um_call *call, bool tape_on)
     bool records = tape_on && um_call_wants_grad(call);
     if (op->infer && !infer(call))
         return false;
-    if (!op->vjp && (records || !op->infer))
+    if (!op->infer || (records && !op->vjp))
         return run_composition(call, (um_mode){.no_grad = !tape_on});
     um_kernel *kernel = op->view ? NULL : kernel_for(op, device_for(call));
     bool ok = op->view      ? run_view(call, tape_on)

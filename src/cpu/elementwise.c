@@ -98,15 +98,21 @@ static bool prepare_operands(um_dtype_rule rule, um_dtype dtype, um_tensor **in,
     return true;
 }
 
-/* An image that has its channels adjacent passes that order on, so no layer has to restore it. */
-static void follow_order(um_tensor *const *operands, int count)
+/* An image that has its channels adjacent passes that order on, so no layer has to restore it. A
+ * large row-major operand beside it is transposed, which is quicker than gathering it. */
+static bool follow_order(um_tensor **operands, int count)
 {
     const um_shape *shape = &operands[0]->shape;
-    for (int k = 1; shape->rank > 2 && k < count; k++)
-        if (um_shapes_equal(&operands[k]->shape, shape) && um_is_channels_last(operands[k])) {
-            um_lay_channels_last(operands[0]);
-            return;
-        }
+    bool follows = false;
+    for (int k = 1; k < count; k++)
+        follows |= um_shapes_equal(&operands[k]->shape, shape) && um_is_channels_last(operands[k]);
+    if (follows)
+        um_lay_channels_last(operands[0]);
+    for (int k = 1; follows && operands[0]->numel > UM_GRAIN && k < count; k++)
+        if (um_shapes_equal(&operands[k]->shape, shape) && um_is_contiguous(operands[k]) &&
+            !(operands[k] = um_channels_last_input(operands[k], operands[k]->dtype)))
+            return false;
+    return true;
 }
 
 bool um_cpu_elementwise(const um_call *call)
@@ -121,8 +127,9 @@ bool um_cpu_elementwise(const um_call *call)
     if (!prepare_operands(row->rule, dtype, operands + 1, call->n_in))
         return false;
 
-    if (call->out[0] != call->in[0])
-        follow_order(operands, count);
+    if (call->out[0] != call->in[0] && call->out[0]->shape.rank > 2 &&
+        !follow_order(operands, count))
+        return false;
 
     map_job job;
     job.map = loops->vector_maps[row->row] ? loops->vector_maps[row->row] : loops->maps[row->row];
