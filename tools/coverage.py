@@ -26,7 +26,7 @@ Modules = dict[str, dict[str, Parameters]]
 # Paddle refuses to leave out; parameters for its own use; and `perm` for `swapaxes`.
 HARMLESS = re.compile(
     r"name is not at|data_format defaults to None|[xy] defaults to none"
-    r"|lacks (dump_backward_graph_path|new_para_name_checker|perm)$"
+    r"|lacks (dump_backward_graph_path|new_para_name_checker|perm|op_name|expected_\w+)$"
 )
 
 INTRODUCTION = """\

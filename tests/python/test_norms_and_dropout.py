@@ -38,6 +38,11 @@ def test_a_large_mean_does_not_swamp_the_variance(make):
     np.testing.assert_allclose(make()(far), make()(far - 4096), atol=2e-3)
 
 
+def test_an_activation_by_name_has_the_operators_default():
+    layer = nn.BatchNorm(1, act="leaky_relu", is_test=True, epsilon=0)
+    assert layer(umiak.to_tensor([[-1.0]])).item() == pytest.approx(-0.02)
+
+
 def test_sync_batch_norm_takes_over_the_state():
     net = nn.Sequential(nn.Sequential(nn.BatchNorm2D(4)))
     net(umiak.to_tensor(X))

@@ -56,8 +56,8 @@ class CUDAPinnedPlace:
 class XPUPlace:
     """A Kunlun card. Asking for one is an error."""
 
-    def __init__(self, device_id: int) -> None:
-        raise unavailable(f"xpu:{device_id}")
+    def __init__(self, dev_id: int) -> None:
+        raise unavailable(f"xpu:{dev_id}")
 
 
 class IPUPlace:
@@ -92,7 +92,7 @@ def get_device(input: Any = None) -> Any:
 
 
 @contextlib.contextmanager
-def device_guard(device: PlaceLike) -> Iterator[None]:
+def device_guard(device: PlaceLike = None) -> Iterator[None]:
     """Puts new tensors on that device inside the block."""
     as_place(device)
     yield

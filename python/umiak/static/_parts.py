@@ -3,16 +3,6 @@
 from __future__ import annotations
 
 from .._C import Tensor
-from ..nn import functional
-
-
-def activated(x: Tensor, act: str | None) -> Tensor:
-    """Applies the activation that is named, if one is."""
-    if act is None:
-        return x
-    if not hasattr(functional, act):
-        raise ValueError(f"umiak lacks the activation {act!r}")
-    return getattr(functional, act)(x)
 
 
 def channels_of(function: str, x: Tensor, last: bool) -> int:

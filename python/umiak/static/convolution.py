@@ -11,8 +11,9 @@ from ..nn.functional._windows import both_sides, check_image, for_each_axis
 from ..nn.functional.conv import convolve
 from ..nn.initializer import Normal
 from ..tensor._arguments import documented
+from ..tensor.math import activate
 from ..utils import unique_name
-from ._parts import activated, channels_of
+from ._parts import channels_of
 
 
 def _filter_shape(owner: str, channels: int, filters: int, groups: int | None) -> list[int]:
@@ -51,7 +52,7 @@ def _convolution(axes: int, default_format: str) -> Callable[..., Tensor]:
         weight = make_parameter(owner, shape, input.dtype, param_attr, False, initializer)
         bias = make_parameter(owner, [num_filters], input.dtype, bias_attr, True, None)
         options = (stride, padding, dilation, groups or 1, data_format)
-        return activated(convolve(axes, input, weight, bias, *options, owner), act)
+        return activate(convolve(axes, input, weight, bias, *options, owner), act)
 
     return documented(function, kind, f"`functional.{kind}` with new filters and a new bias.")
 
@@ -103,9 +104,7 @@ def _transposed(axes: int, default_format: str) -> Callable[..., Tensor]:
         weight = make_parameter(owner, shape, input.dtype, param_attr, False, None)
         bias = make_parameter(owner, [num_filters], input.dtype, bias_attr, True, None)
         options = (stride, padding, dilation, groups or 1, data_format)
-        return activated(
-            convolve(axes, input, weight, bias, *options, owner, (output_size, 0)), act
-        )
+        return activate(convolve(axes, input, weight, bias, *options, owner, (output_size, 0)), act)
 
     return documented(function, kind, f"`functional.{kind}` with new filters and a new bias.")
 

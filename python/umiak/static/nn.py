@@ -13,9 +13,8 @@ from ..framework.parameter import make_parameter
 from ..nn import functional
 from ..nn.layer.spectral import SpectralNorm
 from ..tensor._arguments import axis_index, deliver
-from ..tensor.math import add_n
+from ..tensor.math import activate, add_n
 from ..utils import unique_name
-from ._parts import activated
 from .callbacks import py_func
 from .control_flow import case, cond, switch_case
 from .convolution import conv2d, conv2d_transpose, conv3d, conv3d_transpose
@@ -102,7 +101,7 @@ def fc(
         products.append(functional.linear(ops.flatten(tensor, (first, -1)), weight))
     total = products[0] if len(products) == 1 else add_n(products)
     bias = make_parameter(owner, [size], total.dtype, bias_attr, True, None)
-    return activated(total if bias is None else total + bias, activation)
+    return activate(total if bias is None else total + bias, activation)
 
 
 def embedding(
@@ -135,7 +134,7 @@ def bilinear_tensor_product(
     shape = [size, x.shape[-1], y.shape[-1]]
     weight = make_parameter(owner, shape, x.dtype, param_attr, False, None)
     bias = make_parameter(owner, [1, size], x.dtype, bias_attr, True, None)
-    return activated(functional.bilinear(x, y, weight, bias), act)
+    return activate(functional.bilinear(x, y, weight, bias), act)
 
 
 def spectral_norm(

@@ -12,8 +12,9 @@ from ..nn.functional import norm
 from ..nn.functional._windows import is_channels_last
 from ..nn.initializer import Constant
 from ..tensor._arguments import axis_index, deliver
+from ..tensor.math import activate
 from ..utils import unique_name
-from ._parts import activated, channels_of
+from ._parts import channels_of
 
 
 def _parameter_dtype(x: Tensor) -> dtypes.dtype:
@@ -59,7 +60,7 @@ def batch_norm(
     y = norm.batch_norm(
         input, mean, variance, weight, bias, learns, momentum, epsilon, data_layout, name=owner
     )
-    return activated(y, act)
+    return activate(y, act)
 
 
 def layer_norm(
@@ -80,7 +81,7 @@ def layer_norm(
     owner = name or unique_name.generate("layer_norm")
     attrs = (param_attr if scale else False, bias_attr if shift else False)
     weight, bias = _affine(owner, input, math.prod(shape), *attrs)
-    return activated(norm.layer_norm(input, shape, weight, bias, epsilon, owner), act)
+    return activate(norm.layer_norm(input, shape, weight, bias, epsilon, owner), act)
 
 
 def group_norm(
@@ -97,7 +98,7 @@ def group_norm(
     size = channels_of("group_norm", input, is_channels_last(data_layout))
     owner = name or unique_name.generate("group_norm")
     weight, bias = _affine(owner, input, size, param_attr or False, bias_attr or False)
-    return activated(norm.group_norm(input, groups, epsilon, weight, bias, data_layout, owner), act)
+    return activate(norm.group_norm(input, groups, epsilon, weight, bias, data_layout, owner), act)
 
 
 def instance_norm(

@@ -187,6 +187,8 @@ def activate(x: Tensor, act: str | None) -> Tensor:
         return x
     from ..nn.functional import activation
 
+    if act == "leaky_relu":  # a name stands for the operator, whose default is not the function's
+        return activation.leaky_relu(x, 0.02)
     name = {"hard_sigmoid": "hardsigmoid", "hard_swish": "hardswish"}.get(act, act)
     if name not in (*activation.__all__, "sigmoid", "tanh") or name.endswith("_"):
         raise ValueError(f"umiak lacks the activation {act!r}")
