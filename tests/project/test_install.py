@@ -15,7 +15,7 @@ x = paddle.to_tensor([1.0, 2.0], stop_gradient=False)
 (x * x).sum().backward()
 print(paddle.__name__, x.grad.tolist(), paddle.nn.Linear(2, 3)(x).shape)
 """
-TRAINED = "umiak [2.0, 4.0] [3]\n"
+TRAINED = "umiak [2.0, 4.0] paddle.Size([3])\n"
 FINDS_PADDLE = "import importlib.util as u; print(u.find_spec('paddle') is not None)"
 
 
