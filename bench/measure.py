@@ -17,6 +17,7 @@ from remote import Worker, import_seconds
 from report import Report, Result, Table, fastest
 from rows import Row
 
+IMPORT_TURN_SECONDS = 0.5  # a quick import is repeated, to meet the machine at its best
 BEYOND_CACHES = 512 << 20  # bytes
 
 Entrant = tuple[Worker, str]  # a framework and one of its variants
@@ -77,4 +78,7 @@ def measure_imports(report: Report, pythons: dict[str, Path], rounds: int) -> No
     with machine.pinned(1):
         for _ in range(rounds):
             for name, python in pythons.items():
-                best[name] = min(best.get(name, math.inf), import_seconds(name, python))
+                spent = 0.0
+                while spent < IMPORT_TURN_SECONDS:
+                    seconds = import_seconds(name, python)
+                    best[name], spent = min(best.get(name, math.inf), seconds), spent + seconds

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import string
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -12,6 +11,8 @@ from ._shapes import shapes_agree
 from .linalg import misfit
 
 __all__ = ["einsum", "inner", "tensordot"]
+
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
 def einsum(equation: str, *operands: Tensor) -> Tensor:
@@ -29,8 +30,8 @@ def einsum(equation: str, *operands: Tensor) -> Tensor:
 
 
 def _contract(x: Tensor, y: Tensor, x_axes: Iterable[int], y_axes: Iterable[int]) -> Tensor:
-    x_labels = string.ascii_lowercase[: x.ndim]
-    y_labels = list(string.ascii_lowercase[x.ndim : x.ndim + y.ndim])
+    x_labels = _LETTERS[: x.ndim]
+    y_labels = list(_LETTERS[x.ndim : x.ndim + y.ndim])
     for x_axis, y_axis in zip(x_axes, y_axes):
         y_labels[y_axis] = x_labels[x_axis]
     return einsum(f"{x_labels},{''.join(y_labels)}", x, y)
