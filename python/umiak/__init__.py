@@ -2,6 +2,8 @@
 
 import typing as _typing
 
+import numpy as _numpy  # it loads a tenth slower from deep in a chain of imports
+
 from . import _namespace  # first, since it equips the modules that follow
 
 # isort: split

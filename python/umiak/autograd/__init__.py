@@ -1,12 +1,16 @@
 """Gradients, and ways to extend them."""
 
+from .. import _namespace
 from .grad_mode import enable_grad, is_grad_enabled, no_grad, set_grad_enabled
 from .gradients import as_list, backward, differentiate, grad
 from .hooks import saved_tensors_hooks
-from .matrices import Hessian, Jacobian, hessian, jacobian
-from .py_layer import PyLayer, PyLayerContext
 
-Function = PyLayer
+_namespace.defer(
+    __name__,
+    [],
+    **dict.fromkeys(["Hessian", "Jacobian", "hessian", "jacobian"], "matrices"),
+    **dict.fromkeys(["Function", "PyLayer", "PyLayerContext"], "py_layer"),
+)
 
 __all__ = [
     "Function",

@@ -191,3 +191,6 @@ class PyLayer:
 def once_differentiable(backward: Callable[..., Any]) -> Callable[..., Any]:
     """Decorates a `backward` that is not to be recorded, even by a walk that creates a graph."""
     return no_grad(backward)
+
+
+Function = PyLayer

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numbers
 import operator
-import threading
+from _thread import _local  # threading.local, without the time to import threading
 from collections.abc import Sequence
 from typing import Any, Callable
 
@@ -61,7 +61,7 @@ class Parameter(Tensor):
         return f"Parameter containing:\n{super().__repr__()}"
 
 
-class _Laziness(threading.local):
+class _Laziness(_local):
     depth = 0
 
 

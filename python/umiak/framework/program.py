@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
-import threading
 import weakref
+from _thread import _local  # threading.local, without the time to import threading
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Callable
 
@@ -200,7 +200,7 @@ def get_name(tensor: Tensor) -> str:
 _result_names = unique_name.UniqueNameGenerator()
 
 
-class _Mode(threading.local):
+class _Mode(_local):
     building: Program | None = None
     insists_on_eager = False  # so a fluid layer must not turn static mode on
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterator
 from typing import Any
 
@@ -91,9 +90,11 @@ class Protocols:
 
     def __deepcopy__(self: Any, memo: dict[int, Any]) -> Tensor:
         """The copy gets a name of its own, since optimizers key their state by names."""
+        from copy import deepcopy
+
         function, arguments, attributes = self.__reduce__()
         duplicate = memo[id(self)] = function(*arguments)
-        vars(duplicate).update(copy.deepcopy(attributes, memo))
+        vars(duplicate).update(deepcopy(attributes, memo))
         if "_name" in attributes:
             duplicate.name = unique_name.generate(f"{self.name}_deepcopy")
         return duplicate
