@@ -9,8 +9,8 @@ from typing import Any, Callable
 from .. import _C
 from .._C import Tensor, ops
 from ..autograd import as_list
-from ..autograd.py_layer import PyLayer
 from ..autograd.hooks import register_hook
+from ..autograd.py_layer import PyLayer
 from ..framework import dtypes, program
 from ..tensor._arguments import need_tensor
 from ..tensor.interop import real_tensor
