@@ -25,7 +25,7 @@ def is_archive(path: str) -> bool:
     if not tarfile.is_tarfile(path):
         return zipfile.is_zipfile(path)
     with tarfile.open(path) as tar:  # any file that starts with zeros passes for an empty tar
-        return tar.next() is not None
+        return next(iter(tar), None) is not None
 
 
 def _in_tar(tar: tarfile.TarFile) -> Iterator[_Member]:
