@@ -209,11 +209,7 @@ static bool run_tasks(attention_job *job, int64_t for_each_head, um_task *task)
     int64_t count = job->q->shape.dims[BATCH] * job->heads * for_each_head;
     int64_t work = job->queries * job->keys * (2 * job->q->shape.dims[WIDTH] + 32) / for_each_head;
     int64_t grain = um_ceil_div(TASK_WORK, work);
-    int threads = (int)um_least(um_num_threads(), um_ceil_div(count, grain));
-    if (!(job->scratch = um_scratch(threads * job->scratch_size, UM_UINT8)))
-        return false;
-    um_parallel_on(threads, count, grain, task, job);
-    return true;
+    return um_parallel_with_scratch(count, grain, task, job, &job->scratch, job->scratch_size);
 }
 
 static bool run_attend(const um_call *call)

@@ -83,11 +83,7 @@ static bool start_job(conv_job *job, const um_call *call, um_tensor *image, um_t
 static bool run_tasks(conv_job *job, int64_t count, int64_t work, um_task *task)
 {
     int64_t grain = um_ceil_div(TASK_WORK, um_most(work * (job->sweep.depthwise ? 4 : 1), 1));
-    int threads = (int)um_least(um_num_threads(), um_ceil_div(count, grain));
-    if (!(job->scratch = um_scratch(threads * job->scratch_size, UM_UINT8)))
-        return false;
-    um_parallel_on(threads, count, grain, task, job);
-    return true;
+    return um_parallel_with_scratch(count, grain, task, job, &job->scratch, job->scratch_size);
 }
 
 static void multiply(const conv_job *job, const um_window_product *product)
@@ -169,23 +165,13 @@ static bool convolve(conv_job job, const int64_t *weight_steps)
     return ok;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-    while (b) {
-        int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* The results at one remainder by the stride use the same taps, which make a plain convolution with
  * a stride of 1. Narrows the job to those along one axis. */
 static void take_phase(conv_job *job, int slide, int64_t phase, int64_t *weight_step)
 {
     const um_slide *s = &job->shape.windows.slides[slide];
     um_sweep_axis *axis = &job->sweep.axes[1 + slide];
-    int64_t divisor = common_divisor(s->stride, s->dilation), period = s->stride / divisor;
+    int64_t divisor = um_common_divisor(s->stride, s->dilation), period = s->stride / divisor;
     int64_t tap = s->kernel - 1;
     while (tap >= 0 && (phase + s->before - tap * s->dilation) % s->stride != 0)
         tap--;

@@ -64,4 +64,15 @@ static inline void *um_scratch(int64_t count, um_dtype dtype)
     return space ? um_data(space) : NULL;
 }
 
+/* As um_parallel, after pointing *scratch at `bytes` for each thread that takes part. */
+static inline bool um_parallel_with_scratch(int64_t count, int64_t grain, um_task *task, void *job,
+                                            char **scratch, int64_t bytes)
+{
+    int threads = (int)um_least(um_num_threads(), um_ceil_div(count, grain));
+    if (!(*scratch = um_scratch(threads * bytes, UM_UINT8)))
+        return false;
+    um_parallel_on(threads, count, grain, task, job);
+    return true;
+}
+
 #endif

@@ -55,8 +55,7 @@ static inline int64_t um_size_along(const um_shape *shape, int64_t axis)
 /* 0, 1, 2, ... in a shape whose dims are known. */
 static inline um_tensor *um_numbered(const um_shape *shape)
 {
-    um_tensor *count = um_integer(um_span(shape, 0, shape->rank));
-    return um_reshape(um_arange(um_integer(0), count, um_integer(1), UM_INT64), um_dims(shape));
+    return um_reshape(um_counting(um_span(shape, 0, shape->rank)), um_dims(shape));
 }
 
 /* The positions along one axis, which broadcast over the axes after it. */

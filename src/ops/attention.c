@@ -36,11 +36,6 @@ static bool infer_attend(um_call *call)
     return call->n_in <= MASK || um_check_broadcasts_to(&in[MASK]->shape, &scores);
 }
 
-static um_tensor *count_to(int64_t count)
-{
-    return um_arange(um_integer(0), um_integer(count), um_integer(1), UM_INT64);
-}
-
 static bool compose_attend(const um_call *call, um_tensor **result)
 {
     um_tensor *const *in = call->in;
@@ -51,9 +46,9 @@ static bool compose_attend(const um_call *call, um_tensor **result)
     if (call->n_in > MASK)
         scores = um_add(scores, in[MASK]);
     if (call->attr[1].integer) {
-        um_tensor *queries = um_unsqueeze(count_to(shape.dims[2]), UM_INTS(1));
-        scores = um_where(um_greater_than(count_to(shape.dims[3]), queries), um_number(-INFINITY),
-                          scores);
+        um_tensor *queries = um_unsqueeze(um_counting(shape.dims[2]), UM_INTS(1));
+        scores = um_where(um_greater_than(um_counting(shape.dims[3]), queries),
+                          um_number(-INFINITY), scores);
     }
     um_tensor *weights = um_softmax(scores, -1);
     um_mask mask = um_mask_of(call);

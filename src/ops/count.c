@@ -50,7 +50,7 @@ static bool compose_repeat_interleave(const um_call *call, um_tensor **result)
     if (repeats->numel == 1)
         return (*result = um_repeat_at(x, axis, most, true));
     um_tensor *total = um_sum(repeats, UM_NO_INTS, false);
-    um_tensor *places = um_arange(um_integer(0), total, um_integer(1), UM_INT64);
+    um_tensor *places = um_count_to(total);
     return (*result = um_gather(x, um_searchsorted(um_cumsum(repeats, 0), places, true), axis));
 }
 

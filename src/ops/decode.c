@@ -2,11 +2,6 @@
 #include "ops/ops.h"
 #include "umiak/recurrent.h"
 
-static um_tensor *counting(um_tensor *count)
-{
-    return um_arange(um_integer(0), count, um_integer(1), UM_INT64);
-}
-
 static bool infer_sequence_mask(um_call *call)
 {
     um_meta *meta = call->meta;
@@ -22,7 +17,7 @@ static bool compose_sequence_mask(const um_call *call, um_tensor **result)
     um_tensor *width = call->attr->integer >= 0 || call->in[0]->numel == 0
                            ? um_integer(call->attr->integer)
                            : um_max(lengths, UM_NO_INTS, false);
-    um_tensor *inside = um_less_than(counting(width), um_unsqueeze(lengths, UM_INTS(-1)));
+    um_tensor *inside = um_less_than(um_count_to(width), um_unsqueeze(lengths, UM_INTS(-1)));
     return (*result = um_as(inside, call->attr[1].dtype));
 }
 
@@ -65,7 +60,7 @@ static bool compose_gather_tree(const um_call *call, um_tensor **result)
         return (*result = paths);
     if (!check_parents(um_slice(parents, 0, 1, dims[0], 1), dims[2]))
         return false;
-    um_tensor *starts = um_multiply(counting(um_integer(dims[1])), um_integer(dims[2]));
+    um_tensor *starts = um_multiply(um_counting(dims[1]), um_integer(dims[2]));
     parents = um_flatten(um_add(parents, um_unsqueeze(starts, UM_INTS(1))), 1, 2);
     um_tensor *rows = um_flatten(paths, 1, 2), *beams = um_select(parents, 0, -1);
     for (int64_t t = dims[0] - 2; t >= 0; t--) {

@@ -143,7 +143,7 @@
     ROW(bitwise_xor,   2, SAME,     BITS,    a ^ b, ) \
     ROW(left_shift,    2, SAME,     BITS,    shift_left(a, b), ) \
     ROW(right_shift,   2, SAME,     BITS,    shift_right(a, b), ) \
-    ROW(gcd,           2, SAME,     BITS,    common_divisor(a, b), ) \
+    ROW(gcd,           2, SAME,     BITS,    um_common_divisor(a, b), ) \
     ROW(logb,          1, FLOATING, REAL,    logb(a), )
 // clang-format on
 

@@ -53,6 +53,17 @@ static inline um_tensor *um_as(um_tensor *x, um_dtype dtype)
     return x && x->dtype != dtype ? um_cast(x, dtype) : x;
 }
 
+/* 0, 1, ... up to a count, in int64. */
+static inline um_tensor *um_count_to(um_tensor *count)
+{
+    return um_arange(um_integer(0), count, um_integer(1), UM_INT64);
+}
+
+static inline um_tensor *um_counting(int64_t count)
+{
+    return um_count_to(um_integer(count));
+}
+
 /* The derivative of a complex op enters its gradient conjugated. */
 static inline um_tensor *um_conj_if_complex(um_tensor *x)
 {

@@ -95,9 +95,8 @@ static bool infer_cross_entropy(um_call *call)
 
 static um_tensor *one_hot(um_tensor *labels, const um_tensor *logits)
 {
-    um_tensor *count = um_integer(logits->shape.dims[logits->shape.rank - 1]);
-    return um_equal(um_unsqueeze(labels, UM_INTS(-1)),
-                    um_arange(um_integer(0), count, um_integer(1), UM_INT64));
+    int64_t classes = logits->shape.dims[logits->shape.rank - 1];
+    return um_equal(um_unsqueeze(labels, UM_INTS(-1)), um_counting(classes));
 }
 
 static bool compose_cross_entropy(const um_call *call, um_tensor **result)

@@ -16,11 +16,6 @@ typedef struct {
     um_tensor *weight, *bias, *projection, *hidden, *memory;
 } direction;
 
-static um_tensor *counting(int64_t count)
-{
-    return um_arange(um_integer(0), um_integer(count), um_integer(1), UM_INT64);
-}
-
 static bool find_sequences(const um_call *call, unrolling *u)
 {
     const um_tensor *x = call->in[UM_RNN_X];
@@ -31,7 +26,7 @@ static bool find_sequences(const um_call *call, unrolling *u)
         u->first = um_slice(offsets, 0, 0, -1, 1);
         span = um_subtract(um_slice(offsets, 0, 1, level.count, 1), u->first);
     } else {
-        u->first = um_multiply(counting(u->size.batch), um_integer(u->size.batch_stride));
+        u->first = um_multiply(um_counting(u->size.batch), um_integer(u->size.batch_stride));
         span = um_full(UM_INTS(u->size.batch), um_integer(u->size.steps), UM_INT64);
     }
     u->length = um_minimum(um_detach(call->in[UM_RNN_LENGTHS]), span);
@@ -80,7 +75,7 @@ static void step(const um_rnn_sizes *size, direction *d, um_tensor *x, um_tensor
 static um_tensor *unroll(const unrolling *u, int way, direction *d)
 {
     const um_rnn_sizes *size = &u->size;
-    um_tensor *time = um_unsqueeze(counting(u->steps), UM_INTS(1));
+    um_tensor *time = um_unsqueeze(um_counting(u->steps), UM_INTS(1));
     um_tensor *live = um_less_than(time, u->length);
     if (size->reverse != way)
         time = um_subtract(um_subtract(u->length, um_integer(1)), time);

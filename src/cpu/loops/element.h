@@ -137,16 +137,6 @@ UM_INLINE int64_t integer_power(int64_t base, int64_t exponent)
     return power;
 }
 
-UM_INLINE int64_t common_divisor(int64_t a, int64_t b)
-{
-    while (b != 0) {
-        int64_t rest = b == -1 ? 0 : a % b;
-        a = b;
-        b = rest;
-    }
-    return a < 0 ? -a : a;
-}
-
 UM_INLINE int64_t shift_left(int64_t a, int64_t count)
 {
     return (uint64_t)count < 64 ? (int64_t)((uint64_t)a << count) : 0;
