@@ -1,5 +1,6 @@
 """`paddle.fluid`, as it last behaved. It only adapts arguments to the rest of umiak."""
 
+from .. import _namespace
 from ..base import (
     CPUPlace,
     CUDAPlace,
@@ -20,6 +21,42 @@ from ..base import (
     unique_name,
 )
 from ..framework.program import legacy_data as data
-from . import core, dygraph, framework, layers
+from . import core, framework
 from .core import LoDTensor
 from .framework import in_dygraph_mode, program_guard
+
+_namespace.defer(
+    __name__,
+    [
+        "average",
+        "backward",
+        "clip",
+        "compiler",
+        "contrib",
+        "data_feeder",
+        "dygraph",
+        "executor",
+        "initializer",
+        "input",
+        "io",
+        "layer_helper",
+        "layers",
+        "metrics",
+        "nets",
+        "optimizer",
+        "profiler",
+        "reader",
+        "regularizer",
+    ],
+    DataFeeder="data_feeder",
+    disable_dygraph="dygraph",
+    disable_imperative="dygraph",
+    embedding="input",
+    enable_dygraph="dygraph",
+    enable_imperative="dygraph",
+    load="io",
+    load_dygraph="dygraph",
+    one_hot="input",
+    save="io",
+    save_dygraph="dygraph",
+)

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .. import tensor
-from .._C import Tensor
-from ..framework.dtypes import DTypeLike
-from ..framework.program import assume_static, legacy_data
-from ..static.nn import cond, sequence_first_step, sequence_last_step, sequence_pool
-from ..tensor._arguments import Axes, Integer, Operand, Shape, deliver
+from ... import tensor
+from ..._C import Tensor
+from ...framework.dtypes import DTypeLike
+from ...framework.program import assume_static, legacy_data
+from ...static.nn import cond, sequence_first_step, sequence_last_step, sequence_pool
+from ...tensor._arguments import Axes, Integer, Operand, Shape, deliver
 
 __all__ = [
     "concat",

@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 
-from ..device import PlaceLike, as_place
-from ..framework.program import building, mode
+from ...device import PlaceLike, as_place
+from ...framework.program import building, mode
 
 
 @contextlib.contextmanager

@@ -1,0 +1,3 @@
+"""`fluid.dygraph`: eager mode, as 1.x had it."""
+
+from .base import guard
