@@ -1,8 +1,4 @@
-"""Ragged batches: rows that a LoD cuts into sequences, with no padding.
-
-Ops that keep rows pass the LoD on, and `static.nn.sequence_pool` folds each sequence into one row.
-A batch made from real data is real in static mode too, so it can be fed.
-"""
+"""Ragged batches from rows and lengths, or from sequences."""
 
 from __future__ import annotations
 
@@ -12,13 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ._C import Tensor, ops
-from .framework import dtypes
-from .framework.dtypes import DTypeLike
-from .framework.program import building
-from .tensor.interop import real_tensor
-
-__all__ = ["from_lengths", "from_offsets", "from_sequences"]
+from .._C import Tensor, ops
+from ..framework import dtypes
+from ..framework.dtypes import DTypeLike
+from ..framework.program import building
+from ..tensor.interop import real_tensor
 
 
 def _as_level(level: Any) -> Tensor:
