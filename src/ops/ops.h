@@ -24,6 +24,19 @@ bool um_check_vector(const um_tensor *tensor, int64_t length, const char *role);
 /* Refuses a complex tensor. */
 bool um_check_ordered(const um_tensor *tensor);
 
+/* Refuses a real tensor without a LoD, and says how to attach one. A symbolic tensor passes, since
+ * a program may declare no LoD and be fed one. */
+bool um_check_ragged(const um_tensor *x, const char *role);
+
+/* Refuses x unless its innermost level cuts its rows as that of `like` does. Both must be ragged.
+ */
+bool um_check_same_sequences(const um_tensor *x, const char *role, const um_tensor *like,
+                             const char *like_role);
+
+/* One level of a LoD as an int64 vector of offsets, of unknown length if the level is unknown or
+ * NULL. x->is.lod is the innermost level of x, and ->outer the next. */
+um_tensor *um_offsets_of(const um_lod *level);
+
 /* For a gradient op that gives all inputs' gradients at once: applies it on a node's first call,
  * and returns its output number `input`. The op has at most UM_MAX_JOINT outputs. */
 um_tensor *um_joint_gradient(const um_vjp *v, int input, const um_op *op, um_tensor *const *inputs,

@@ -1,5 +1,33 @@
-/* Giving a tensor a LoD. */
+/* Giving a tensor a LoD, checking one and reading one. */
 #include "ops/ops.h"
+
+bool um_check_ragged(const um_tensor *x, const char *role)
+{
+    return x->is.lod || um_is_symbolic(x) ||
+           um_invalid("%s of shape %s is not ragged: it has no LoD. Attach one with " UM_LOD_MAKERS,
+                      role, UM_SHAPE_TEXT(x->shape));
+}
+
+bool um_check_same_sequences(const um_tensor *x, const char *role, const um_tensor *like,
+                             const char *like_role)
+{
+    if (!um_check_ragged(x, role) || !um_check_ragged(like, like_role))
+        return false;
+    const um_lod *own = x->is.lod, *other = like->is.lod;
+    if (um_is_symbolic(x) || um_is_symbolic(like) || um_levels_equal(own, other))
+        return true;
+    return um_invalid("the innermost level of the LoD of %s has the offsets %s, but that of %s has "
+                      "%s. Attach the same LoD to both with " UM_LOD_MAKERS,
+                      role, UM_INTS_TEXT(um_lod_level(own)), like_role,
+                      UM_INTS_TEXT(um_lod_level(other)));
+}
+
+um_tensor *um_offsets_of(const um_lod *level)
+{
+    if (!level || level->count == UM_UNKNOWN)
+        return um_framed(um_tensor_symbolic(&(um_meta){UM_INT64, .shape = {1, {UM_UNKNOWN}}}));
+    return um_from_data(UM_INT64, UM_INTS(level->count + 1), level->offsets);
+}
 
 static bool read_lod(const um_call *call, const um_lod **lod)
 {

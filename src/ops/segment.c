@@ -174,15 +174,12 @@ um_tensor *um_segment_pool(um_tensor *x, um_tensor *ids, um_pool pool)
     return um_apply_one(&um_op_segment_pool, UM_TENSORS(x, ids), UM_ATTRS({.integer = pool}));
 }
 
-/* A program may declare no LoD and be fed one. */
 static bool infer_sequence_pool(um_call *call)
 {
     const um_lod *lod = call->in[0]->is.lod;
-    if (!check_pool(call) || !um_check_rank(call->in[0], 1, UM_MAX_RANK, "the input"))
+    if (!check_pool(call) || !um_check_rank(call->in[0], 1, UM_MAX_RANK, "the input") ||
+        !um_check_ragged(call->in[0], "the input"))
         return false;
-    if (!lod && !call->symbolic)
-        return um_invalid("the input of shape %s is not ragged: it has no LoD",
-                          UM_SHAPE_TEXT(call->in[0]->shape));
     um_infer_same(call);
     call->meta->shape.dims[0] = lod ? lod->count : UM_UNKNOWN;
     call->meta->lod = lod ? lod->outer : NULL;
@@ -191,8 +188,7 @@ static bool infer_sequence_pool(um_call *call)
 
 static bool compose_sequence_pool(const um_call *call, um_tensor **result)
 {
-    um_ints level = um_lod_level(call->in[0]->is.lod);
-    um_tensor *offsets = um_from_data(UM_INT64, UM_INTS(level.count), level.at);
+    um_tensor *offsets = um_offsets_of(call->in[0]->is.lod);
     *result = pool_segments(call->in[0], offsets, call->attr[0].integer, call->attr[1].real, true);
     return (*result = um_with_lod(*result, call->meta->lod));
 }

@@ -1,5 +1,7 @@
 #include "tensor/lod.h"
 
+#include <string.h>
+
 #include "base/error.h"
 #include "base/memory.h"
 #include "tensor/shape.h"
@@ -39,6 +41,12 @@ bool um_check_offsets(um_ints offsets, int64_t total)
                       offsets.at[offsets.count - 1], total, UM_INTS_TEXT(offsets));
 }
 
+bool um_levels_equal(const um_lod *a, const um_lod *b)
+{
+    return a == b || (a->count == b->count &&
+                      !memcmp(a->offsets, b->offsets, (size_t)(a->count + 1) * sizeof(int64_t)));
+}
+
 static bool add_level(const um_lod **lod, um_ints given, bool lengths, int64_t total)
 {
     if (!lengths && !um_check_offsets(given, total))
@@ -74,9 +82,14 @@ bool um_lod_new(const um_lod **lod, const um_ints *levels, int count, bool lengt
 {
     *lod = NULL;
     bool ok = check_depth(count);
-    for (int i = 0; ok && i < count; i++)
-        ok = add_level(lod, levels[i], lengths,
-                       i + 1 < count ? levels[i + 1].count - !lengths : rows);
+    for (int i = 0; ok && i < count; i++) {
+        bool innermost = i + 1 == count;
+        ok = add_level(lod, levels[i], lengths, innermost ? rows : levels[i + 1].count - !lengths);
+        if (!ok && um_error_status() == UM_INVALID_ARGUMENT)
+            um_error_append(". Level %d of the LoD must cover exactly %s: attach one that does "
+                            "with " UM_LOD_MAKERS,
+                            i, innermost ? "the tensor's rows" : "the sequences of the next level");
+    }
     return finish(lod, ok);
 }
 

@@ -25,6 +25,13 @@ static inline um_ints um_lod_level(const um_lod *lod)
     return (um_ints){lod->offsets, lod->count + 1};
 }
 
+/* Whether two known levels have the same offsets, whatever their outer levels are. */
+bool um_levels_equal(const um_lod *a, const um_lod *b);
+
+/* For the end of an error: what attaches a LoD. */
+#define UM_LOD_MAKERS \
+    "umiak.ragged.from_lengths(rows, lengths) or fluid.create_lod_tensor (um_ragged in C)"
+
 /* Checks that offsets start at 0, never decrease and end at `total` (if that is known). */
 bool um_check_offsets(um_ints offsets, int64_t total);
 
