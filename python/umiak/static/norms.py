@@ -11,6 +11,7 @@ from ..framework.parameter import ParamAttr, make_parameter
 from ..nn.functional import norm
 from ..nn.functional._windows import is_channels_last
 from ..nn.initializer import Constant
+from ..nn.layer.spectral import SpectralNorm
 from ..tensor._arguments import axis_index, deliver
 from ..tensor.math import activate
 from ..utils import unique_name
@@ -132,3 +133,10 @@ def prelu(
     owner = name or unique_name.generate("prelu")
     slope = make_parameter(owner, shape, x.dtype, param_attr, False, Constant(0.25))
     return deliver(ops.where(x > 0, x, x * ops.reshape(slope, broadcast)), owner)
+
+
+def spectral_norm(
+    weight: Tensor, dim: int = 0, power_iters: int = 1, eps: float = 1e-12, name: str | None = None
+) -> Tensor:
+    """The weight over its largest singular value, as `nn.SpectralNorm` estimates that."""
+    return deliver(SpectralNorm(weight.shape, dim, power_iters, eps, weight.dtype)(weight), name)
