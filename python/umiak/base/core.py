@@ -11,6 +11,7 @@ __all__ = [
     "CustomPlace",
     "DataType",
     "DenseTensor",
+    "EOFException",
     "LoDTensor",
     "Scope",
     "VarDesc",
@@ -21,6 +22,10 @@ __all__ = [
 
 DataType = dtype
 DenseTensor = LoDTensor = Tensor
+
+
+class EOFException(Exception):
+    """Raised by a run whose reader has no more batches."""
 
 
 class VarDesc:

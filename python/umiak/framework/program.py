@@ -119,6 +119,7 @@ class Program:
         self._block = Block(self)
         self._original: Program | None = None
         self._random_seed = 0
+        self._feeders: list[Callable[[], Mapping[str, Any]]] = []  # readers that feed each run
         _by_address[_C.program_address(self._handle)] = self
 
     def global_block(self) -> Block:
@@ -158,6 +159,7 @@ class Program:
         """A copy that grows on its own. With `for_test` it has no optimizer steps."""
         clone = Program(_C.program_clone(self._handle, for_test))
         clone._original, clone._random_seed = self, self._random_seed
+        clone._feeders += self._feeders
         clone._block.vars.update(self._block.vars)
         return clone
 

@@ -12,18 +12,23 @@ from .optimizer import Clip, Decay, Optimizer, Options, Parameters, Rate, Step
 from .state import Slot
 
 
-def _next_moments(step: Step, mean: Tensor, square: Tensor) -> tuple[Tensor, Tensor]:
+def next_moments(step: Step, mean: Tensor, square: Tensor) -> tuple[Tensor, Tensor]:
+    """The moving averages of the gradient and of its square."""
     grad, options = step.grad, step.options
     return blend(mean, grad, options["beta1"]), blend(square, ops.square(grad), options["beta2"])
+
+
+def trust_ratio(weight: Tensor, move: Tensor) -> Tensor:
+    """The norm of the weight over that of the move, or 1 if either is zero."""
+    size, stride = ops.squared_norm(weight), ops.squared_norm(move)
+    return ops.where((size > 0) & (stride > 0), ops.sqrt(size / stride), 1)
 
 
 def _number(power: Tensor) -> Tensor:
     return ops.reshape(power, [])
 
 
-class Adamax(Optimizer):
-    """Adam with a decaying maximum in place of the second moment (Kingma and Ba, 2015)."""
-
+class _WithBetas(Optimizer):
     def __init__(
         self,
         learning_rate: Rate = 0.001,
@@ -37,6 +42,10 @@ class Adamax(Optimizer):
     ) -> None:
         options: Options = {"beta1": beta1, "beta2": beta2, "epsilon": epsilon}
         super().__init__(learning_rate, parameters, weight_decay, grad_clip, name, **options)
+
+
+class Adamax(_WithBetas):
+    """Adam with a decaying maximum in place of the second moment (Kingma and Ba, 2015)."""
 
     def _slots(self, parameter: Tensor, options: Options) -> Sequence[Slot]:
         return [
@@ -90,14 +99,13 @@ class Lamb(Optimizer):
 
     def _compute(self, step: Step) -> Sequence[Tensor]:
         (mean, square, power1, power2), options = step.state, step.options
-        mean, square = _next_moments(step, mean, square)
+        mean, square = next_moments(step, mean, square)
         excludes = options["exclude_from_weight_decay_fn"]
         decay = 0 if excludes and excludes(step.parameter) else options["lamb_weight_decay"]
         spread = ops.sqrt(square / (1 - _number(power2))) + options["epsilon"]
         move, rate = mean / (1 - _number(power1)) / spread + step.weight * decay, step.rate
         if decay > 0 or options["always_adapt"]:
-            size, stride = ops.squared_norm(step.weight), ops.squared_norm(move)
-            rate = ops.where((size > 0) & (stride > 0), ops.sqrt(size / stride), 1) * rate
+            rate = trust_ratio(step.weight, move) * rate
         return move * rate, mean, square, power1 * options["beta1"], power2 * options["beta2"]
 
 
@@ -130,7 +138,7 @@ class NAdam(Optimizer):
 
     def _compute(self, step: Step) -> Sequence[Tensor]:
         (fading, power2, product, mean, square), options = step.state, step.options
-        mean, square = _next_moments(step, mean, square)
+        mean, square = next_moments(step, mean, square)
         fading, power2 = fading * 0.96, power2 * options["beta2"]
         now, then = (
             (1 - 0.5 * base ** options["momentum_decay"]) * options["beta1"]
@@ -142,22 +150,8 @@ class NAdam(Optimizer):
         return ahead / spread * step.rate, fading, power2, product, mean, square
 
 
-class RAdam(Optimizer):
+class RAdam(_WithBetas):
     """Adam that ignores the second moment until it can be trusted (Liu and others, 2020)."""
-
-    def __init__(
-        self,
-        learning_rate: Rate = 0.001,
-        beta1: float = 0.9,
-        beta2: float = 0.999,
-        epsilon: float = 1e-08,
-        parameters: Parameters = None,
-        weight_decay: Decay = None,
-        grad_clip: Clip = None,
-        name: str | None = None,
-    ) -> None:
-        options: Options = {"beta1": beta1, "beta2": beta2, "epsilon": epsilon}
-        super().__init__(learning_rate, parameters, weight_decay, grad_clip, name, **options)
 
     def _slots(self, parameter: Tensor, options: Options) -> Sequence[Slot]:
         products = [Slot(role, 1) for role in ("beta1_pow", "beta2_pow", "rho")]
@@ -165,7 +159,7 @@ class RAdam(Optimizer):
 
     def _compute(self, step: Step) -> Sequence[Tensor]:
         (power1, power2, lag, mean, square), options = step.state, step.options
-        mean, square = _next_moments(step, mean, square)
+        mean, square = next_moments(step, mean, square)
         beta2 = options["beta2"]
         power1, power2 = power1 * options["beta1"], power2 * beta2
         lag = (lag * (beta2 - power2) + power2) / (1 - power2)  # t * beta2^t / (1 - beta2^t)

@@ -7,6 +7,8 @@ import numbers
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Callable, NamedTuple, Optional, Union
 
+import numpy as np
+
 from .._C import Tensor, ops
 from ..autograd import no_grad
 from ..framework import dtypes, program
@@ -75,6 +77,8 @@ class Optimizer:
     own. A group's "learning_rate" is a factor. `grad_clip` takes and returns a list of (parameter,
     gradient). With `multi_precision`, half parameters are trained in a float32 copy.
     """
+
+    _rate_shape: Sequence[int] = ()
 
     def __init__(
         self,
@@ -180,7 +184,7 @@ class Optimizer:
             if state is None:
                 state = states[parameter] = self._new_state(parameter)
             decay, regularizer = 0.0, getattr(parameter, "regularizer", None) or shared
-            if type(regularizer) is L2Decay:
+            if regularizer and type(regularizer).__call__ is L2Decay.__call__:
                 decay = regularizer.coeff
             elif regularizer is not None:
                 grad = grad + regularizer(state.trained, grad, None)
@@ -243,7 +247,7 @@ class Optimizer:
         is_wide = any(parameter.dtype is dtypes.float64 for parameter, _ in pairs)
         dtype = dtypes.float64 if is_wide else dtypes.float32
         name = unique_name.generate("learning_rate")
-        rate = create_state(name, [], dtype, Constant(self.get_lr()))
+        rate = create_state(name, self._rate_shape, dtype, Constant(self.get_lr()))
         if isinstance(self._learning_rate, LRScheduler):
             ops.store_state(rate, self._learning_rate._live_rate())
             vars(program.default_main_program())["lr_scheduler"] = self._learning_rate
@@ -291,7 +295,7 @@ class Optimizer:
             raise RuntimeError("set_lr cannot be used while a scheduler gives the learning rate")
         self._learning_rate = rate
         for variable in self._rate_variables:
-            variable.set_value(real_tensor(rate, variable.dtype))
+            variable.set_value(real_tensor(np.full(variable.shape, rate), variable.dtype))
 
     def set_lr_scheduler(self, scheduler: LRScheduler) -> None:
         """Takes the learning rate from a scheduler from now on."""

@@ -25,7 +25,9 @@ class Slot(NamedTuple):
     dtype: dtypes.dtype | None = None
 
 
-class _CopyOf(Initializer):
+class CopyOf(Initializer):
+    """Starts a tensor from the values of another."""
+
     def __init__(self, source: Tensor) -> None:
         self._source = source
 
@@ -49,7 +51,7 @@ class State:
         trained, shape = parameter, parameter.shape
         wide = dtypes.float64 if parameter.dtype is dtypes.float64 else dtypes.float32
         if multi_precision and parameter.dtype in (dtypes.float16, dtypes.bfloat16):
-            trained = _create(f"{parameter.name}_fp32_master", shape, wide, _CopyOf(parameter))
+            trained = _create(f"{parameter.name}_fp32_master", shape, wide, CopyOf(parameter))
         self.trained = trained
         self.accumulators = [
             _create(

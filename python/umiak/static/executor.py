@@ -13,7 +13,7 @@ from .. import _C
 from .._C import Tensor
 from ..autograd import as_list
 from ..device import PlaceLike, as_place
-from ..framework.program import Block, Program, default_main_program
+from ..framework.program import Block, Program, building, default_main_program
 from ..tensor.interop import real_tensor
 from .compiler import CompiledProgram
 
@@ -92,6 +92,24 @@ def _as_feed(variable: Tensor, value: Any) -> Tensor:
     return value
 
 
+def _joined(shares: Sequence[Mapping[str, Any]]) -> Mapping[str, Any]:
+    """One batch from a feed for each place: the threads share its work instead."""
+    if not shares or not all(isinstance(s, Mapping) and set(s) == set(shares[0]) for s in shares):
+        raise TypeError("a list to feed must hold a dict for each place, all with the same names")
+    if len(shares) == 1:
+        return shares[0]
+    return {name: _one_after_another([share[name] for share in shares]) for name in shares[0]}
+
+
+def _one_after_another(batches: Sequence[Any]) -> Tensor:
+    tensors = [batch if isinstance(batch, Tensor) else real_tensor(batch) for batch in batches]
+    levels = zip(*(tensor.recursive_sequence_lengths() for tensor in tensors))
+    with building(None):
+        rows = _C.ops.concat(*tensors, 0)
+        rows.set_recursive_sequence_lengths([sum(level, []) for level in levels])
+    return rows
+
+
 def _fetches(block: Block, fetch_list: Any) -> Iterator[Tensor]:
     for item in as_list(fetch_list):
         if isinstance(item, (list, tuple)):
@@ -132,10 +150,11 @@ class Executor:
         program = program._program if isinstance(program, CompiledProgram) else program
         if not isinstance(program, Program):
             raise TypeError(f"a Program is needed, not {type(program).__name__}")
-        if isinstance(feed, (list, tuple)) and len(feed) == 1:  # a dict for each place
-            feed = feed[0]
+        feed = _joined(feed) if isinstance(feed, (list, tuple)) else feed
         if feed is not None and not isinstance(feed, Mapping):
-            raise TypeError(f"feed must be a dict or a list of one, not {type(feed).__name__}")
+            raise TypeError(f"feed must be a dict or a list of dicts, not {type(feed).__name__}")
+        for feeder in program._feeders:
+            feed = {**feeder(), **(feed or {})}
         block, feeds = program.global_block(), _C.scope_new()
         for name, value in (feed or {}).items():
             if block.has_var(name):

@@ -1,3 +1,7 @@
 """`fluid.dygraph`: eager mode, as 1.x had it."""
 
-from .base import guard
+from ...distributed.parallel import DataParallel, ParallelEnv
+from ...nn.layer.container import LayerList, ParameterList, Sequential
+from ...nn.layer.layers import Layer
+from .base import *
+from .learning_rate_scheduler import *
