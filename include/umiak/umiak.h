@@ -19,6 +19,7 @@
 #include "umiak/paddle.h"
 #include "umiak/program.h"
 #include "umiak/random.h"
+#include "umiak/records.h"
 #include "umiak/recurrent.h"
 #include "umiak/runtime.h"
 #include "umiak/spatial.h"

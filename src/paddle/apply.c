@@ -1,6 +1,7 @@
 /* Reads an operator's slots and attributes as its row in the table says. */
 #include <string.h>
 
+#include "paddle/desc.h"
 #include "paddle/table.h"
 
 /* Attributes that change no result. */
@@ -9,12 +10,6 @@ static const char *const hints[] = {
     "op_role",    "op_role_var",     "op_device", "op_namescope",  "op_callstack",
     "force_cpu",  "with_quant_attr", "is_test",   "in_dtype",      NULL,
 };
-
-int um_paddle_var_type(um_dtype dtype)
-{
-    static const int numbers[UM_DTYPE_COUNT] = {0, 20, 21, 1, 2, 3, 4, 22, 5, 6, 23, 24};
-    return (unsigned)dtype < UM_DTYPE_COUNT ? numbers[dtype] : -1;
-}
 
 const char *um_paddle_type_at(int index)
 {
@@ -35,16 +30,6 @@ static int place_in(const char *const *words, const char *word)
         if (same(words[i], word))
             return i;
     return -1;
-}
-
-static bool to_dtype(int64_t var_type, um_attr *attr)
-{
-    for (int dtype = 0; dtype < UM_DTYPE_COUNT; dtype++) {
-        attr->dtype = (um_dtype)dtype;
-        if (um_paddle_var_type(attr->dtype) == var_type)
-            return true;
-    }
-    return um_invalid("the VarType %" PRId64 " is not a dtype", var_type);
 }
 
 static bool convert(const um_paddle_source *source, const um_paddle_attr *given, um_attr *attr)
@@ -80,7 +65,7 @@ static bool read_attrs(const um_paddle_op *op, um_paddle_operands *operands)
     }
     for (int k = 0; k < UM_MAX_ATTRS; k++)
         if (sources[k].kind == UM_ATTR_DTYPE &&
-            !to_dtype(operands->attr[k].integer, &operands->attr[k]))
+            !um_paddle_dtype(operands->attr[k].integer, &operands->attr[k].dtype))
             return false;
     return true;
 }

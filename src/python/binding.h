@@ -94,7 +94,8 @@ PyObject *get_item(PyObject *self, PyObject *index);
 int set_item(PyObject *self, PyObject *index, PyObject *value);
 
 extern const PyType_Slot operator_slots[];
-extern PyMethodDef program_functions[], control_functions[], autograd_functions[];
+extern PyMethodDef program_functions[], control_functions[], autograd_functions[],
+    record_functions[];
 
 int convert_program(PyObject *capsule, void *program);
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 import os
 import pickle
 import types
@@ -13,12 +12,13 @@ from typing import Any, BinaryIO, Union
 
 import numpy as np
 
+from .. import _C
 from .._C import Size, Tensor, ops
 from ..nn.layer.layers import Layer
 from ..tensor._members import ElementCount
 from ..tensor.interop import real_tensor
-from ..utils.atomic import replacing
-from . import dtypes, unpickle
+from ..utils.atomic import Replacement, replacing
+from . import dtypes, records, unpickle
 from .program import Program, building, in_dynamic_mode
 
 Place = Union[str, "os.PathLike[str]", BinaryIO]
@@ -134,11 +134,21 @@ def prepare_folder(path: Any) -> str:
 
 def save_together(objects: Mapping[str, Any], protocol: int, with_names: bool) -> None:
     """Saves each object to its path. None replaces an older file until all are written."""
-    with contextlib.ExitStack() as files:
+    with Replacement() as replacement:
         for path, obj in objects.items():
-            file = files.enter_context(replacing(prepare_folder(path)))
-            dump(obj, file, protocol, with_names)
-            file.flush()  # so that a full disk is met here
+            with replacement.open(prepare_folder(path)) as file:
+                dump(obj, file, protocol, with_names)
+
+
+def _save_record(obj: Any, path: Any) -> None:
+    if not isinstance(obj, Tensor):
+        raise NotImplementedError(f"use_binary_format saves one Tensor, not a {type(obj).__name__}")
+    record = _C.record_bytes(value_of(obj))
+    if hasattr(path, "write"):
+        path.write(record)
+        return
+    with replacing(prepare_folder(path)) as file:
+        file.write(record)
 
 
 def _check_options(options: Mapping[str, Any], known: set[str], lacking: set[str]) -> None:
@@ -146,17 +156,20 @@ def _check_options(options: Mapping[str, Any], known: set[str], lacking: set[str
         if key not in known | lacking:
             raise ValueError(f"'{key}' is not one of the options {sorted(known | lacking)}")
         if key in lacking and value:
-            raise NotImplementedError(f"umiak lacks the option '{key}'; it has pickles only")
+            raise NotImplementedError(f"umiak lacks the option '{key}'")
 
 
 def save(obj: Any, path: Place, protocol: int = 4, **configs: Any) -> None:
     """Saves a state dict, a tensor, or dicts, lists and tuples of them, to a path or a buffer.
 
     The file appears whole or not at all: if saving fails, an older file is left as it was.
+    With `use_binary_format`, one tensor is saved as a record, which keeps its LoD or sparse rows.
     """
-    _check_options(configs, {"pickle_protocol"}, {"use_binary_format", "safetensors"})
+    _check_options(configs, {"pickle_protocol", "use_binary_format"}, {"safetensors"})
     protocol = configs.get("pickle_protocol") or protocol
-    if hasattr(path, "write"):
+    if configs.get("use_binary_format"):
+        _save_record(obj, path)
+    elif hasattr(path, "write"):
         dump(obj, path, protocol, in_dynamic_mode())  # type: ignore[arg-type]
     else:
         save_together({prepare_folder(path): obj}, protocol, in_dynamic_mode())
@@ -228,7 +241,18 @@ class _Restorer:
         return self._done[id(value)][1]
 
 
+def _is_record(file: BinaryIO) -> bool:
+    if not (hasattr(file, "seekable") and file.seekable()):
+        return False
+    place, start = file.tell(), file.read(len(records.FIRST_BYTES))
+    file.seek(place)
+    return start == records.FIRST_BYTES
+
+
 def _read(file: BinaryIO, return_numpy: bool, keep_name_table: bool) -> Any:
+    if _is_record(file):
+        tensor = records.decode_one(file.read(), "a tensor record")
+        return tensor.numpy() if return_numpy else tensor
     obj, names = unpickle.read(file), None
     if isinstance(obj, dict):
         if _PIECES in obj:

@@ -25,7 +25,7 @@ from .compiler import (
 )
 from .executor import Executor, Scope, global_scope, scope_guard
 from .input import InputSpec
-from .io import load, load_program_state, save, set_program_state
+from .io import *
 from .metrics import auc
 from .variables import create_global_var
 from .weight_norm import WeightNormParamAttr

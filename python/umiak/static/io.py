@@ -9,44 +9,64 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .._C import Tensor, ops
-from ..framework import io
+from ..framework import io, records
 from ..framework.program import Program, building
 from ..tensor.interop import real_tensor
-from .executor import Executor, Scope, global_scope
+from .executor import Executor, Scope
+from .persistables import (
+    by_name,
+    declarations,
+    deserialize_persistables,
+    get_program_persistable_vars,
+    is_parameter,
+    is_persistable,
+    load_from_file,
+    load_vars,
+    save_to_file,
+    save_vars,
+    store,
+    values_of,
+)
+
+__all__ = [
+    "deserialize_persistables",
+    "get_program_persistable_vars",
+    "is_parameter",
+    "is_persistable",
+    "load",
+    "load_from_file",
+    "load_program_state",
+    "load_vars",
+    "save",
+    "save_to_file",
+    "save_vars",
+    "set_program_state",
+]
 
 _FILES = {"param": ".pdparams", "opt": ".pdopt"}
 
 
 def _variables(program: Program, mode: str) -> dict[str, Tensor]:
-    if not isinstance(program, Program):
-        raise TypeError(f"a Program is needed, not {type(program).__name__}")
     if mode not in ("all", *_FILES):
         raise ValueError(f"the mode is 'param', 'opt' or 'all', not {mode!r}")
     return {
         variable.name: variable
-        for variable in program.list_vars()
-        if variable.persistable
-        and mode in ("all", "param" if getattr(variable, "is_parameter", False) else "opt")
+        for variable in get_program_persistable_vars(program)
+        if mode in ("all", "param" if is_parameter(variable) else "opt")
     }
 
 
 def state_of(program: Program, mode: str, scope: Scope | None = None) -> dict[str, Tensor]:
     """What `Program.state_dict` gives."""
-    state = {}
-    for name in _variables(program, mode):
-        found = (scope or global_scope()).find_var(name)
-        if found is None:
-            raise ValueError(f"'{name}' has no value in the scope; run the startup program")
-        state[name] = found.get_tensor()
-    return state
+    return values_of(_variables(program, mode), scope)
 
 
-def _assign(variables: Mapping[str, Tensor], state: Mapping[str, Any], scope: Scope) -> None:
+def _assign(variables: Mapping[str, Tensor], state: Mapping[str, Any], scope: Scope | None) -> None:
     """Sets each variable that `state` names. Nothing changes unless all of them fit."""
     values = {}
     for name in variables.keys() & state.keys():
         variable, value = variables[name], state[name]
-        value = io.value_of(value) if isinstance(value, Tensor) else real_tensor(value)
+        value = real_tensor(io.value_of(value).numpy() if isinstance(value, Tensor) else value)
         if value.size == variable.size == 1:  # one number had the shape [1] before Paddle 2.5
             with building(None):
                 value = ops.reshape(value, variable.shape)
@@ -55,8 +75,7 @@ def _assign(variables: Mapping[str, Tensor], state: Mapping[str, Any], scope: Sc
                 f"'{name}' is {variable.dtype} {variable.shape}, not {value.dtype} {value.shape}"
             )
         values[name] = value
-    for name, value in values.items():
-        scope.var(name).get_tensor().set(value)
+    store(values, scope)
 
 
 def restore(program: Program, state_dict: Mapping[str, Any], scope: Scope | None = None) -> None:
@@ -64,7 +83,7 @@ def restore(program: Program, state_dict: Mapping[str, Any], scope: Scope | None
     names = state_dict.get(io.NAME_TABLE, {})
     state = {names.get(key, key): x for key, x in state_dict.items() if key != io.NAME_TABLE}
     variables = _variables(program, "all")
-    _assign(variables, state, scope or global_scope())
+    _assign(variables, state, scope)
     if unused := [name for name in state if name not in variables]:
         warnings.warn(f"the program has no use for {unused}", stacklevel=3)
 
@@ -86,33 +105,76 @@ def save(program: Program, model_path: str, protocol: int = 4, **configs: Any) -
     io.save_together(states, protocol, with_names=False)
 
 
-def _read(model_path: str, mode: str) -> dict[str, Any]:
-    prefix = re.sub(r"\.(pdparams|pdopt|pdmodel|json)$", "", os.fspath(model_path))
-    if not os.path.exists(f"{prefix}.pdparams") and os.path.exists(model_path):
-        raise NotImplementedError(f"umiak reads .pdparams files, and {model_path!r} has none")
-    if mode == "opt" and not os.path.exists(f"{prefix}.pdopt"):
-        return {}
-    state = io.load(prefix + _FILES[mode], return_numpy=True)
-    if not isinstance(state, dict):
-        raise ValueError(f"'{prefix}{_FILES[mode]}' does not hold values by name")
-    return state
+def prefix_of(model_path: records.Path) -> str:
+    return re.sub(r"\.(pdparams|pdopt|pdmodel|json)$", "", os.fspath(model_path))
 
 
-def load_program_state(model_path: str, var_list: Iterable[Tensor] | None = None) -> dict[str, Any]:
-    """The arrays that `save` wrote, by name: all of them, or those of the given variables."""
-    state = {**_read(model_path, "param"), **_read(model_path, "opt")}
-    return state if var_list is None else {x.name: state[x.name] for x in var_list}
+def _holds_records(model_path: records.Path) -> bool:
+    return os.path.exists(model_path) and not os.path.exists(f"{prefix_of(model_path)}.pdparams")
+
+
+def _read_pickles(model_path: records.Path, names: Iterable[str] | None) -> dict[str, Any]:
+    state = {}
+    for mode, suffix in _FILES.items():
+        path = prefix_of(model_path) + suffix
+        part = io.load(path, return_numpy=True) if mode == "param" or os.path.exists(path) else {}
+        if not isinstance(part, dict):
+            raise ValueError(f"{path!r} does not hold values by name")
+        state.update(part)
+    if missing := [name for name in names or () if name not in state]:
+        raise AssertionError(f"the checkpoint {os.fspath(model_path)!r} lacks {missing}")
+    return state if names is None else {name: state[name] for name in names}
+
+
+def _read_records(path: records.Path, variables: Mapping[str, Tensor] | None) -> dict[str, Tensor]:
+    if not os.path.isdir(path):
+        if variables is None:
+            raise ValueError(f"{os.fspath(path)!r} has no names in it, so var_list must give them")
+        return records.read_combined(path, declarations(variables))
+    expected = dict.fromkeys(records.names_in(path)) if variables is None else declarations(variables)
+    return records.read_folder(path, expected)
+
+
+def load_program_state(
+    model_path: records.Path, var_list: Iterable[Tensor] | None = None
+) -> dict[str, Any]:
+    """The arrays that `save` or `save_vars` wrote, by name: all, or those of the given variables."""
+    variables = None if var_list is None else by_name(var_list)
+    if _holds_records(model_path):
+        return {name: x.numpy() for name, x in _read_records(model_path, variables).items()}
+    return _read_pickles(model_path, variables)
+
+
+def _found_in(folder: records.Path, variables: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The variables that have a file. Fine-tuning relies on the others being left alone."""
+    names = set(records.names_in(folder))
+    if not names & variables.keys():
+        raise ValueError(f"{os.fspath(folder)!r} has a file for none of the program's variables")
+    if unused := sorted(names - variables.keys()):
+        warnings.warn(f"the program has no use for {unused}", stacklevel=3)
+    if lacking := [name for name, x in variables.items() if is_parameter(x) and name not in names]:
+        warnings.warn(f"{os.fspath(folder)!r} has no file for {lacking}", stacklevel=3)
+    return {name: variable for name, variable in variables.items() if name in names}
 
 
 def load(
     program: Program,
-    model_path: str,
+    model_path: records.Path,
     executor: Executor | None = None,
     var_list: Iterable[Tensor] | None = None,
 ) -> None:
-    """Restores what `save` wrote: all the program's state, or the given variables."""
-    variables = _variables(program, "all") if var_list is None else {x.name: x for x in var_list}
-    state = load_program_state(model_path)
-    if missing := [name for name in variables if name not in state]:
-        raise AssertionError(f"the checkpoint {os.fspath(model_path)!r} lacks {missing}")
-    _assign(variables, state, global_scope())
+    """Restores what `save` or `save_vars` wrote: all the program's state, or the given variables.
+
+    A combined file of `save_vars` needs `var_list`. If loading fails, no variable changes.
+    """
+    state = _variables(program, "all")
+    variables = None if var_list is None else by_name(var_list)
+    if not _holds_records(model_path):
+        variables = state if variables is None else variables
+        _assign(variables, _read_pickles(model_path, variables), None)
+        return
+    if strangers := [name for name in variables or () if not program.global_block().has_var(name)]:
+        raise LookupError(f"the program does not have the variables {strangers}")
+    if variables is None and os.path.isdir(model_path):
+        variables = _found_in(model_path, state)
+    store(_read_records(model_path, variables))

@@ -1,0 +1,263 @@
+/* A record is a version, a heading and a body, with no padding:
+ *
+ *     version   u32 0
+ *     heading   dense: u64 levels, and for each its size in bytes as u64, then its u64 offsets
+ *               row-sparse: u64 count, that many i64 row ids, i64 height
+ *     body      u32 0, i32 size, a TensorDesc of that size, the elements in row-major order
+ */
+#include "umiak/records.h"
+
+#include <string.h>
+
+#include "paddle/desc.h"
+
+enum { MOST_LEVELS = 64 };
+
+/* ---- Reading ---- */
+
+static bool take_version(um_bytes *from)
+{
+    uint64_t version;
+    return um_take_fixed(from, 4, "a version", &version) &&
+           (version == 0 ||
+            um_invalid("it is not a tensor record: the version is %" PRIu64 ", not 0", version));
+}
+
+/* A copy, since the file's integers may be unaligned. */
+static um_tensor *take_integers(um_bytes *from, uint64_t count, const char *what)
+{
+    um_bytes part;
+    if (!um_take_array(from, count, sizeof(int64_t), what, &part))
+        return NULL;
+    return um_from_data(UM_INT64, UM_INTS((int64_t)count), part.at);
+}
+
+static bool take_level(um_bytes *from, um_ints *offsets)
+{
+    uint64_t size;
+    if (!um_take_fixed(from, 8, "the LoD", &size))
+        return false;
+    if (size % sizeof(int64_t) != 0)
+        return um_invalid("a level of the LoD cannot have %" PRIu64 " bytes", size);
+    const um_tensor *level = take_integers(from, size / sizeof(int64_t), "the LoD");
+    if (level)
+        *offsets = (um_ints){um_data(level), level->numel};
+    return level != NULL;
+}
+
+static um_tensor *take_body(um_bytes *from)
+{
+    uint64_t size;
+    um_bytes part;
+    um_meta meta;
+    bool ok = take_version(from) && um_take_fixed(from, 4, "the description", &size) &&
+              um_take(from, size, "the description", &part) &&
+              um_read_tensor_desc(part, false, &meta) &&
+              um_take_array(from, (uint64_t)um_span(&meta.shape, 0, meta.shape.rank),
+                            um_dtype_size(meta.dtype), "the elements", &part);
+    return ok ? um_from_data(meta.dtype, um_dims(&meta.shape), part.at) : NULL;
+}
+
+static bool attach_lod(um_tensor *fresh, const um_ints *levels, int count)
+{
+    if (count > 0 && fresh->shape.rank == 0)
+        return um_invalid("a 0-d tensor has no rows for a LoD to cut");
+    if (count == 0 || um_lod_new(&fresh->is.lod, levels, count, false, fresh->shape.dims[0]))
+        return true;
+    um_error_prefix("its LoD");
+    return false;
+}
+
+static bool take_dense(um_bytes *from, um_tensor **tensor)
+{
+    uint64_t count;
+    um_ints levels[MOST_LEVELS];
+    if (!take_version(from) || !um_take_fixed(from, 8, "the LoD", &count))
+        return false;
+    if (count > MOST_LEVELS)
+        return um_invalid("a LoD cannot have %" PRIu64 " levels", count);
+    for (uint64_t i = 0; i < count; i++)
+        if (!take_level(from, &levels[i]))
+            return false;
+    return (*tensor = take_body(from)) && attach_lod(*tensor, levels, (int)count);
+}
+
+static bool check_row_ids(const um_tensor *ids, const um_tensor *rows, int64_t height)
+{
+    if (rows->shape.rank == 0 || rows->shape.dims[0] != ids->numel)
+        return um_invalid("%" PRId64 " row ids do not fit the shape %s", ids->numel,
+                          UM_SHAPE_TEXT(rows->shape));
+    const int64_t *at = um_data(ids);
+    for (int64_t i = 0; i < ids->numel; i++)
+        if (at[i] < 0 || at[i] >= height)
+            return um_invalid("there is no row %" PRId64 " among %" PRId64, at[i], height);
+    return height >= 0 || um_invalid("the height cannot be %" PRId64, height);
+}
+
+/* Reads a file as one row-sparse record. Nothing marks one as such, so `is_sparse` tells whether the
+ * file is laid out like one, and thereby whose error is worth having. */
+static bool read_sparse(um_bytes file, um_tensor **tensor, bool *is_sparse)
+{
+    uint64_t count, height;
+    um_tensor *ids, *rows;
+    *is_sparse = take_version(&file) && um_take_fixed(&file, 8, "the row ids", &count) &&
+                 (ids = take_integers(&file, count, "the row ids")) &&
+                 um_take_fixed(&file, 8, "the height", &height) && (rows = take_body(&file)) &&
+                 file.size == 0;
+    if (!*is_sparse || !check_row_ids(ids, rows, (int64_t)height))
+        return false;
+    um_meta meta = um_meta_of(rows);
+    meta.shape.dims[0] = (int64_t)height;
+    return (*tensor = um_framed(um_tensor_sparse(&meta, ids, rows)));
+}
+
+static bool fit(um_tensor **tensor, const um_tensor *like)
+{
+    const um_tensor *found = *tensor;
+    if (!like || (found->dtype == like->dtype && um_shapes_agree(&found->shape, &like->shape)))
+        return true;
+    if (found->dtype == like->dtype && found->numel == 1 && like->numel == 1 && !found->is.rows &&
+        found->shape.rank + like->shape.rank == 1)
+        return (*tensor = um_from_data(like->dtype, um_dims(&like->shape), um_data(found)));
+    return um_fail(UM_PRECONDITION_NOT_MET, "it is saved as %s %s, but declared as %s %s",
+                   um_dtype_name(found->dtype), UM_SHAPE_TEXT(found->shape),
+                   um_dtype_name(like->dtype), UM_SHAPE_TEXT(like->shape));
+}
+
+/* Refuses the files that are most often taken for weights, by what they are. */
+static bool check_not_other(um_bytes file)
+{
+    static const struct {
+        const char *start, *what;
+    } others[] = {
+        {"version https://git-lfs", "a Git LFS pointer; `git lfs pull` fetches the data"},
+        {"\x80", "a pickle, such as paddle.load reads"},
+        {"\x0A", "a program"},
+        {"{", "JSON"},
+        {"<", "a web page"},
+    };
+    for (int i = 0; i < UM_COUNT(others); i++) {
+        size_t size = strlen(others[i].start);
+        if (file.size >= size && memcmp(file.at, others[i].start, size) == 0)
+            return um_invalid("it is not a tensor record, but looks like %s", others[i].what);
+    }
+    return true;
+}
+
+static bool take_expected(um_bytes *from, const um_record *expected, um_tensor **tensor)
+{
+    if (take_dense(from, tensor) && fit(tensor, expected->like))
+        return true;
+    if (expected->name)
+        um_error_prefix(expected->name);
+    return false;
+}
+
+static bool read_all(um_bytes file, const um_record *expected, int count, um_tensor **tensors)
+{
+    if (!check_not_other(file))
+        return false;
+    if (count == 1) {
+        bool is_sparse;
+        um_error_clear();
+        bool ok = read_sparse(file, tensors, &is_sparse);
+        if (is_sparse || um_error_status() == UM_RESOURCE_EXHAUSTED)
+            return ok && fit(tensors, expected->like);
+        um_error_clear();
+    }
+    for (int i = 0; i < count; i++) {
+        if (file.size == 0)
+            return um_invalid("it ends after %d of %d records", i, count);
+        if (!take_expected(&file, &expected[i], &tensors[i]))
+            return false;
+    }
+    return file.size == 0 ||
+           um_invalid("%zu bytes are left after the %d record%s wanted; a combined file is read "
+                      "with all the variables that it was saved with",
+                      file.size, count, count == 1 ? "" : "s");
+}
+
+bool um_records_read(um_bytes file, const char *source, const um_record *expected, int count,
+                     um_tensor **tensors)
+{
+    if (!um_present(source) || (file.size > 0 && !um_present(file.at)) ||
+        !um_list_present(expected, count) || !um_list_present(tensors, count))
+        return false;
+    bool ok = read_all(file, expected, count, tensors);
+    if (!ok)
+        um_error_prefix(source);
+    return ok;
+}
+
+/* ---- Writing ---- */
+
+static bool put_elements(um_writer *to, const um_tensor *tensor)
+{
+    size_t size = (size_t)tensor->numel * um_dtype_size(tensor->dtype);
+    void *room = um_put_room(to, size);
+    return !room || um_read((um_tensor *)tensor, room, size);
+}
+
+static bool put_body(um_writer *to, const um_tensor *tensor)
+{
+    um_writer measured = {0};
+    um_put_tensor_desc(&measured, tensor->dtype, &tensor->shape);
+    um_put_fixed(to, 4, 0);
+    um_put_fixed(to, 4, measured.size);
+    um_put_tensor_desc(to, tensor->dtype, &tensor->shape);
+    return put_elements(to, tensor);
+}
+
+static bool put_record(um_writer *to, const um_tensor *tensor)
+{
+    if (!um_present(tensor))
+        return false;
+    if (um_is_symbolic(tensor))
+        return um_fail(UM_PRECONDITION_NOT_MET, "a symbolic tensor has no value to save");
+    um_put_fixed(to, 4, 0);
+    if (tensor->is.rows) {
+        um_put_fixed(to, 8, (uint64_t)tensor->is.row_ids->numel);
+        bool ok = put_elements(to, tensor->is.row_ids);
+        um_put_fixed(to, 8, (uint64_t)tensor->shape.dims[0]);
+        return ok && put_body(to, tensor->is.rows);
+    }
+    um_put_fixed(to, 8, (uint64_t)um_lod_levels(tensor));
+    for (int level = 0; level < um_lod_levels(tensor); level++) {
+        um_ints offsets = um_lod_offsets(tensor, level);
+        size_t size = (size_t)offsets.count * sizeof *offsets.at;
+        um_put_fixed(to, 8, size);
+        um_put(to, offsets.at, size);
+    }
+    return put_body(to, tensor);
+}
+
+size_t um_record_size(const um_tensor *tensor)
+{
+    um_writer measured = {0};
+    return put_record(&measured, tensor) ? measured.size : 0;
+}
+
+bool um_record_write(um_tensor *tensor, void *data, size_t bytes)
+{
+    size_t size = um_record_size(tensor);
+    if (size == 0 || !um_present(data))
+        return false;
+    if (bytes != size)
+        return um_invalid("the record has %zu bytes, not %zu", size, bytes);
+    return put_record(&(um_writer){.at = data}, tensor);
+}
+
+bool um_record_check_name(const char *name)
+{
+    if (!um_present(name))
+        return false;
+    /* An empty part is a leading, doubled or final slash. */
+    for (const char *part = name;; part++) {
+        size_t size = strcspn(part, "/");
+        if (size <= 2 && strspn(part, ".") == size)
+            return um_invalid("the name '%s' is not that of a file inside the model's folder", name);
+        part += size;
+        if (!*part)
+            return true;
+    }
+}
