@@ -1,0 +1,37 @@
+"""How a layer of 1.x hands over its result: as a copy, in a given variable, or as a constant."""
+
+from __future__ import annotations
+
+from .._C import Tensor, ops
+from ..autograd import no_grad
+from ..tensor._arguments import deliver, need_tensor
+from ..tensor._shapes import shapes_agree
+from ._conventions import at_least_1d
+
+
+def put(result: Tensor, name: str | None = None, out: Tensor | None = None) -> Tensor:
+    """Names a new result, or makes it the value of the variable `out`, whatever shape that had."""
+    result = at_least_1d(result)
+    if out is None:
+        return deliver(result, name)
+    if need_tensor("out", out)._value_index is None:
+        if not out.persistable:
+            return deliver(result, None, out)
+        with no_grad():
+            out._write(result)
+    elif vars(out).get("is_data") and (out.persistable or shapes_agree(out.shape, result.shape)):
+        out._write(result)
+    else:
+        out._become(result)
+    return out
+
+
+def copied(view: Tensor, name: str | None = None) -> Tensor:
+    """No result of 1.x is a view, so a later write to it or to its source shows in only one."""
+    return put(ops.clone(view), name)
+
+
+def constant(result: Tensor) -> Tensor:
+    """The result, which passes no gradient on until its `stop_gradient` is cleared."""
+    result.stop_gradient = True
+    return result
