@@ -23,6 +23,7 @@
 #include "umiak/recurrent.h"
 #include "umiak/runtime.h"
 #include "umiak/spatial.h"
+#include "umiak/tagging.h"
 #include "umiak/tensor.h"
 
 #endif

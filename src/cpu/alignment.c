@@ -3,7 +3,7 @@
  * reaching a state, and beta that of finishing from it. */
 #include <math.h>
 
-#include "cpu/cpu.h"
+#include "cpu/batch.h"
 
 /* Frame t's log-probabilities begin at element start + t * stride. */
 typedef struct {
@@ -206,13 +206,31 @@ static const sequence *padded_sequences(const um_call *call, const alignment_job
     return ok ? all : NULL;
 }
 
+static const sequence *ragged_sequences(const um_call *call, const alignment_job *job)
+{
+    const int64_t *frames = call->in[0]->is.lod->offsets, *ids = um_read_ids(call->in[1]);
+    um_batch labels;
+    if (!ids || !um_read_batch(&labels, call->in[1], NULL) ||
+        !um_check_id_range(&labels, ids, job->classes - 1, "a label"))
+        return NULL;
+    sequence *all = um_scratch(labels.count * (int64_t)sizeof *all, UM_UINT8);
+    for (int64_t i = 0; all && i < labels.count; i++)
+        all[i] = (sequence){.start = frames[i] * job->classes,
+                            .stride = job->classes,
+                            .length = frames[i + 1] - frames[i],
+                            .labels = ids + labels.at[i].first,
+                            .label_count = labels.at[i].length};
+    return all;
+}
+
+/* A loss has two inputs if it is ragged and four if it is padded, and its gradient one more. */
 static bool run_alignment(const um_call *call, const lattice *kind)
 {
-    bool backward = call->n_in > 4;
+    bool backward = call->n_in % 2, ragged = call->n_in < 4;
     um_dtype dtype = um_map_loops(call->in[0]->dtype)->dtype;
     um_tensor *scores = um_working_input(call->in[0], dtype);
     um_tensor *out = um_working_output(call->out[0], backward ? dtype : UM_FLOAT64);
-    um_tensor *losses = backward ? um_working_input(call->in[4], UM_FLOAT64) : out;
+    um_tensor *losses = backward ? um_working_input(call->in[call->n_in - 1], UM_FLOAT64) : out;
     if (!scores || !out || !losses || (backward && !um_copy_elements(out, um_integer(0))))
         return false;
     alignment_job job = {.kind = kind,
@@ -223,7 +241,7 @@ static bool run_alignment(const um_call *call, const lattice *kind)
                          .blank = call->attr[0].integer,
                          .option = &call->attr[1],
                          .doubles = dtype == UM_FLOAT64};
-    if (!(job.sequences = padded_sequences(call, &job)))
+    if (!(job.sequences = ragged ? ragged_sequences(call, &job) : padded_sequences(call, &job)))
         return false;
     int64_t longest = 0;
     for (const sequence *s = job.sequences; s < job.sequences + losses->numel; s++) {

@@ -51,6 +51,7 @@ typedef struct {
     void (*step)(const um_step_rule *rule, const um_step_data *data, int64_t count);
     um_layer_loops layer;
     const struct um_recurrent_loops *recurrent;
+    const struct um_crf_loops *crf;
 
     /* out[j][i] = in[i][j]. It moves bits, so it serves every dtype of this size. */
     void (*transpose)(void *out, int64_t out_stride, const void *in, int64_t in_stride,

@@ -37,6 +37,11 @@ class Binary(Protocol):
     ) -> Tensor: ...
 
 
+def present(*optional: Tensor | None) -> list[Tensor]:
+    """Those of an op's optional inputs that were given."""
+    return [operand for operand in optional if operand is not None]
+
+
 def deliver(result: Tensor, name: str | None, out: Tensor | None = None) -> Tensor:
     """Names a program's result, and puts it in `out`, which keeps its storage if that fits."""
     if out is not None:

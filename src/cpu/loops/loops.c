@@ -10,6 +10,7 @@
 #if IS_REAL
 #include "cpu/loops/attention.h"
 #include "cpu/loops/conv.h"
+#include "cpu/loops/crf.h"
 #include "cpu/loops/fold.h"
 #include "cpu/loops/gemm.h"
 #include "cpu/loops/norm.h"
@@ -49,6 +50,7 @@ const um_loops UM_LOOPS = {
               .weigh_scores = weigh_scores,
               .softmax_gradient = softmax_gradient},
     .recurrent = RECURRENT_LOOPS,
+    .crf = &crf_loops,
     .transpose = transpose,
 #endif
 #ifdef UM_ELEMENT_float32

@@ -6,3 +6,4 @@ from .loss_entropy import *
 from .loss_many_classes import *
 from .loss_margin import *
 from .loss_pointwise import *
+from .sequence_distance import *
