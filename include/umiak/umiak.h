@@ -9,6 +9,7 @@
 #include "umiak/autograd.h"
 #include "umiak/callback.h"
 #include "umiak/error.h"
+#include "umiak/gated.h"
 #include "umiak/linalg.h"
 #include "umiak/math.h"
 #include "umiak/nn.h"

@@ -67,9 +67,7 @@ static bool check_operands(const um_call *call)
         !um_check_rank(x, 2, 3, "the input") ||
         !um_check_rank(call->in[UM_RNN_WEIGHT], 3, 3, "the weight"))
         return false;
-    return x->shape.rank == 3 || x->is.lod || call->symbolic ||
-           um_invalid("the input of shape %s has neither a time axis nor a LoD",
-                      UM_SHAPE_TEXT(x->shape));
+    return x->shape.rank == 3 || um_check_ragged(x, "an input without a time axis");
 }
 
 /* A weight's dims may be unknown in a program, and then so are the widths. */
@@ -83,12 +81,17 @@ static bool check_weight(const um_tensor *weight, const um_rnn_sizes *size)
                       UM_SHAPE_TEXT(weight->shape), gate_count(size->cell));
 }
 
-static bool check_fits(const um_tensor *tensor, um_shape shape, bool broadcasts, const char *role)
+bool um_rnn_check_fits(const um_tensor *tensor, um_shape shape, bool broadcasts, const char *role)
 {
     return (broadcasts ? um_check_broadcasts_to(&tensor->shape, &shape)
                        : um_shapes_agree(&tensor->shape, &shape)) ||
            um_invalid("%s must have the shape %s, not %s", role, UM_SHAPE_TEXT(shape),
                       UM_SHAPE_TEXT(tensor->shape));
+}
+
+bool um_rnn_saves(const um_call *call)
+{
+    return !call->symbolic && !um_thread_mode.no_grad && um_call_wants_grad(call);
 }
 
 static um_shape with_width(const um_tensor *x, int64_t directions, int64_t width)
@@ -125,22 +128,21 @@ static bool infer_recurrent(um_call *call)
     const um_shape *hidden = &in[UM_RNN_HIDDEN]->shape;
     if (size.batch < 0 && hidden->rank > 1 && hidden->dims[hidden->rank - 2] != 1)
         size.batch = hidden->dims[hidden->rank - 2];
-    bool saves = !call->symbolic && !um_thread_mode.no_grad && um_call_wants_grad(call);
     describe_outputs(call, &size, um_promote(in[UM_RNN_X]->dtype, in[UM_RNN_WEIGHT]->dtype),
-                     size.output, saves ? size.saved : 0);
+                     size.output, um_rnn_saves(call) ? size.saved : 0);
     int64_t ways = size.directions;
-    return check_fits(in[UM_RNN_X], with_width(in[UM_RNN_X], ways, size.gates), false,
+    return um_rnn_check_fits(in[UM_RNN_X], with_width(in[UM_RNN_X], ways, size.gates), false,
                       "the gates' input") &&
-           check_fits(in[UM_RNN_LENGTHS], (um_shape){1, {size.batch}}, true, "the lengths") &&
-           check_fits(in[UM_RNN_HIDDEN], call->meta[UM_RNN_LAST_HIDDEN].shape, true,
+           um_rnn_check_fits(in[UM_RNN_LENGTHS], (um_shape){1, {size.batch}}, true, "the lengths") &&
+           um_rnn_check_fits(in[UM_RNN_HIDDEN], call->meta[UM_RNN_LAST_HIDDEN].shape, true,
                       "the hidden state") &&
            (size.cell != UM_CELL_GRU ||
-            check_fits(in[UM_RNN_BIAS], (um_shape){2, {ways, size.gates}}, true, "the bias")) &&
+            um_rnn_check_fits(in[UM_RNN_BIAS], (um_shape){2, {ways, size.gates}}, true, "the bias")) &&
            (size.cell != UM_CELL_LSTM ||
-            check_fits(in[UM_RNN_MEMORY], call->meta[UM_RNN_LAST_MEMORY].shape, true,
+            um_rnn_check_fits(in[UM_RNN_MEMORY], call->meta[UM_RNN_LAST_MEMORY].shape, true,
                        "the cell state")) &&
            (!size.projects ||
-            check_fits(in[UM_RNN_PROJECTION], (um_shape){3, {ways, size.width, size.output}}, false,
+            um_rnn_check_fits(in[UM_RNN_PROJECTION], (um_shape){3, {ways, size.width, size.output}}, false,
                        "the projection"));
 }
 
@@ -206,35 +208,39 @@ UM_OP(recurrent, .inputs = 4, .most_inputs = 6, .attrs = RECURRENT_ATTRS, .extra
       .infer = infer_recurrent, .compose = um_compose_recurrent, .vjp = vjp_recurrent,
       .keeps = {KEPT, KEPT, KEPT}, .constants = UM_IN(UM_RNN_LENGTHS), .fused_gradient = true);
 
-static um_tensor *or_zero(um_tensor *state)
+bool um_rnn_apply(const um_op *op, um_tensor *const *inputs, int n_inputs, const um_attr *attrs,
+                  um_tensor **results, int count)
 {
-    return state ? state : um_number(0);
+    um_tensor *outputs[UM_RNN_NOTES + 1];
+    if (!um_present(results))
+        return false;
+    bool ok = um_apply(op, inputs, n_inputs, attrs, outputs);
+    for (int i = count; i <= op->extra_outputs; i++)
+        um_drop(outputs[i]);
+    for (int i = 0; i < count; i++)
+        ok = (results[i] = um_framed(outputs[i])) && ok;
+    return ok;
 }
 
 bool um_recurrent(um_tensor *x, const um_recurrence *layer, um_tensor *results[3])
 {
-    if (!um_present(layer) || !um_present(layer->weight) || !um_present(results))
+    if (!um_present(layer) || !um_present(layer->weight))
         return false;
     bool is_gru = layer->cell == UM_CELL_GRU, is_lstm = layer->cell == UM_CELL_LSTM;
     if ((layer->bias && !is_gru) || ((layer->memory || layer->projection) && !is_lstm))
         return um_invalid("recurrent: only a GRU has a bias, and an LSTM a memory or a projection");
     um_tensor *inputs[6] = {x, layer->weight,
                             layer->lengths ? layer->lengths : um_integer(INT64_MAX),
-                            or_zero(layer->hidden)};
+                            um_or_zero(layer->hidden)};
     int count = UM_RNN_HIDDEN + 1;
     if (is_gru || is_lstm)
-        inputs[count++] = or_zero(is_gru ? layer->bias : layer->memory);
+        inputs[count++] = um_or_zero(is_gru ? layer->bias : layer->memory);
     if (layer->projection)
         inputs[count++] = layer->projection;
-    um_tensor *outputs[4];
-    bool ok = um_apply(&um_op_recurrent, inputs, count,
+    return um_rnn_apply(&um_op_recurrent, inputs, count,
                        UM_ATTRS({.integer = layer->cell}, {.integer = layer->time_major},
                                 {.integer = layer->reverse}),
-                       outputs);
-    um_drop(outputs[UM_RNN_NOTES]);
-    for (int i = 0; i < UM_RNN_NOTES; i++)
-        ok = (results[i] = um_framed(outputs[i])) && ok;
-    return ok;
+                       results, UM_RNN_NOTES);
 }
 
 const um_op *const um_recurrent_ops[] = {&um_op_recurrent, NULL};

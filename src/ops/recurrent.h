@@ -3,6 +3,7 @@
 #define UM_OPS_RECURRENT_H
 
 #include "core/op.h"
+#include "umiak/ops.h"
 #include "umiak/recurrent.h"
 
 /* The inputs of `recurrent`. The bias is a GRU's; the memory and the projection are an LSTM's. */
@@ -48,5 +49,27 @@ typedef struct {
 um_rnn_sizes um_rnn_sizes_of(um_tensor *const *in, int n_in, const um_attr *attr);
 
 bool um_compose_recurrent(const um_call *call, um_tensor **results);
+
+/* The rest serves the ops of ops/gated.h too. */
+
+bool um_rnn_check_fits(const um_tensor *tensor, um_shape shape, bool broadcasts, const char *role);
+
+/* Whether a call must write notes for its gradient. */
+bool um_rnn_saves(const um_call *call);
+
+/* Applies an op, and leaves its first `count` outputs in the frame. */
+bool um_rnn_apply(const um_op *op, um_tensor *const *inputs, int n_inputs, const um_attr *attrs,
+                  um_tensor **results, int count);
+
+static inline um_tensor *um_or_zero(um_tensor *operand)
+{
+    return operand ? operand : um_number(0);
+}
+
+/* One of the gates that lie side by side in x. */
+static inline um_tensor *um_rnn_part(um_tensor *x, int64_t index, int64_t width)
+{
+    return um_slice(x, -1, index * width, (index + 1) * width, 1);
+}
 
 #endif

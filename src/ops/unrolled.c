@@ -1,24 +1,32 @@
 /* A recurrent layer as a loop of other ops. Second derivatives go through it, and it is the
  * kernels' oracle. */
+#include "ops/gated.h"
 #include "ops/ops.h"
-#include "ops/recurrent.h"
 
+/* The tensors of one direction. */
 typedef struct {
+    um_tensor *weight, *bias, *projection, *hidden, *memory;
+    um_tensor *matrices[2], *peepholes; /* for the cells of ops/gated.h */
+} direction;
+
+typedef struct unrolling {
     um_rnn_sizes size;
     um_dtype dtype;
+    const um_gating *gating;
+
+    /* Moves the states on by one step, and returns what is shown of them. */
+    um_tensor *(*step)(const struct unrolling *u, direction *d, um_tensor *x);
+    int64_t shown; /* its width */
+
     um_tensor *x;              /* [rows + 1, directions * gates]; skipped steps use the last row */
     um_tensor *first, *length; /* of each sequence */
     int64_t steps;             /* of the longest, and at least 1 */
 } unrolling;
 
-/* The tensors of one direction. */
-typedef struct {
-    um_tensor *weight, *bias, *projection, *hidden, *memory;
-} direction;
-
-static bool find_sequences(const um_call *call, unrolling *u)
+static bool find_sequences(unrolling *u, um_tensor *x, um_tensor *limits)
 {
-    const um_tensor *x = call->in[UM_RNN_X];
+    um_tensor *spare = um_zeros(UM_INTS(1, u->size.directions * u->size.gates), u->dtype);
+    u->x = um_concat(UM_TENSORS(um_flatten(um_as(x, u->dtype), 0, -2), spare), 0);
     um_tensor *span;
     if (x->shape.rank == 2) {
         um_ints level = um_lod_level(x->is.lod);
@@ -29,7 +37,7 @@ static bool find_sequences(const um_call *call, unrolling *u)
         u->first = um_multiply(um_counting(u->size.batch), um_integer(u->size.batch_stride));
         span = um_full(UM_INTS(u->size.batch), um_integer(u->size.steps), UM_INT64);
     }
-    u->length = um_minimum(um_detach(call->in[UM_RNN_LENGTHS]), span);
+    u->length = um_minimum(um_detach(limits), span);
     um_tensor *one = um_full(UM_INTS(1), um_integer(1), UM_INT64);
     um_tensor *longest = um_max(um_concat(UM_TENSORS(u->length, one), 0), UM_NO_INTS, false);
     um_scalar steps;
@@ -39,36 +47,60 @@ static bool find_sequences(const um_call *call, unrolling *u)
     return true;
 }
 
-static um_tensor *part(um_tensor *x, int64_t index, int64_t width)
+static um_tensor *step_cell(const unrolling *u, direction *d, um_tensor *x)
 {
-    return um_slice(x, -1, index * width, (index + 1) * width, 1);
-}
-
-/* Moves the states of the `live` sequences on by one step. */
-static void step(const um_rnn_sizes *size, direction *d, um_tensor *x, um_tensor *live)
-{
+    const um_rnn_sizes *size = &u->size;
     int64_t width = size->width;
     um_tensor *product = um_matmul(d->hidden, d->weight, false, true), *hidden;
     if (size->cell == UM_CELL_GRU)
         product = um_add(product, d->bias);
     um_tensor *sum = um_add(x, product);
     if (size->cell == UM_CELL_LSTM) {
-        um_tensor *open = um_sigmoid(sum), *candidate = um_tanh(part(sum, 2, width));
-        um_tensor *memory = um_add(um_multiply(part(open, 0, width), candidate),
-                                   um_multiply(part(open, 1, width), d->memory));
-        hidden = um_multiply(part(open, 3, width), um_tanh(memory));
+        um_tensor *open = um_sigmoid(sum), *candidate = um_tanh(um_rnn_part(sum, 2, width));
+        d->memory = um_add(um_multiply(um_rnn_part(open, 0, width), candidate),
+                                   um_multiply(um_rnn_part(open, 1, width), d->memory));
+        hidden = um_multiply(um_rnn_part(open, 3, width), um_tanh(d->memory));
         hidden = size->projects ? um_matmul(hidden, d->projection, false, false) : hidden;
-        d->memory = um_where(live, memory, d->memory);
     } else if (size->cell == UM_CELL_GRU) {
         um_tensor *open = um_sigmoid(sum);
-        um_tensor *recalled = um_multiply(part(open, 0, width), part(product, 2, width));
-        um_tensor *candidate = um_tanh(um_add(part(x, 2, width), recalled));
+        um_tensor *recalled = um_multiply(um_rnn_part(open, 0, width), um_rnn_part(product, 2, width));
+        um_tensor *candidate = um_tanh(um_add(um_rnn_part(x, 2, width), recalled));
         hidden =
-            um_add(candidate, um_multiply(part(open, 1, width), um_subtract(d->hidden, candidate)));
+            um_add(candidate, um_multiply(um_rnn_part(open, 1, width), um_subtract(d->hidden, candidate)));
     } else {
         hidden = size->cell == UM_CELL_TANH ? um_tanh(sum) : um_relu(sum);
     }
-    d->hidden = um_where(live, hidden, d->hidden);
+    return d->hidden = hidden;
+}
+
+static um_tensor *step_dynamic_gru(const unrolling *u, direction *d, um_tensor *x)
+{
+    um_tensor *results[3];
+    bool ok = um_gru_step(u->gating, um_add(x, d->bias), d->matrices, d->hidden, results);
+    return d->hidden = ok ? results[0] : NULL;
+}
+
+static um_tensor *step_dynamic_lstm(const unrolling *u, direction *d, um_tensor *x)
+{
+    um_tensor *sum = um_add(um_add(x, d->bias), um_matmul(d->hidden, d->weight, false, false));
+    um_tensor *sums[4];
+    for (int gate = 0; gate < 4; gate++)
+        sums[gate] = um_rnn_part(sum, gate, u->size.width);
+    d->hidden = um_lstm_step(u->gating, sums, d->peepholes, &d->memory);
+    if (u->size.projects)
+        d->hidden = um_lstm_project(u->gating, d->hidden, d->projection);
+    return um_concat(UM_TENSORS(d->hidden, d->memory), 1);
+}
+
+/* Only the `live` sequences move on. */
+static um_tensor *step_some(const unrolling *u, direction *d, um_tensor *x, um_tensor *live)
+{
+    direction before = *d;
+    um_tensor *shown = u->step(u, d, x);
+    d->hidden = um_where(live, d->hidden, before.hidden);
+    if (u->size.memory)
+        d->memory = um_where(live, d->memory, before.memory);
+    return shown;
 }
 
 /* The outputs of one direction, as rows. */
@@ -89,13 +121,11 @@ static um_tensor *unroll(const unrolling *u, int way, direction *d)
     for (int64_t t = 0; sizes && t < u->steps; t++)
         sizes[t] = 1;
     if (sizes && steps &&
-        um_split(um_gather(part(u->x, way, size->gates), rows, 0), (um_ints){sizes, u->steps}, 0,
+        um_split(um_gather(um_rnn_part(u->x, way, size->gates), rows, 0), (um_ints){sizes, u->steps}, 0,
                  steps)) {
-        for (int64_t t = 0; t < u->steps; t++) {
-            step(size, d, um_squeeze(steps[t], UM_INTS(0)), um_select(live, 0, t));
-            steps[t] = d->hidden;
-        }
-        outputs = um_scatter(um_zeros(UM_INTS(size->rows + 1, size->output), u->dtype),
+        for (int64_t t = 0; t < u->steps; t++)
+            steps[t] = step_some(u, d, um_squeeze(steps[t], UM_INTS(0)), um_select(live, 0, t));
+        outputs = um_scatter(um_zeros(UM_INTS(size->rows + 1, u->shown), u->dtype),
                              um_stack(steps, (int)u->steps, 0), rows, 0, true);
     }
     um_free(sizes);
@@ -129,11 +159,10 @@ bool um_compose_recurrent(const um_call *call, um_tensor **results)
 {
     const um_meta *meta = call->meta;
     unrolling u = {um_rnn_sizes_of(call->in, call->n_in, call->attr),
-                   .dtype = meta[UM_RNN_NOTES].dtype};
+                   .dtype = meta[UM_RNN_NOTES].dtype, .step = step_cell};
+    u.shown = u.size.output;
     int ways = (int)u.size.directions;
-    um_tensor *spare = um_zeros(UM_INTS(1, ways * u.size.gates), u.dtype);
-    u.x = um_concat(UM_TENSORS(um_flatten(um_as(call->in[UM_RNN_X], u.dtype), 0, -2), spare), 0);
-    if (!find_sequences(call, &u))
+    if (!find_sequences(&u, call->in[UM_RNN_X], call->in[UM_RNN_LENGTHS]))
         return false;
     um_tensor *outputs[2], *hidden[2], *memory[2];
     for (int way = 0; way < ways; way++) {
@@ -150,4 +179,37 @@ bool um_compose_recurrent(const um_call *call, um_tensor **results)
     for (int i = 0; i < UM_RNN_NOTES; i++)
         results[i] = um_as(results[i], meta->dtype);
     return (results[UM_RNN_NOTES] = um_broadcast_zeros(&meta[UM_RNN_NOTES]));
+}
+
+static bool find_gated_tensors(const um_call *call, const unrolling *u, int64_t biases, direction *d)
+{
+    um_tensor *const *in = call->in;
+    const um_rnn_sizes *size = &u->size;
+    um_tensor *bias = um_expand(um_cast(in[UM_GATED_BIAS], u->dtype), UM_INTS(1, biases));
+    *d = (direction){um_as(in[UM_GATED_WEIGHT], u->dtype), um_rnn_part(bias, 0, size->gates),
+                     .hidden = share_of(u, in[UM_GATED_HIDDEN], UM_INTS(1, size->batch, size->output), 0)};
+    if (size->cell == UM_CELL_GRU)
+        return um_gru_matrices(d->weight, d->matrices);
+    d->memory = share_of(u, in[UM_GATED_MEMORY], UM_INTS(1, size->batch, size->width), 0);
+    if (size->projects)
+        d->projection = um_as(in[UM_GATED_PROJECTION], u->dtype);
+    return biases == size->gates || (d->peepholes = um_slice(bias, 1, size->gates, biases, 1));
+}
+
+bool um_compose_gated(const um_call *call, um_tensor **results)
+{
+    um_gated layer = um_gated_of(call->in, call->n_in, call->attr);
+    const um_meta *notes = &call->meta[call->n_out - 1];
+    int64_t output = layer.size.output;
+    unrolling u = {layer.size, notes->dtype, &layer.gating,
+                   layer.size.memory ? step_dynamic_lstm : step_dynamic_gru,
+                   .shown = output + layer.size.memory};
+    direction d;
+    if (!find_sequences(&u, call->in[UM_GATED_X], um_integer(INT64_MAX)) ||
+        !find_gated_tensors(call, &u, layer.biases, &d))
+        return false;
+    um_tensor *shown = um_as(unroll(&u, 0, &d), call->meta->dtype);
+    results[UM_GATED_STEPS] = um_slice(shown, 1, 0, output, 1);
+    results[UM_GATED_MEMORIES] = um_slice(shown, 1, output, u.shown, 1);
+    return (results[call->n_out - 1] = um_broadcast_zeros(notes)) != NULL;
 }

@@ -80,7 +80,7 @@ static void runs_without_a_tape_or_states(void)
 
     layer.lengths = um_integer(-1);
     CHECK_FAILS(um_recurrent(x, &layer, results), UM_INVALID_ARGUMENT, "the length -1");
-    CHECK_FAILS(um_recurrent(ramp(UM_INTS(5, 1)), &layer, results), UM_INVALID_ARGUMENT, "a LoD");
+    CHECK_FAILS(um_recurrent(ramp(UM_INTS(5, 1)), &layer, results), UM_INVALID_ARGUMENT, "no LoD");
     layer.bias = x;
     CHECK_FAILS(um_recurrent(x, &layer, results), UM_INVALID_ARGUMENT, "only a GRU");
 }

@@ -161,7 +161,7 @@ def test_bad_arguments_are_refused():
         (lambda: nn.LSTM(3, 4, proj_size=4), "proj_size"),
         (lambda: nn.SimpleRNN(3, 4, activation="gelu"), "activation"),
         (lambda: lstm(x[..., :2]), "input_size"),
-        (lambda: lstm(x[0]), "neither a time axis nor a LoD"),
+        (lambda: lstm(x[0]), "without a time axis .* has no LoD"),
         (lambda: lstm(x, umiak.zeros([1, 2, 4])), "2 states"),
         (lambda: lstm(x, [umiak.zeros([2, 2, 4])] * 2), "a state must be"),
         (lambda: lstm(x, [umiak.zeros([1, 3, 4])] * 2), "the hidden state"),

@@ -18,6 +18,11 @@ typedef struct {
     const T *d_hidden, *d_memory;
     T *d_x, *d_product;
     T *d_carried; /* of the old memory, or of a GRU's old state where it bypasses the product */
+
+    /* For the cells of gated_cells.h. */
+    const um_gating *gating;
+    const T *peepholes; /* or NULL */
+    const T *d_shown;   /* of the memory, as an output of the layer */
 } cell_rows;
 
 /* The lanes that a cell works on, in each gate of a row. */

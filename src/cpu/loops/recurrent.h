@@ -1,59 +1,13 @@
 /* The steps of the recurrent layers, for one group of sequences on one thread. The group's states
  * lie in dense rows, longest sequence first, so those that take part in a step are a prefix. A step
- * is one product with the packed weight, and one pass over each row's gates. */
+ * is one product with the weight, and one pass over each row's gates. */
 #ifndef UM_CPU_LOOPS_RECURRENT_H
 #define UM_CPU_LOOPS_RECURRENT_H
 
 #include <float.h>
 
-#include "cpu/loops/cells.h"
-#include "cpu/loops/gemm.h"
-
-static void pack_recurrent(void *packed, const void *matrix, int64_t depth, int64_t columns,
-                           int64_t depth_stride, int64_t column_stride)
-{
-    tile t = {.depth = depth, .b_depth = depth_stride};
-    for (int64_t column = 0; column < columns; column += PANEL) {
-        t.columns = um_least(PANEL, columns - column);
-        t.panel = (T *)packed + column * depth;
-        pack_panel(&t, (const T *)matrix + column * column_stride, column_stride);
-    }
-}
-
-/* A row for each sequence of a group. */
-typedef struct {
-    T *at;
-    int64_t width, pitch;
-} group_rows;
-
-UM_INLINE T *row_in(group_rows rows, int64_t i)
-{
-    return rows.at + i * rows.pitch;
-}
-
-/* c = a packed + start, for `count` rows. Each panel meets all rows while it is in L1, and the rows
- * are cut evenly, since a tile of one or two would idle the FMAs. */
-static void multiply_group(group_rows c, group_rows a, T *packed, group_rows start, int64_t count)
-{
-    int64_t n_tiles = um_ceil_div(count, TILE_ROWS), least = count / n_tiles;
-    int64_t longer = count % n_tiles;
-    tile t = {.a_row = a.pitch, .a_depth = 1, .c_row = c.pitch};
-    for (int64_t k = 0; k < a.width; k += UM_GEMM_DEPTH, start = c) {
-        t.depth = um_least(UM_GEMM_DEPTH, a.width - k);
-        t.start_row = start.pitch;
-        for (int64_t column = 0; column < c.width; column += PANEL) {
-            t.columns = um_least(PANEL, c.width - column);
-            t.panel = packed + column * a.width + k * PANEL;
-            for (int64_t i = 0, row = 0; i < n_tiles; i++, row += t.rows) {
-                t.rows = least + (i < longer);
-                t.a = row_in(a, row) + k;
-                t.c = row_in(c, row) + column;
-                t.start = start.at ? row_in(start, row) + column : NULL;
-                tiles[t.rows - 1](&t);
-            }
-        }
-    }
-}
+#include "cpu/loops/gated_cells.h"
+#include "cpu/loops/step_product.h"
 
 /* One group in one direction. In a backward pass the rows hold gradients. */
 typedef struct {
@@ -64,7 +18,7 @@ typedef struct {
     int64_t count;
     group_rows hidden, memory, product;
     group_rows unprojected; /* the cell's own output: `hidden` itself without a projection */
-    T *spare;               /* one row of notes */
+    group_rows spare; /* notes that need last only for the step */
 } sequence_group;
 
 static group_rows take_group_rows(T **scratch, int64_t count, int64_t width)
@@ -72,6 +26,11 @@ static group_rows take_group_rows(T **scratch, int64_t count, int64_t width)
     group_rows rows = {*scratch, width, um_rnn_pitch(width)};
     *scratch += count * rows.pitch;
     return rows;
+}
+
+UM_INLINE bool resets_first(const um_rnn_pass *pass)
+{
+    return pass->gating && pass->size.cell == UM_CELL_GRU;
 }
 
 static sequence_group group_of(const um_rnn_pass *pass, int way, int64_t group, T *scratch)
@@ -83,7 +42,9 @@ static sequence_group group_of(const um_rnn_pass *pass, int way, int64_t group, 
     g.memory = take_group_rows(&scratch, g.count, size->width);
     g.product = take_group_rows(&scratch, g.count, size->gates);
     g.unprojected = size->projects ? take_group_rows(&scratch, g.count, size->width) : g.hidden;
-    g.spare = scratch;
+    g.spare = take_group_rows(&scratch, g.count, size->saved);
+    if (!resets_first(pass))
+        g.spare.pitch = 0; /* each row's notes are spent before the next row's are made */
     return g;
 }
 
@@ -145,10 +106,47 @@ static void clear_skipped_steps(const sequence_group *g, int64_t width, void *no
     }
 }
 
-UM_INLINE cell_rows rows_of_notes(const um_rnn_sizes *size, T *saved)
+UM_INLINE T *saved_row(const sequence_group *g, int64_t i, int64_t row)
 {
+    return g->pass->saved ? note_part(g, g->pass->saved, row, g->size->saved) : row_in(g->spare, i);
+}
+
+UM_INLINE cell_rows rows_of_notes(const sequence_group *g, T *saved)
+{
+    const um_rnn_sizes *size = g->size;
     return (cell_rows){size->width, saved, saved + size->output,
-                       .values = saved + size->output + size->memory};
+                       .values = saved + size->output + size->memory,
+                       .gating = g->pass->gating, .peepholes = g->pass->peepholes};
+}
+
+/* For the pass over dynamic_lstm's projection, whose values follow the gates'. */
+UM_INLINE cell_rows rows_of_projection(const sequence_group *g, int64_t i, int64_t row)
+{
+    cell_rows r = rows_of_notes(g, saved_row(g, i, row));
+    r.values += g->size->gates;
+    r.width = g->size->output;
+    return r;
+}
+
+UM_INLINE cell_rows forward_rows(const sequence_group *g, int64_t i, int64_t row)
+{
+    cell_rows r = rows_of_notes(g, saved_row(g, i, row));
+    r.x = step_part(g, g->pass->in, row, g->size->gates);
+    r.product = row_in(g->product, i);
+    r.hidden = row_in(g->unprojected, i);
+    r.memory = row_in(g->memory, i);
+    return r;
+}
+
+static void project_group(const sequence_group *g, int64_t step, int64_t live)
+{
+    multiply_group(g->hidden, g->unprojected, &g->pass->projection[g->way], (group_rows){0}, live);
+    for (int64_t i = 0; g->pass->gating && i < live; i++) {
+        cell_rows r = rows_of_projection(g, i, row_of_step(g, i, step));
+        r.product = row_in(g->hidden, i);
+        projection_row(&r);
+        copy_state(row_in(g->hidden, i), r.values, r.width);
+    }
 }
 
 static void step_group(const sequence_group *g, int64_t step, int64_t live)
@@ -156,26 +154,42 @@ static void step_group(const sequence_group *g, int64_t step, int64_t live)
     const um_rnn_pass *pass = g->pass;
     const um_rnn_sizes *size = g->size;
     group_rows bias = {.at = pass->bias ? (T *)pass->bias + g->way * size->gates : NULL};
-    multiply_group(g->product, g->hidden, pass->weight[g->way], bias, live);
+    multiply_group(g->product, g->hidden, &pass->weight[g->way], bias, live);
     for (int64_t i = 0; i < live; i++) {
         int64_t row = row_of_step(g, i, step);
-        T *saved = pass->saved ? note_part(g, pass->saved, row, size->saved) : g->spare;
-        cell_rows r = rows_of_notes(size, saved);
-        r.x = step_part(g, pass->in, row, size->gates);
-        r.product = row_in(g->product, i);
-        r.hidden = row_in(g->unprojected, i);
-        r.memory = row_in(g->memory, i);
+        T *saved = saved_row(g, i, row);
+        cell_rows r = forward_rows(g, i, row);
         copy_state(saved, row_in(g->hidden, i), size->output);
         copy_state(saved + size->output, r.memory, size->memory);
-        cell_passes[size->cell].forward(&r);
+        (pass->gating ? peeping_row : cell_passes[size->cell].forward)(&r);
+        if (pass->memories)
+            copy_state(step_part(g, pass->memories, row, size->memory), r.memory, size->memory);
         if (size->projects)
             copy_state(saved + size->saved - size->width, r.hidden, size->width);
     }
     if (size->projects)
-        multiply_group(g->hidden, g->unprojected, pass->projection[g->way], (group_rows){0}, live);
-    for (int64_t i = 0; i < live; i++)
-        copy_state(step_part(g, pass->out, row_of_step(g, i, step), size->output),
-                   row_in(g->hidden, i), size->output);
+        project_group(g, step, live);
+}
+
+/* dynamic_gru resets the state before its candidate's product, so a step has two. The rows of
+ * `memory` hold the reset states. */
+static void step_resetting_group(const sequence_group *g, int64_t step, int64_t live)
+{
+    const um_rnn_pass *pass = g->pass;
+    int64_t width = g->size->width;
+    group_rows bias = {.at = (T *)pass->bias};
+    multiply_group(columns_of(g->product, 0, 2 * width), g->hidden, &pass->weight[0], bias, live);
+    for (int64_t i = 0; i < live; i++) {
+        cell_rows r = forward_rows(g, i, row_of_step(g, i, step));
+        copy_state((T *)r.old_hidden, r.hidden, width);
+        reset_row(&r);
+    }
+    multiply_group(columns_of(g->product, 2 * width, width), g->memory, &pass->weight[1],
+                   columns_of(bias, 2 * width, width), live);
+    for (int64_t i = 0; i < live; i++) {
+        cell_rows r = forward_rows(g, i, row_of_step(g, i, step));
+        update_row(&r);
+    }
 }
 
 static void scan_group(const um_rnn_pass *pass, int way, int64_t group, void *scratch)
@@ -185,7 +199,10 @@ static void scan_group(const um_rnn_pass *pass, int way, int64_t group, void *sc
     for (int64_t step = 0, live = g.count; step < g.sequences->length; step++) {
         while (group_member(&g, live - 1)->length <= step)
             live--;
-        step_group(&g, step, live);
+        (resets_first(pass) ? step_resetting_group : step_group)(&g, step, live);
+        for (int64_t i = 0, width = pass->size.output; i < live; i++)
+            copy_state(step_part(&g, pass->out, row_of_step(&g, i, step), width),
+                       row_in(g.hidden, i), width);
     }
     exchange_states(&g, false);
     clear_skipped_steps(&g, pass->size.output, pass->saved, pass->size.saved);
@@ -198,39 +215,87 @@ UM_INLINE T unless_faded(T grad)
     return fabs(grad) < _Generic(grad, float: FLT_MIN, default: DBL_MIN) * 0x1p24F ? 0 : grad;
 }
 
+/* Adds the gradient of this step's output to that of the state. */
+static void enter_step_back(const sequence_group *g, int64_t step, int64_t live)
+{
+    const int64_t width = g->size->output;
+    for (int64_t i = 0; i < live; i++) {
+        T *d_hidden = row_in(g->hidden, i);
+        const T *d_output = step_part(g, g->pass->in, row_of_step(g, i, step), width);
+        UM_NO_OVERLAP
+        for (int64_t j = 0; j < width; j++)
+            d_hidden[j] = unless_faded(d_hidden[j] + d_output[j]);
+    }
+}
+
+static void project_group_back(const sequence_group *g, int64_t step, int64_t live)
+{
+    for (int64_t i = 0; i < live; i++) {
+        int64_t row = row_of_step(g, i, step), width = g->size->output;
+        T *d_hidden = row_in(g->hidden, i), *factor = note_part(g, g->pass->factors, row, width);
+        if (g->pass->gating) {
+            cell_rows r = rows_of_projection(g, i, row);
+            r.d_hidden = d_hidden;
+            r.d_product = factor;
+            projection_row_back(&r);
+            copy_state(d_hidden, factor, width);
+        } else {
+            copy_state(factor, d_hidden, width);
+        }
+    }
+    multiply_group(g->unprojected, g->hidden, &g->pass->projection[g->way], (group_rows){0}, live);
+}
+
+UM_INLINE cell_rows backward_rows(const sequence_group *g, int64_t i, int64_t row)
+{
+    cell_rows r = rows_of_notes(g, saved_row(g, i, row));
+    r.d_hidden = row_in(g->unprojected, i);
+    r.d_x = step_part(g, g->pass->out, row, g->size->gates);
+    r.d_product = row_in(g->product, i);
+    return r;
+}
+
 static void step_group_back(const sequence_group *g, int64_t step, int64_t live)
 {
     const um_rnn_pass *pass = g->pass;
     const um_rnn_sizes size = *g->size;
     bool is_gru = size.cell == UM_CELL_GRU;
-    for (int64_t i = 0; i < live; i++) {
-        int64_t row = row_of_step(g, i, step);
-        T *d_hidden = row_in(g->hidden, i), *d_output = step_part(g, pass->in, row, size.output);
-        UM_NO_OVERLAP
-        for (int64_t j = 0; j < size.output; j++)
-            d_hidden[j] = unless_faded(d_hidden[j] + d_output[j]);
-        if (size.projects)
-            copy_state(note_part(g, pass->factors, row, size.factor), d_hidden, size.factor);
-    }
     if (size.projects)
-        multiply_group(g->unprojected, g->hidden, pass->projection[g->way], (group_rows){0}, live);
+        project_group_back(g, step, live);
     for (int64_t i = 0; i < live; i++) {
         int64_t row = row_of_step(g, i, step);
-        cell_rows r = rows_of_notes(&size, note_part(g, pass->saved, row, size.saved));
-        r.d_hidden = row_in(g->unprojected, i);
-        r.d_memory = g->spare;
-        r.d_x = step_part(g, pass->out, row, size.gates);
-        r.d_product = row_in(g->product, i);
+        cell_rows r = backward_rows(g, i, row);
+        r.d_memory = g->spare.at;
         r.d_carried = row_in(g->memory, i);
+        r.d_shown = pass->memories ? step_part(g, pass->memories, row, size.memory) : NULL;
         UM_NO_OVERLAP
         for (int64_t j = 0; j < size.memory; j++)
-            g->spare[j] = unless_faded(r.d_carried[j]);
-        cell_passes[size.cell].backward(&r);
+            g->spare.at[j] = unless_faded(r.d_carried[j]);
+        (pass->gating ? peeping_row_back : cell_passes[size.cell].backward)(&r);
         if (is_gru)
             copy_state(note_part(g, pass->factors, row, size.factor), r.d_product, size.factor);
     }
-    multiply_group(g->hidden, g->product, pass->weight[g->way],
+    multiply_group(g->hidden, g->product, &pass->weight[g->way],
                    is_gru ? g->memory : (group_rows){0}, live);
+}
+
+/* Once the candidate's third of `product` is spent, it takes the gradient that bypasses the gates. */
+static void step_resetting_group_back(const sequence_group *g, int64_t step, int64_t live)
+{
+    int64_t width = g->size->width;
+    group_rows third = columns_of(g->product, 2 * width, width);
+    for (int64_t i = 0; i < live; i++) {
+        cell_rows r = backward_rows(g, i, row_of_step(g, i, step));
+        update_row_back(&r);
+    }
+    multiply_group(g->memory, third, &g->pass->weight[1], (group_rows){0}, live);
+    for (int64_t i = 0; i < live; i++) {
+        cell_rows r = backward_rows(g, i, row_of_step(g, i, step));
+        r.d_memory = row_in(g->memory, i);
+        r.d_carried = row_in(third, i);
+        reset_row_back(&r);
+    }
+    multiply_group(g->hidden, columns_of(g->product, 0, 2 * width), &g->pass->weight[0], third, live);
 }
 
 static void scan_group_back(const um_rnn_pass *pass, int way, int64_t group, void *scratch)
@@ -240,7 +305,8 @@ static void scan_group_back(const um_rnn_pass *pass, int way, int64_t group, voi
     for (int64_t step = g.sequences->length - 1, live = 1; step >= 0; step--) {
         while (live < g.count && group_member(&g, live)->length > step)
             live++;
-        step_group_back(&g, step, live);
+        enter_step_back(&g, step, live);
+        (resets_first(pass) ? step_resetting_group_back : step_group_back)(&g, step, live);
     }
     exchange_states(&g, false);
     clear_skipped_steps(&g, pass->size.gates, pass->factors, pass->size.factor);
