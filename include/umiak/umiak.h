@@ -23,6 +23,7 @@
 #include "umiak/records.h"
 #include "umiak/recurrent.h"
 #include "umiak/runtime.h"
+#include "umiak/sequence.h"
 #include "umiak/spatial.h"
 #include "umiak/tagging.h"
 #include "umiak/tensor.h"

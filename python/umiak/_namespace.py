@@ -34,7 +34,7 @@ _PADDLE_FILES = {
     "nn.utils": "spectral_norm_hook transform_parameters weight_norm_hook",
     "optimizer": """adadelta adagrad adam adamax adamw asgd lamb momentum nadam radam rmsprop
         rprop sgd""",
-    "static.nn": "common control_flow",
+    "static.nn": "common control_flow sequence_lod",
     "tensor": """array attribute creation linalg logic manipulation math ops random search stat
         tensor to_string""",
     "utils": "layers_utils",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Callable
 
 from ._C import Tensor, ops
-from .static.nn import POOLS
+from .static.sequence import POOLS
 from .tensor._arguments import deliver, documented
 
 

@@ -10,13 +10,13 @@ typedef enum { PRODUCT, SCATTERING, DELICATE, OTHER, UNTOUCHED } op_class;
 static const char delicate_ops[] =
     " acos asin atanh cosh cross_entropy cumprod cumsum erfinv exp expm1 group_norm layer_norm log"
     " log10 log2 log_softmax logsumexp mean p_norm pow prod reciprocal rsqrt sinh softmax softplus"
-    " square sum tan ";
+    " sequence_softmax square sum tan ";
 
 static const char *const classes[] = {
-    [PRODUCT] = " attention conv conv_transpose einsum linear matmul ",
-    [SCATTERING] = " embedding interpolate scatter ",
+    [PRODUCT] = " attention conv conv_transpose einsum linear matmul sequence_conv ",
+    [SCATTERING] = " embedding embedding_pool interpolate scatter ",
     [DELICATE] = delicate_ops,
-    [UNTOUCHED] = " array_write cast clone full_like same shape view_scatter ",
+    [UNTOUCHED] = " array_write cast clone full_like lod_from same shape view_scatter ",
 };
 
 /* Their parameters and statistics stay as they are. */

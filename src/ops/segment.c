@@ -1,6 +1,6 @@
 /* Ragged batches. The primitives take their segments as a tensor of offsets; the sequence ops get
  * that from a LoD, and the segment ops from sorted ids. */
-#include "ops/ops.h"
+#include "ops/sequence.h"
 
 extern const um_op um_op_segment_reduce, um_op_segment_extreme, um_op_segment_broadcast,
     um_op_segment_route;
@@ -177,11 +177,10 @@ um_tensor *um_segment_pool(um_tensor *x, um_tensor *ids, um_pool pool)
 static bool infer_sequence_pool(um_call *call)
 {
     const um_lod *lod = call->in[0]->is.lod;
-    if (!check_pool(call) || !um_check_rank(call->in[0], 1, UM_MAX_RANK, "the input") ||
-        !um_check_ragged(call->in[0], "the input"))
+    if (!check_pool(call) || !um_check_sequences(call->in[0], "the input"))
         return false;
     um_infer_same(call);
-    call->meta->shape.dims[0] = lod ? lod->count : UM_UNKNOWN;
+    call->meta->shape.dims[0] = um_sequence_count(call->in[0]);
     call->meta->lod = lod ? lod->outer : NULL;
     return true;
 }
@@ -202,8 +201,42 @@ um_tensor *um_sequence_pool(um_tensor *x, um_pool pool, double pad_value)
                         UM_ATTRS({.integer = pool}, {.real = pad_value}));
 }
 
+static bool infer_sequence_softmax(um_call *call)
+{
+    return um_check_kind(call->in[0], UM_KIND_REAL, "the input") &&
+           um_check_sequences(call->in[0], "the input") && um_infer_same(call);
+}
+
+/* For each row, the pool of its whole segment. */
+static um_tensor *pool_beside(um_tensor *x, um_tensor *offsets, um_pool pool, int64_t rows)
+{
+    return um_apply_one(&um_op_segment_broadcast,
+                        UM_TENSORS(pool_segments(x, offsets, pool, 0, false), offsets),
+                        UM_ATTRS({.integer = UM_POOL_SUM}, {.integer = rows}));
+}
+
+static bool compose_sequence_softmax(const um_call *call, um_tensor **result)
+{
+    um_dtype dtype = call->meta->dtype;
+    int64_t rows = call->meta->shape.dims[0];
+    um_tensor *offsets = um_offsets_of(call->meta->lod);
+    um_tensor *x = um_as(call->in[0], um_promote(dtype, UM_FLOAT32));
+    um_tensor *weights =
+        um_exp(um_subtract(x, pool_beside(um_detach(x), offsets, UM_POOL_MAX, rows)));
+    return (*result = um_as(um_divide(weights, pool_beside(weights, offsets, UM_POOL_SUM, rows)),
+                            dtype));
+}
+
+UM_OP(sequence_softmax, .inputs = 1, .infer = infer_sequence_softmax,
+      .compose = compose_sequence_softmax);
+
+um_tensor *um_sequence_softmax(um_tensor *x)
+{
+    return um_apply_one(&um_op_sequence_softmax, &x, 1, NULL);
+}
+
 const um_op *const um_segment_ops[] = {
     &um_op_segment_reduce, &um_op_segment_extreme, &um_op_segment_broadcast,
     &um_op_segment_route,  &um_op_segment_offsets, &um_op_segment_pool,
-    &um_op_sequence_pool,  &um_op_lod_reset,       NULL,
+    &um_op_sequence_pool,  &um_op_sequence_softmax,       NULL,
 };

@@ -78,18 +78,38 @@ static bool finish(const um_lod **lod, bool ok)
     return ok;
 }
 
+static bool explain_misfit(int level, bool innermost)
+{
+    if (um_error_status() == UM_INVALID_ARGUMENT)
+        um_error_append(". Level %d of the LoD must cover exactly %s: attach one that does "
+                        "with " UM_LOD_MAKERS,
+                        level, innermost ? "the tensor's rows" : "the sequences of the next level");
+    return false;
+}
+
 bool um_lod_new(const um_lod **lod, const um_ints *levels, int count, bool lengths, int64_t rows)
 {
     *lod = NULL;
     bool ok = check_depth(count);
     for (int i = 0; ok && i < count; i++) {
         bool innermost = i + 1 == count;
-        ok = add_level(lod, levels[i], lengths, innermost ? rows : levels[i + 1].count - !lengths);
-        if (!ok && um_error_status() == UM_INVALID_ARGUMENT)
-            um_error_append(". Level %d of the LoD must cover exactly %s: attach one that does "
-                            "with " UM_LOD_MAKERS,
-                            i, innermost ? "the tensor's rows" : "the sequences of the next level");
+        ok = add_level(lod, levels[i], lengths, innermost ? rows : levels[i + 1].count - !lengths) ||
+             explain_misfit(i, innermost);
     }
+    return finish(lod, ok);
+}
+
+bool um_lod_within(const um_lod **lod, const um_lod *outer, um_ints level, bool lengths,
+                   int64_t rows)
+{
+    int depth = 0;
+    for (const um_lod *around = outer; around; around = around->outer)
+        depth++;
+    *lod = um_hold(outer);
+    bool ok = um_present(level.at) && check_depth(depth + 1) &&
+              (add_level(lod, level, lengths, rows) || explain_misfit(depth, true)) &&
+              (!outer || um_check_offsets(um_lod_level(outer), (*lod)->count) ||
+               explain_misfit(depth - 1, false));
     return finish(lod, ok);
 }
 
@@ -100,4 +120,21 @@ bool um_lod_unknown(const um_lod **lod, int levels)
     for (int i = 0; ok && i < levels; i++)
         ok = deepen(lod, UM_UNKNOWN);
     return finish(lod, ok);
+}
+
+int64_t *um_lay_run(int64_t *places, int64_t first, int64_t count, int64_t step)
+{
+    for (int64_t i = 0; i < count; i++)
+        places[i] = first + i * step;
+    return places + count;
+}
+
+void um_lay_windows(int64_t *places, const um_lod *lod, int64_t start, int64_t size)
+{
+    for (int64_t i = 0; i < lod->count; i++) {
+        int64_t first = lod->offsets[i], end = lod->offsets[i + 1];
+        for (int64_t from = first + start; from < end + start; from++)
+            for (int64_t row = from; row < from + size; row++)
+                *places++ = row >= first && row < end ? row : UM_NO_ROW;
+    }
 }
