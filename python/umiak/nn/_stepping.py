@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 from typing import Any, Callable
 
 from .._C import Tensor, ops
 from ..framework.program import building, mode, program_of
 from ..tensor.array import array_write, create_array, tensor_array_to_tensor
+from ..utils import unique_name
 from ..utils.structure import flatten, map_structure, pack_sequence_as
 
 _Proceeds = Callable[[Any, Any], Any]
@@ -41,6 +43,22 @@ def _finish_in_program(
     return pack_sequence_as(done[0], stacked), state
 
 
+def _with_shared_parameters(step: _Step) -> _Step:
+    """In a program, a step may make parameters. Each call gets the first one's names for them."""
+    names = vars(unique_name.current())
+    before, after = copy.deepcopy(names), {}
+
+    def call(count: Any, state: Any) -> tuple[Any, Any]:
+        names.update(copy.deepcopy(before))
+        result = step(count, state)
+        if not after:
+            after.update(copy.deepcopy(names))
+        names.update(copy.deepcopy(after))
+        return result
+
+    return call
+
+
 def repeat(proceeds: _Proceeds, step: _Step, state: Any) -> tuple[Any, Any]:
     """Runs `outputs, state = step(count, state)` once, and then while `proceeds(count, state)`.
 
@@ -48,6 +66,8 @@ def repeat(proceeds: _Proceeds, step: _Step, state: Any) -> tuple[Any, Any]:
     only a run can tell whether to proceed, the rest is a loop of the program, and `count` a tensor.
     """
     done: list[Any] = []
+    if mode.building is not None:
+        step = _with_shared_parameters(step)
     while True:
         outputs, state = step(len(done), state)
         done.append(outputs)

@@ -5,3 +5,4 @@ from ...nn.layer.container import LayerList, ParameterList, Sequential
 from ...nn.layer.layers import Layer
 from .base import *
 from .learning_rate_scheduler import *
+from .rnn import *

@@ -24,7 +24,7 @@ class RNNBase(LayerList):
     The inputs are [batch, time, input_size], or [time, batch, input_size] if `time_major`, or a
     ragged batch of [rows, input_size]. The outputs are laid out alike, with zeros past each
     `sequence_length`. A state is [layers * directions, batch, width]. `dropout` applies between
-    layers.
+    layers. The sequences of a nested ragged batch are those of its innermost level.
     """
 
     could_use_cudnn = False
@@ -101,6 +101,11 @@ class RNNBase(LayerList):
     ) -> tuple[Tensor, Any]:
         states = [initial_states] if isinstance(initial_states, Tensor) else initial_states
         self._check(inputs, states or [])
+        if sequence_length is not None and inputs.ndim == 2 and inputs.lod_level:
+            raise ValueError(
+                f"(InvalidArgument) {type(self).__name__}: a ragged batch has its own lengths, so "
+                "it takes no sequence_length"
+            )
         ways, finals = self.num_directions, []
         for index, layer in enumerate(self):
             if index and self.dropout:

@@ -17,7 +17,7 @@ from .layers import Layer
 
 __all__ = ["GRUCell", "LSTMCell", "RNNCellBase", "SimpleRNNCell"]
 
-_TANH, _RELU, _GRU, _LSTM = range(4)  # um_recurrent_cell
+TANH_KIND, RELU_KIND, GRU_KIND, LSTM_KIND = range(4)  # um_recurrent_cell
 
 
 class _Dims:
@@ -38,6 +38,25 @@ def _with_shapes_as_leaves(nest: Any) -> Any:
     return type(nest)(*items) if hasattr(nest, "_fields") else type(nest)(items)
 
 
+def filled_states(
+    cell: Any, batch_ref: Any, shape: Any, dtype: Any, init_value: float, batch_dim_idx: int
+) -> Any:
+    """What a cell's `get_initial_states` gives."""
+    batch = dims_of(flatten(batch_ref)[0])[batch_dim_idx]
+    shapes = _with_shapes_as_leaves(cell.state_shape if shape is None else shape)
+    try:
+        dtypes = flatten(cell.state_dtype if dtype is None else dtype)
+    except NotImplementedError:
+        dtypes = [get_default_dtype()]
+    if len(dtypes) == 1:
+        dtypes *= len(flatten(shapes))
+    return map_structure(
+        lambda dims, kind: full([batch, *dims.after_batch], init_value, kind),
+        shapes,
+        pack_sequence_as(shapes, dtypes),
+    )
+
+
 class RNNCellBase(Layer):
     """A cell's `forward(inputs, states)` gives one step's output and the next states."""
 
@@ -53,19 +72,7 @@ class RNNCellBase(Layer):
 
         `shape`, without the batch axis, and `dtype` may be nests. They default to the cell's own.
         """
-        batch = dims_of(flatten(batch_ref)[0])[batch_dim_idx]
-        shapes = _with_shapes_as_leaves(self.state_shape if shape is None else shape)
-        try:
-            dtypes = flatten(self.state_dtype if dtype is None else dtype)
-        except NotImplementedError:
-            dtypes = [get_default_dtype()]
-        if len(dtypes) == 1:
-            dtypes *= len(flatten(shapes))
-        return map_structure(
-            lambda dims, kind: full([batch, *dims.after_batch], init_value, kind),
-            shapes,
-            pack_sequence_as(shapes, dtypes),
-        )
+        return filled_states(self, batch_ref, shape, dtype, init_value, batch_dim_idx)
 
     @property
     def state_shape(self) -> Any:
@@ -91,7 +98,7 @@ class FusedCell(RNNCellBase):
             raise ValueError(f"proj_size must be from 0 to below {hidden_size}, not {proj_size}")
         self._kind, self._projects = kind, proj_size > 0
         self.input_size, self.hidden_size = input_size, hidden_size
-        gates = {_GRU: 3, _LSTM: 4}.get(kind, 1) * hidden_size
+        gates = {GRU_KIND: 3, LSTM_KIND: 4}.get(kind, 1) * hidden_size
         self.weight_ih = self._create([gates, input_size], attrs[0])
         self.weight_hh = self._create([gates, proj_size or hidden_size], attrs[1])
         self.bias_ih = self._create([gates], attrs[2])
@@ -147,7 +154,7 @@ def scan(
     `states` has the hidden state, and for an LSTM the cell state, each [cells, batch, width]. The
     tape keeps the last states, so users, who may write to theirs, should get copies.
     """
-    kind, count = cells[0]._kind, 2 if cells[0]._kind == _LSTM else 1
+    kind, count = cells[0]._kind, 2 if cells[0]._kind == LSTM_KIND else 1
     if states is not None and len(states) != count:
         raise ValueError(f"{type(cells[0]).__name__} has {count} states, not {len(states)}")
 
@@ -160,7 +167,7 @@ def scan(
 
     operands: list[Any] = [0.0] * count if states is None else list(states)
     bias = joined("bias_ih")
-    if kind == _GRU:
+    if kind == GRU_KIND:
         operands.append(stacked("bias_hh"))  # the reset gate scales it
     else:
         bias = bias + joined("bias_hh")
@@ -191,11 +198,11 @@ class SimpleRNNCell(FusedCell):
         if activation not in ("tanh", "relu"):
             raise ValueError(f"the activation is 'tanh' or 'relu', not {activation!r}")
         attrs = weight_ih_attr, weight_hh_attr, bias_ih_attr, bias_hh_attr
-        super().__init__(_TANH if activation == "tanh" else _RELU, input_size, hidden_size, attrs)
+        super().__init__(TANH_KIND if activation == "tanh" else RELU_KIND, input_size, hidden_size, attrs)
         self.activation = activation
 
     def extra_repr(self) -> str:
-        return super().extra_repr() + (", activation=relu" if self._kind == _RELU else "")
+        return super().extra_repr() + (", activation=relu" if self._kind == RELU_KIND else "")
 
 
 class GRUCell(FusedCell):
@@ -212,7 +219,7 @@ class GRUCell(FusedCell):
         name: str | None = None,
     ) -> None:
         attrs = weight_ih_attr, weight_hh_attr, bias_ih_attr, bias_hh_attr
-        super().__init__(_GRU, input_size, hidden_size, attrs)
+        super().__init__(GRU_KIND, input_size, hidden_size, attrs)
 
 
 class LSTMCell(FusedCell):
@@ -233,7 +240,7 @@ class LSTMCell(FusedCell):
         name: str | None = None,
     ) -> None:
         attrs = weight_ih_attr, weight_hh_attr, bias_ih_attr, bias_hh_attr
-        super().__init__(_LSTM, input_size, hidden_size, attrs, proj_size)
+        super().__init__(LSTM_KIND, input_size, hidden_size, attrs, proj_size)
         self.proj_size = proj_size
 
     def forward(self, inputs: Tensor, states: Any = None) -> tuple[Tensor, Any]:

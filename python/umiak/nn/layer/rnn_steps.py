@@ -33,7 +33,7 @@ def rnn(
     is_reverse: bool = False,
     **kwargs: Any,
 ) -> tuple[Any, Any]:
-    """The cell's outputs for all steps, and its last states. `RNN` explains the arguments."""
+    """The cell's outputs for all steps, and its last states. `nn.RNN` explains the arguments."""
     is_plain = isinstance(inputs, Tensor) and (inputs.ndim == 3 or inputs.lod_level > 0)
     if is_plain and sequence_length is None and not kwargs and _is_unchanged(cell):
         first = None if initial_states is None else flatten(initial_states)

@@ -1,0 +1,4 @@
+"""`fluid.contrib`: what 1.x offered beside its main layers."""
+
+from . import layers
+from .layers import *
