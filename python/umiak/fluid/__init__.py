@@ -25,6 +25,10 @@ from . import core, framework
 from .core import LoDTensor
 from .framework import in_dygraph_mode, program_guard
 
+_DYGRAPH_LAYERS = """BCELoss BatchNorm BilinearTensorProduct Conv2D Conv2DTranspose Conv3D
+    Conv3DTranspose Dropout Embedding FC Flatten GRUUnit GroupNorm InstanceNorm L1Loss Layer
+    LayerNorm Linear MSELoss NCE NLLLoss PRelu Pool2D SpectralNorm"""
+
 _namespace.defer(
     __name__,
     [
@@ -59,4 +63,5 @@ _namespace.defer(
     one_hot="input",
     save="io",
     save_dygraph="dygraph",
+    **dict.fromkeys(_DYGRAPH_LAYERS.split(), "dygraph"),
 )

@@ -1,4 +1,4 @@
-"""The forms of `embedding` and `one_hot` that add a dim to the ids, and ask for no last one of 1."""
+"""The forms of `embedding` and `one_hot` that add a dim to ids of any shape."""
 
 from __future__ import annotations
 

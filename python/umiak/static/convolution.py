@@ -13,10 +13,11 @@ from ..nn.initializer import Normal
 from ..tensor._arguments import documented
 from ..tensor.math import activate
 from ..utils import unique_name
-from ._parts import channels_of
+from ._parts import channels_of, make_weight
 
 
-def _filter_shape(owner: str, channels: int, filters: int, groups: int | None) -> list[int]:
+def filter_shape(owner: str, channels: int, filters: int, groups: int | None) -> list[int]:
+    """The first two dims of a convolution's weight."""
     groups = 1 if groups is None else groups
     if groups < 1 or filters < 1 or channels % groups or filters % groups:
         raise ValueError(
@@ -24,6 +25,16 @@ def _filter_shape(owner: str, channels: int, filters: int, groups: int | None) -
             f"cannot form {groups} groups"
         )
     return [filters, channels // groups]
+
+
+def filter_initializer(channels: int, kernel: list[int]) -> Normal:
+    """He's initializer. As in Paddle, it counts the channels of all groups."""
+    return Normal(0, math.sqrt(2 / (channels * math.prod(kernel))))
+
+
+def _owner(kind: str, is_depthwise: bool) -> str:
+    """Paddle names the parameters after the operator that it picks."""
+    return unique_name.generate(f"depthwise_{kind}" if is_depthwise and "2d" in kind else kind)
 
 
 def _convolution(axes: int, default_format: str) -> Callable[..., Tensor]:
@@ -46,10 +57,10 @@ def _convolution(axes: int, default_format: str) -> Callable[..., Tensor]:
     ) -> Tensor:
         channels = channels_of(kind, input, check_image(input, axes, data_format))
         kernel = for_each_axis(filter_size, axes, "filter_size")
-        shape = [*_filter_shape(kind, channels, num_filters, groups), *kernel]
-        owner = name or unique_name.generate(kind)
-        initializer = Normal(0, math.sqrt(2 / (channels * math.prod(kernel))))
-        weight = make_parameter(owner, shape, input.dtype, param_attr, False, initializer)
+        shape = [*filter_shape(kind, channels, num_filters, groups), *kernel]
+        owner = name or _owner(kind, channels == groups and not use_cudnn)
+        initializer = filter_initializer(channels, kernel)
+        weight = make_weight(owner, shape, input.dtype, param_attr, initializer)
         bias = make_parameter(owner, [num_filters], input.dtype, bias_attr, True, None)
         options = (stride, padding, dilation, groups or 1, data_format)
         return activate(convolve(axes, input, weight, bias, *options, owner), act)
@@ -98,10 +109,11 @@ def _transposed(axes: int, default_format: str) -> Callable[..., Tensor]:
                 both_sides(padding, axes, last),
                 for_each_axis(dilation, axes, "dilation"),
             )
-        shape = _filter_shape(kind, num_filters, channels_of(kind, input, last), groups)
+        channels = channels_of(kind, input, last)
+        shape = filter_shape(kind, num_filters, channels, groups)
         shape += for_each_axis(filter_size, axes, "filter_size")
-        owner = name or unique_name.generate(kind)
-        weight = make_parameter(owner, shape, input.dtype, param_attr, False, None)
+        owner = name or _owner(kind, channels == groups == num_filters and not use_cudnn)
+        weight = make_weight(owner, shape, input.dtype, param_attr)
         bias = make_parameter(owner, [num_filters], input.dtype, bias_attr, True, None)
         options = (stride, padding, dilation, groups or 1, data_format)
         return activate(convolve(axes, input, weight, bias, *options, owner, (output_size, 0)), act)

@@ -11,10 +11,18 @@ from ..autograd import as_list
 from ..framework.dtypes import DTypeLike
 from ..framework.parameter import make_parameter
 from ..nn import functional
-from ..tensor._arguments import axis_index, need_tensor
+from ..tensor._arguments import axis_index, deliver, need_tensor
 from ..tensor.math import activate
 from ..utils import unique_name
 from ._parts import make_weight
+
+
+def fan_in(x: Tensor, num_flatten_dims: int) -> int:
+    """The number of elements in each row that `fc` reads."""
+    first = axis_index("fc", num_flatten_dims, need_tensor("fc", x).ndim)
+    if min(x.shape[first:], default=-1) < 0:
+        raise ValueError(f"fc: the dims of {x.shape} from {first} on must be known")
+    return math.prod(x.shape[first:])
 
 
 def fc(
@@ -34,17 +42,26 @@ def fc(
         raise ValueError(f"fc: {len(inputs)} inputs cannot have {len(attrs)} weight_attrs")
     terms = []
     for tensor, attr in zip(inputs, attrs):
-        first = axis_index("fc", num_flatten_dims, need_tensor("fc", tensor).ndim)
-        if min(tensor.shape[first:], default=-1) < 0:
-            raise ValueError(f"fc: the dims of {tensor.shape} from {first} on must be known")
-        shape = [math.prod(tensor.shape[first:]), size]
+        shape = [fan_in(tensor, num_flatten_dims), size]
         weight = make_weight(owner, shape, tensor.dtype, attr)
-        terms.append((ops.flatten(tensor, (first, -1)), weight))
+        terms.append((ops.flatten(tensor, (num_flatten_dims, -1)), weight))
     bias = make_parameter(owner, [size], inputs[0].dtype, bias_attr, True, None)
     total = functional.linear(*terms[0], bias)
     for rows, weight in terms[1:]:
         total = total + functional.linear(rows, weight)
-    return activate(total, activation)
+    # Scripts fetch the result by Paddle's name, which counts each product and sum before it.
+    for _ in range(len(terms) + (len(terms) > 1) - (bias is None)):
+        unique_name.generate(f"{owner}.tmp")
+    total = deliver(total, owner)
+    return total if activation is None else deliver(activate(total, activation), owner)
+
+
+def check_table(size: Sequence[int], is_distributed: bool) -> None:
+    """Refuses a table that is no matrix, or that lies on other machines."""
+    if len(size) != 2:
+        raise ValueError(f"(InvalidArgument) embedding: the size is [rows, width], not {size}")
+    if is_distributed:
+        raise NotImplementedError("embedding: umiak lacks parameter servers (is_distributed)")
 
 
 def embedding(
@@ -57,8 +74,7 @@ def embedding(
     dtype: DTypeLike = "float32",
 ) -> Tensor:
     """The rows of a new table of shape `size` that the ids name."""
-    if is_distributed:
-        raise NotImplementedError("embedding: umiak lacks parameter servers (is_distributed)")
+    check_table(size, is_distributed)
     table = make_weight(unique_name.generate("embedding"), size, dtype, param_attr)
     return functional.embedding(input, table, padding_idx, sparse=is_sparse)
 

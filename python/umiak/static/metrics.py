@@ -57,8 +57,9 @@ def auc(
             found = bins.bincount(chosen.astype(dtypes.float64), size)
             row = found.astype(dtypes.int64).reshape([1, size])
             moved = concat([window[1:], row]) if slide_steps else window + row
-            ops.store_state(window, ops.where(is_real, moved, window))
-            ops.store_state(total, ops.where(is_real, total + row, total))
+            # Not `store_state`, since a clone for testing must count too.
+            window._write(ops.where(is_real, moved, window))
+            total._write(ops.where(is_real, total + row, total))
         return (
             _area(totals[0], totals[1], curve),
             _area(recent[0], recent[1], curve),

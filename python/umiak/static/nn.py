@@ -7,8 +7,34 @@ from .control_flow import case, cond, switch_case
 from .convolution import conv2d, conv2d_transpose, conv3d, conv3d_transpose
 from .dense import bilinear_tensor_product, embedding, fc
 from .loop import while_loop
-from .norms import batch_norm, group_norm, instance_norm, layer_norm, prelu, spectral_norm
-from .sequence import row_conv, sequence_concat, sequence_conv, sequence_enumerate, sequence_expand, sequence_expand_as, sequence_first_step, sequence_last_step, sequence_pad, sequence_pool, sequence_reshape, sequence_reverse, sequence_scatter, sequence_slice, sequence_softmax, sequence_unpad
+from .noise import nce
+from .norms import (
+    batch_norm,
+    data_norm,
+    group_norm,
+    instance_norm,
+    layer_norm,
+    prelu,
+    spectral_norm,
+)
+from .sequence import (
+    row_conv,
+    sequence_concat,
+    sequence_conv,
+    sequence_enumerate,
+    sequence_expand,
+    sequence_expand_as,
+    sequence_first_step,
+    sequence_last_step,
+    sequence_pad,
+    sequence_pool,
+    sequence_reshape,
+    sequence_reverse,
+    sequence_scatter,
+    sequence_slice,
+    sequence_softmax,
+    sequence_unpad,
+)
 
 __all__ = [
     "batch_norm",
@@ -19,11 +45,13 @@ __all__ = [
     "conv2d_transpose",
     "conv3d",
     "conv3d_transpose",
+    "data_norm",
     "embedding",
     "fc",
     "group_norm",
     "instance_norm",
     "layer_norm",
+    "nce",
     "prelu",
     "py_func",
     "row_conv",

@@ -189,10 +189,14 @@ def activate(x: Tensor, act: str | None) -> Tensor:
 
     if act == "leaky_relu":  # a name stands for the operator, whose default is not the function's
         return activation.leaky_relu(x, 0.02)
-    name = {"hard_sigmoid": "hardsigmoid", "hard_swish": "hardswish"}.get(act, act)
-    if name not in (*activation.__all__, "sigmoid", "tanh") or name.endswith("_"):
+    if act in (*activation.__all__, "sigmoid", "tanh") and not act.endswith("_"):
+        return getattr(activation, act)(x)
+    from ..fluid import layers  # which has the operators' other names
+    from ..fluid.layers import activations
+
+    if act not in (*activations.__all__, "sequence_softmax"):
         raise ValueError(f"umiak lacks the activation {act!r}")
-    return getattr(activation, name)(x)
+    return getattr(layers, act)(x)
 
 
 def clip(

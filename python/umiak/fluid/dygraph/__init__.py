@@ -5,4 +5,5 @@ from ...nn.layer.container import LayerList, ParameterList, Sequential
 from ...nn.layer.layers import Layer
 from .base import *
 from .learning_rate_scheduler import *
+from .nn import *
 from .rnn import *

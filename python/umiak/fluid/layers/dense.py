@@ -1,4 +1,4 @@
-"""Linear maps, tables and dropout. They keep a ragged batch's LoD."""
+"""Linear maps and tables. They keep a ragged batch's LoD."""
 
 from __future__ import annotations
 
@@ -6,20 +6,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..._C import Tensor, ops
-from ...framework import dtypes
 from ...framework.dtypes import DTypeLike
-from ...nn import functional
+from ...nn.functional._losses import check_shape
 from ...static import dense
 from ...static.dense import bilinear_tensor_product
-from ...tensor._arguments import deliver, dims_of, need_tensor
-from ...tensor._shapes import check_choice, invalid
+from ...tensor._arguments import need_tensor
+from ...tensor._shapes import invalid
+from ...tensor.manipulation import concat
 
-__all__ = ["bilinear_tensor_product", "dropout", "embedding", "fc"]
-
-_DROPOUT_MODES = {
-    "downgrade_in_infer": "downscale_in_infer",
-    "upscale_in_train": "upscale_in_train",
-}
+__all__ = ["bilinear_tensor_product", "continuous_value_model", "embedding", "fc"]
 
 
 def fc(
@@ -53,29 +48,15 @@ def embedding(
     return dense.embedding(ids, size, is_sparse, is_distributed, padding_idx, param_attr, dtype)
 
 
-def dropout(
-    x: Tensor,
-    dropout_prob: float,
-    is_test: bool | None = False,
-    seed: int | None = None,
-    name: str | None = None,
-    dropout_implementation: str = "downgrade_in_infer",
-) -> Tensor:
-    """Zeroes elements at random while training. With a `seed`, they are the same at each run.
+def continuous_value_model(input: Tensor, cvm: Tensor, use_cvm: bool = True) -> Tensor:
+    """Makes the first two columns, shows and clicks, log(shows + 1) and the log click rate.
 
-    By default inference multiplies by 1 - dropout_prob; under "upscale_in_train", training divides.
+    Without `use_cvm` it drops them. They get no gradient: `cvm`, the batch's own two counts, is
+    what Paddle sends to a parameter server in place of one.
     """
-    check_choice("dropout", "dropout_implementation", dropout_implementation, _DROPOUT_MODES)
-    mode, training = _DROPOUT_MODES[dropout_implementation], not is_test
-    if seed is None or not training:
-        return functional.dropout(x, dropout_prob, training=training, mode=mode, name=name)
-    inferred = functional.dropout(x, dropout_prob, training=False, mode=mode)
-    # `uniform` takes the seed 0 for none.
-    is_kept = ops.uniform(dims_of(x), dtypes.float32, 0, 1, 2 * seed + 1) >= dropout_prob
-    gain = 1 / (1 - dropout_prob) if mode == "upscale_in_train" and dropout_prob < 1 else 1
-    return deliver(ops.where(is_testing(), inferred, x * is_kept * gain), name)
-
-
-def is_testing() -> Tensor:
-    """0, but 1 in a program's clone for testing."""
-    return ops.dropout(ops.full(1, [], dtypes.float32), 1, None, True, True)
+    check_shape("continuous_value_model", "the input", input, [-1, -1])
+    check_shape("continuous_value_model", "cvm", cvm, [-1, 2])
+    if not use_cvm:
+        return input[:, 2:]
+    shows, clicks = (ops.log1p(input.detach()[:, i : i + 1]) for i in range(2))
+    return concat([shows, clicks - shows, input[:, 2:]], 1)
