@@ -7,6 +7,7 @@ version: str
 
 class Size(list[int]):
     def numel(self) -> int: ...
+    def __call__(self) -> list[int]: ...
 
 class Tensor:
     stop_gradient: bool

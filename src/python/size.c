@@ -87,6 +87,14 @@ static PyObject *reduce(PyObject *self, PyObject *unused)
     return Py_BuildValue("O(N)", &size_type, PyList_AsTuple(self));
 }
 
+/* The shape of 1.x's LoDTensor was a method. */
+static PyObject *call(PyObject *self, PyObject *args, PyObject *keywords)
+{
+    static char *none[] = {NULL};
+    return PyArg_ParseTupleAndKeywords(args, keywords, ":shape", none) ? PySequence_List(self)
+                                                                       : NULL;
+}
+
 static PyMethodDef methods[] = {
     {"numel", numel, METH_NOARGS, "numel($self)\n--\n\nThe product of the dims."},
     {"__format__", as_plain_text, METH_O, "In a message it reads as a plain list."},
@@ -103,6 +111,7 @@ static PyTypeObject size_type = {
     .tp_doc = "A tensor's dims: a list that also equals a tuple, and can be added to one.",
     .tp_flags = Py_TPFLAGS_DEFAULT,
     .tp_richcompare = compare,
+    .tp_call = call,
     .tp_repr = represent,
     .tp_as_number = &as_number,
     .tp_as_mapping = &as_mapping,

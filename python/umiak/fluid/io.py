@@ -7,7 +7,10 @@ from typing import Any
 from .._C import Tensor
 from ..framework.program import Program, default_main_program
 from ..framework.records import Path
+from ..io import BatchSampler, Dataset
 from ..io.readers import batch
+from ..reader import decorator as _decorator
+from ..reader.decorator import *  # noqa: F403
 from ..static.executor import Executor
 from ..static.io import load, load_program_state, save, set_program_state
 from ..static.persistables import (
@@ -20,8 +23,14 @@ from ..static.persistables import (
     save_vars,
     values_of,
 )
+from .reader import DataLoader, PyReader, default_collate_fn
 
 __all__ = [
+    "BatchSampler",
+    "DataLoader",
+    "Dataset",
+    "PyReader",
+    "default_collate_fn",
     "batch",
     "get_parameter_value",
     "get_parameter_value_by_name",
@@ -41,6 +50,7 @@ __all__ = [
     "save_vars",
     "set_program_state",
 ]
+__all__ += _decorator.__all__
 
 
 def is_belong_to_optimizer(var: Tensor) -> bool:

@@ -156,8 +156,29 @@ class Properties:
     def _numel(self: Any) -> int:
         return self.size
 
+    def _get_dims(self: Any) -> list[int]:
+        return self.shape
+
+    def _dtype(self: Any) -> dtypes.dtype:
+        return self.dtype
+
+    def _place(self: Any) -> CPUPlace:
+        return self.place
+
     def _is_initialized(self: Any) -> bool:
         return self._value_index is None
+
+
+def _awaits_rows(tensor: Tensor) -> bool:
+    """Whether it is a `LoDTensor()` with no data yet, and at most empty rows to carry a LoD."""
+    return tensor._value_index is None and tensor.shape[-1:] == [0] and tensor.ndim <= 2
+
+
+def _cut(rows: Tensor, lod: Sequence[Sequence[int]]) -> Tensor:
+    from ..ragged import from_offsets
+
+    with program.building(None):
+        return from_offsets(rows, lod) if len(lod) else ops.lod_reset(rows, False)
 
 
 class Contents:
@@ -218,15 +239,32 @@ class Contents:
             self._write(source)
 
     def set(self: Any, array: Any, place: PlaceLike = None) -> None:
-        """Makes this a copy of the array, whatever its shape and dtype."""
+        """Makes this a copy of the array, whatever its shape and dtype. A LoD stays if it fits."""
         as_place(place)
-        self._become(interop.real_tensor(array if not isinstance(array, Tensor) else array.numpy()))
+        rows = interop.real_tensor(array.numpy() if isinstance(array, Tensor) else array)
+        lod = self.lod() if self._value_index is None else []
+        keeps = bool(lod) and (_awaits_rows(self) or rows.shape[:1] == self.shape[:1])
+        self._become(_cut(rows, lod) if keeps else rows)
+        if lod:
+            self._lost_lod = not keeps
 
     def set_lod(self: Any, lod: Sequence[Sequence[int]]) -> None:
-        """Cuts the rows into sequences by offsets, a list for each level."""
-        from ..ragged import from_offsets
+        """Cuts the rows into sequences by offsets, a list for each level.
 
-        self._become(from_offsets(self, lod) if lod else ops.lod_reset(self, False))
+        A new, empty tensor takes any, and `set` then has to give it that many rows.
+        """
+        rows = self
+        if len(lod) and _awaits_rows(self):
+            innermost: Any = lod[-1] if hasattr(lod[-1], "__len__") else lod
+            count = max(map(int, innermost), default=0)
+            with program.building(None):
+                rows = ops.empty([count, 0] if count > 0 else [0], self.dtype)
+        self._become(_cut(rows, lod))
+        vars(self).pop("_lost_lod", None)
+
+    def has_valid_recursive_sequence_lengths(self: Any) -> bool:
+        """False only if `set` changed the number of rows, and so dropped the LoD."""
+        return not vars(self).get("_lost_lod")
 
     def set_recursive_sequence_lengths(self: Any, lengths: Sequence[Sequence[int]]) -> None:
         """Cuts the rows into sequences by lengths, a list for each level."""
