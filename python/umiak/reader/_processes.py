@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection
 from typing import Any, Callable
 
 from ..framework.program import building
-from ..io.dataloader.pool import close_in_children
+from ..io.dataloader.pool import _parent_ends
 
 _Reader = Callable[[], Iterable[Any]]
 
@@ -33,7 +33,7 @@ def _serve(reader: _Reader, parent: Connection) -> None:
 def _samples_of(reader: _Reader, cleanup: contextlib.ExitStack) -> Callable[[], Any]:
     context = multiprocessing.get_context("fork")  # so that the reader need not be picklable
     ours, theirs = context.Pipe(duplex=False)
-    close_in_children(cleanup.enter_context(ours))
+    _parent_ends.add(cleanup.enter_context(ours))
     process = context.Process(target=_serve, args=(reader, theirs), daemon=True)
     with theirs, building(None):
         process.start()

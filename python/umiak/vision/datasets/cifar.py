@@ -25,7 +25,7 @@ _DAMAGE = (
 )
 
 
-def _read_batch(data: bytes) -> dict[str, Any]:
+def read_batch(data: bytes) -> dict[str, Any]:
     batch = dict(unpickle.read(io.BytesIO(data)))
     return {key.decode() if isinstance(key, bytes) else key: item for key, item in batch.items()}
 
@@ -33,7 +33,7 @@ def _read_batch(data: bytes) -> dict[str, Any]:
 def _read_samples(path: str, prefix: str, labels: str) -> list[tuple[Any, int]]:
     with tarfile.open(path) as tar:  # read in the archive's order, since going back costs a pass
         batches = {
-            member.name: _read_batch(file.read())
+            member.name: read_batch(file.read())
             for member in tar
             if posixpath.basename(member.name).startswith(prefix)
             and (file := tar.extractfile(member))

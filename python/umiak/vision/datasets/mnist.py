@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ._packed import PackedImages, Path, Transform, locate
 
 
-def _read_idx(path: str, rank: int) -> NDArray[np.uint8]:
+def read_idx(path: str, rank: int) -> NDArray[np.uint8]:
     """An IDX file of bytes, gzipped or not."""
     with open(path, "rb") as file:
         data = file.read()
@@ -57,10 +57,10 @@ class MNIST(PackedImages):
         super().__init__(mode, transform, backend)
         self.image_path = self._locate(image_path, download, "IMAGE", "images-idx3")
         self.label_path = self._locate(label_path, download, "LABEL", "labels-idx1")
-        images = _read_idx(self.image_path, 3)
+        images = read_idx(self.image_path, 3)
         self._image_shape = images.shape[1:]
         self.images = images.reshape(len(images), math.prod(self._image_shape)).astype("float32")
-        self.labels = _read_idx(self.label_path, 1).astype(np.int64)[:, None]
+        self.labels = read_idx(self.label_path, 1).astype(np.int64)[:, None]
         if len(images) != len(self.labels):
             raise ValueError(f"there are {len(images)} images, but {len(self.labels)} labels")
 

@@ -1,0 +1,7 @@
+"""The datasets of Paddle 1's tutorials, as readers. Files come from Paddle's cache folder."""
+
+from .. import _namespace
+
+__all__ = ["cifar", "conll05", "image", "imdb", "imikolov", "mnist", "movielens", "uci_housing"]
+
+_namespace.defer(__name__, [*__all__, "common"])
