@@ -18,4 +18,5 @@ from ..static import (
 )
 from ..utils import unique_name
 from . import core, framework
-from .lod_tensor import create_lod_tensor
+from .data_feeder import DataFeeder
+from .lod_tensor import create_lod_tensor, create_random_int_lodtensor

@@ -79,12 +79,12 @@ class BatchSource:
 
         del self.queue  # which ends a pass that nobody else holds, before the next one begins
         self.queue = ReadAhead(arrange(tensors()), self._capacity)
+        self._is_started = True
         return self.queue
 
     def start(self) -> None:
         """Begins a pass. Each run then takes a batch, or raises `EOFException` after the last."""
         self._begin()
-        self._is_started = True
 
     def reset(self) -> None:
         """Ends the pass."""
@@ -188,12 +188,12 @@ class GeneratorLoader(BatchSource):
         return self._begin(for_places)
 
     def __next__(self) -> Any:
-        return next(self.queue)
+        return next(self.queue if self._is_started else iter(self))
 
     next = __next__
 
-    def __call__(self) -> Iterator[Any]:
-        return iter(self)
+    def __call__(self) -> GeneratorLoader:
+        return self
 
 
 class PyReader(GeneratorLoader):

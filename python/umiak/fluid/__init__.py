@@ -10,6 +10,7 @@ from ..base import (
     Scope,
     Variable,
     create_lod_tensor,
+    create_random_int_lodtensor,
     default_main_program,
     default_startup_program,
     get_flags,
@@ -21,7 +22,7 @@ from ..base import (
     unique_name,
 )
 from ..framework.program import legacy_data as data
-from . import core, framework
+from . import core, framework, lod_tensor
 from .core import LoDTensor
 from .framework import in_dygraph_mode, program_guard
 

@@ -38,14 +38,17 @@ def is_url(path: str) -> bool:
     return path.startswith(("http://", "https://"))
 
 
-def _is_cached(path: str, md5sum: str | None) -> bool:
-    if md5sum is None or not os.path.isfile(path):
-        return os.path.isfile(path)
+def md5file(fname: str | os.PathLike[str]) -> str:
+    """A file's MD5, in hexadecimal."""
     digest = hashlib.md5(usedforsecurity=False)
-    with open(path, "rb") as file:
+    with open(fname, "rb") as file:
         while chunk := file.read(_CHUNK):
             digest.update(chunk)
-    return digest.hexdigest() == md5sum.lower()
+    return digest.hexdigest()
+
+
+def _is_cached(path: str, md5sum: str | None) -> bool:
+    return os.path.isfile(path) and (md5sum is None or md5file(path) == md5sum.lower())
 
 
 def _chunks(url: str, label: str) -> Iterator[bytes]:
@@ -99,6 +102,18 @@ def _taking_turns(folder: str) -> Iterator[None]:
         os.close(descriptor)
 
 
+def refresh(path: str, url: str, md5sum: str | None, check_exist: bool = True) -> bool:
+    """Downloads a file unless a sound copy is at `path`, and tells whether there was none."""
+    if check_exist and _is_cached(path, md5sum):
+        return False
+    insist(is_url(url), f"an http or https address is needed, not {url!r}")
+    os.makedirs(folder := os.path.dirname(path) or ".", exist_ok=True)
+    with _taking_turns(folder):
+        if not (check_exist and _is_cached(path, md5sum)):
+            _fetch(url, path, md5sum)
+    return True
+
+
 def get_path_from_url(
     url: str,
     root_dir: str | os.PathLike[str],
@@ -118,12 +133,7 @@ def get_path_from_url(
         raise ValueError(f"{url} does not end in a file's name")
     folder = os.path.expanduser(root_dir)
     path = os.path.join(folder, posixpath.basename(url) or name)  # a query tells files apart too
-    is_stale = not (check_exist and _is_cached(path, md5sum))
-    if is_stale:
-        os.makedirs(folder, exist_ok=True)
-        with _taking_turns(folder):
-            if not (check_exist and _is_cached(path, md5sum)):
-                _fetch(url, path, md5sum)
+    is_stale = refresh(path, url, md5sum, check_exist)
     return archive.unpack(path, is_stale) if decompress and archive.is_archive(path) else path
 
 

@@ -4,6 +4,7 @@ from ...distributed.parallel import DataParallel, ParallelEnv
 from ...nn.layer.container import LayerList, ParameterList, Sequential
 from ...nn.layer.layers import Layer
 from .base import *
+from .checkpoint import *
 from .learning_rate_scheduler import *
 from .nn import *
 from .rnn import *

@@ -40,7 +40,6 @@ __all__ = [
     "create_global_var",
     "create_parameter",
     "create_tensor",
-    "data",
     "diag",
     "diag_embed",
     "eye",
@@ -61,24 +60,6 @@ __all__ = [
 
 cast = tensor.cast
 create_parameter = parameter.create_parameter
-
-
-def data(
-    name: str,
-    shape: Sequence[int | None],
-    append_batch_size: bool = True,
-    dtype: DTypeLike = "float32",
-    lod_level: int = 0,
-    *,
-    stop_gradient: bool = True,
-) -> Tensor:
-    """An input with a batch dim in front, unless a dim is open. Its feeds are not checked."""
-    is_fixed = all(dim is not None and dim >= 0 for dim in shape)
-    dims = [-1, *shape] if append_batch_size and is_fixed else list(shape)
-    variable = legacy_data(name, dims, dtype, lod_level)
-    del variable._feed_check
-    variable.stop_gradient = stop_gradient
-    return variable
 
 
 def create_tensor(dtype: DTypeLike, name: str | None = None, persistable: bool = False) -> Tensor:

@@ -86,6 +86,13 @@ class DataLoader:
         self._persistent_workers = persistent_workers
         self._idle_pool: Pool | None = None
 
+    @staticmethod
+    def from_generator(*args: Any, **keywords: Any) -> Any:
+        """A `base.reader.GeneratorLoader` with these arguments, as Paddle had until 2.4."""
+        from ...base.reader import GeneratorLoader
+
+        return GeneratorLoader(*args, **keywords)
+
     def __len__(self) -> int:
         if isinstance(self.dataset, IterableDataset):
             raise UnknownLengthError("a DataLoader over an IterableDataset has no length")
