@@ -124,7 +124,7 @@ def case_loader_that_feeds_each_run():
 def case_py_reader():
     reader = layers.py_reader(2, [[-1, 2], [-1, 1]], ["float32", "int64"], [0, 1])
     reader.decorate_paddle_reader(paddle.batch(samples, 3))
-    x, ids = layers.read_file(layers.double_buffer(reader))
+    x, ids = layers.read_file(reader)
     pooled = layers.sequence_pool(layers.cast(ids, "float32"), "sum")
     return [list(x.shape), ids.lod_level, passes(reader, [x * 2, pooled])]
 

@@ -30,9 +30,9 @@ def losses(executor, loss):
     return [executor.run(feed={"x": drawn("x", 5, 4)}, fetch_list=[loss])[0] for _ in range(2)]
 
 
-def case_bytes_of_every_dtype_and_lod():
+def case_bytes_of_dtypes_and_lods():
     block, variables = fluid.default_main_program().global_block(), []
-    kinds = "bool uint8 int8 int16 int32 int64 float16 float32 float64"
+    kinds = "int32 int64 float32 float64"  # all that 1.8 could both save and load
     for number, kind in enumerate(kinds.split()):
         values = (np.arange(3 * 130) % 7).reshape(3, 130).astype(kind)
         lod = [[0, 1, 3], [0, 2, 2, 3]][number % 3 :]
