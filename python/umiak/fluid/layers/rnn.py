@@ -13,7 +13,7 @@ from ...tensor._arguments import need_tensor
 from ...tensor._shapes import FAR
 from ...utils import unique_name
 from .._cells import Activation, BasicGRUUnit, BasicLSTMUnit
-from .dense import dropout
+from .dropping import dropout
 
 __all__ = ["GRUCell", "LSTMCell", "RNNCell", "birnn", "lstm", "rnn"]
 

@@ -13,7 +13,7 @@ from ....tensor._arguments import dims_of, need_tensor
 from ....tensor.creation import arange, zeros
 from ....utils.structure import flatten
 from ..._cells import Activation, BasicGRUUnit, BasicLSTMUnit, suffixed
-from ...layers.dense import dropout
+from ...layers.dropping import dropout
 
 __all__ = ["BasicGRUUnit", "BasicLSTMUnit", "basic_gru", "basic_lstm"]
 
