@@ -9,6 +9,7 @@ from .._C import Tensor, ops
 from ..nn import functional
 from ..nn.functional._losses import check_shape
 from ..nn.functional._windows import Padding, Size
+from ..tensor._arguments import dims_of
 from ..tensor._shapes import invalid
 from . import layers
 
@@ -120,9 +121,9 @@ def scaled_dot_product_attention(
         raise invalid(function, f"{num_heads} heads cannot share the widths {widths}")
 
     def heads(x: Tensor) -> Tensor:
-        width = x.shape[2]
+        batch, length, width = dims_of(x)
         x = layers.fc(x, width, 2) if num_heads > 1 else x
-        return x.reshape([0, 0, num_heads, width // num_heads]).transpose([0, 2, 1, 3])
+        return x.reshape([batch, length, num_heads, width // num_heads]).transpose([0, 2, 1, 3])
 
     q, k, v = map(heads, (queries, keys, values))
     weights = ops.softmax(ops.matmul(q * k.shape[3] ** -0.5, k, False, True), -1)
