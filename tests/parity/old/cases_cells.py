@@ -38,27 +38,30 @@ def case_gru_cell():
 def case_lstm_cell_reversed():
     x, lengths = padded(4)
     cell = layers.LSTMCell(4, fluid.ParamAttr("w"), forget_bias=0.5)
-    first = cell.get_initial_states(x, init_value=0.25)
-    return shown_and_trained(layers.rnn(cell, x, first, lengths, is_reverse=True), **FEED)
+    return shown_and_trained(layers.rnn(cell, x, None, lengths, is_reverse=True), **FEED)
 
 
 def case_gru_cell_time_major():
     cell = GRUCell(4, fluid.ParamAttr("w"), fluid.ParamAttr("b"), layers.tanh, layers.relu)
     x = fluid.data("x", [3, -1, 5])
-    return shown_and_trained(layers.rnn(cell, x, time_major=True), x=FEED["x"])
+    return shown_and_trained(layers.rnn(cell, layers.fc(x, 2, 2), time_major=True), x=FEED["x"])
 
 
 class Attending(layers.RNNCell):
-    """Its step makes parameters, of which there must be one set."""
+    """Its step makes parameters, of which there must be one set.
+
+    Its states are nested, since Paddle's `rnn` hangs on a flat list of them.
+    """
 
     def __init__(self):
         self.inner = layers.LSTMCell(WIDTH)
 
     def call(self, inputs, states, memory):
-        query = layers.unsqueeze(layers.fc(states[0], WIDTH), [1])
+        query = layers.unsqueeze(layers.fc(states[0][0], WIDTH), [1])
         weights = layers.softmax(layers.matmul(query, memory, transpose_y=True))
         context = layers.squeeze(layers.matmul(weights, memory), [1])
-        return self.inner(layers.concat([inputs, context], 1), states)
+        outputs, states = self.inner(layers.concat([inputs, context], 1), states[0])
+        return outputs, [states]
 
 
 def embed(ids):
@@ -83,11 +86,11 @@ def case_translation():
         memory, states = encoded()
         search = layers.BeamSearchDecoder(Attending(), 0, 1, 3, embed, logits_of)
         memory = search.tile_beam_merge_with_batch(memory, 3)
-        ids, last, lengths = dynamic_decode(search, states, 6, return_length=True, memory=memory)
+        ids, last, lengths = dynamic_decode(search, [states], 6, return_length=True, memory=memory)
 
     memory, states = encoded()
     target = fluid.data("target", [-1, -1], "int64")
-    outputs, _ = layers.rnn(Attending(), embed(target[:, :-1]), states, memory=memory)
+    outputs, _ = layers.rnn(Attending(), embed(target[:, :-1]), [states], memory=memory)
     labels = layers.unsqueeze(target[:, 1:], [2])
     loss = layers.mean(layers.softmax_with_cross_entropy(logits_of(outputs), labels))
     names = parameters()
@@ -103,7 +106,7 @@ def case_training_helper():
     cell = GRUCell(WIDTH)
     decoder = layers.BasicDecoder(cell, layers.TrainingHelper(x, lengths), logits_of)
     outputs, last, counts = dynamic_decode(
-        decoder, cell.get_initial_states(x), impute_finished=True, return_length=True
+        decoder, cell.get_initial_states(x, init_value=0.25), impute_finished=True, return_length=True
     )
     ids = fetched([outputs.sample_ids, counts], **FEED)
     return ids, shown_and_trained([outputs.cell_outputs / 8, last], **FEED)
