@@ -105,16 +105,14 @@ static int64_t keep_ids(int64_t *kept, const int64_t *ids, int64_t length, um_in
     return count;
 }
 
-/* The first output: `rows` ids, cut by the lengths in the second, under the input's outer levels.
- */
+/* Makes the first output, which the lengths in the second cut within the input's outer levels. */
 static bool deliver_ragged(const um_call *call, const int64_t *ids, int64_t rows)
 {
     um_ints lengths = {um_data(call->out[1]), call->out[1]->numel};
-    um_lod *lod;
+    const um_lod *lod;
     if (!um_allocate_output(call, 0, 0, rows) ||
-        !um_lod_new((const um_lod **)&lod, &lengths, 1, true, rows))
+        !um_lod_within(&lod, call->in[0]->is.lod->outer, lengths, true, rows))
         return false;
-    lod->outer = um_hold(call->in[0]->is.lod->outer);
     UM_REPLACE(call->out[0]->is.lod, lod);
     memcpy(um_data(call->out[0]), ids, (size_t)rows * sizeof *ids);
     return true;
