@@ -10,7 +10,7 @@ from one_at_a_time import batches, check_one_at_a_time
 from umiak import ragged
 from umiak._C import ops
 from umiak.fluid import layers
-from umiak.nn.layer.crf import CRF
+from umiak.ragged import CRF
 
 
 def test_crf_loss():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from .callbacks import py_func
 from .control_flow import case, cond, switch_case
 from .convolution import conv2d, conv2d_transpose, conv3d, conv3d_transpose
+from .crf import crf_decoding
 from .dense import bilinear_tensor_product, embedding, fc
 from .loop import while_loop
 from .noise import nce
@@ -45,6 +46,7 @@ __all__ = [
     "conv2d_transpose",
     "conv3d",
     "conv3d_transpose",
+    "crf_decoding",
     "data_norm",
     "embedding",
     "fc",
