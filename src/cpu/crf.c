@@ -74,8 +74,8 @@ static void run_sequences(void *context, int64_t begin, int64_t end, int thread)
         int64_t block_row = i / job->grain * (UM_CRF_MOVES + chain->tags);
         if (!job->d_emissions)
             job->totals[i] = !steps.length ? 0
-                             : job->paths  ? job->loops->best_path(chain, &steps, job->paths + first)
-                                           : job->loops->loss(chain, &steps, job->tags + first);
+                             : job->paths ? job->loops->best_path(chain, &steps, job->paths + first)
+                                          : job->loops->loss(chain, &steps, job->tags + first);
         else if (steps.length)
             job->loops->gradients(chain, &steps, job->tags + first, job->totals[i],
                                   job->d_emissions + first * job->step_bytes,

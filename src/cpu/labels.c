@@ -83,7 +83,8 @@ static bool run_chunk_eval(const um_call *call)
     for (const um_steps *s = batch.at; s < batch.at + batch.count; s++)
         count_chunks(&tally, predictions + s->first, labels + s->first, s->length);
     int64_t counts[] = {tally.predicted, tally.labelled, tally.correct};
-    double shared_by[] = {(double)counts[0], (double)counts[1], (double)(counts[0] + counts[1]) / 2};
+    double shared_by[] = {(double)counts[0], (double)counts[1],
+                          (double)(counts[0] + counts[1]) / 2};
     for (int i = 0; i < UM_COUNT(counts); i++) {
         double ratio = tally.correct ? (double)tally.correct / shared_by[i] : 0;
         *(float *)um_data(call->out[i]) = (float)ratio;
@@ -109,13 +110,14 @@ static int64_t keep_ids(int64_t *kept, const int64_t *ids, int64_t length, um_in
 static bool deliver_ragged(const um_call *call, const int64_t *ids, int64_t rows)
 {
     um_ints lengths = {um_data(call->out[1]), call->out[1]->numel};
-    const um_lod *lod;
-    if (!um_allocate_output(call, 0, 0, rows) ||
-        !um_lod_within(&lod, call->in[0]->is.lod->outer, lengths, true, rows))
+    const um_lod **lod = &call->meta->lod;
+    if (!um_lod_within(lod, call->in[0]->is.lod->outer, lengths, true, rows))
         return false;
-    UM_REPLACE(call->out[0]->is.lod, lod);
-    memcpy(um_data(call->out[0]), ids, (size_t)rows * sizeof *ids);
-    return true;
+    bool ok = um_allocate_output(call, 0, 0, rows);
+    um_drop(*lod);
+    if (ok)
+        memcpy(um_data(call->out[0]), ids, (size_t)rows * sizeof *ids);
+    return ok;
 }
 
 static bool run_ctc_align(const um_call *call)

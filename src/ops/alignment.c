@@ -104,8 +104,10 @@ static bool infer_warpctc(um_call *call)
 static bool compose_warpctc(const um_call *call, um_tensor **result)
 {
     um_tensor *logits = call->in[0];
-    um_tensor *logs = um_log_softmax(um_is_half(logits->dtype) ? um_cast(logits, UM_FLOAT32) : logits, -1);
-    um_tensor *inputs[] = {logs, call->in[1], um_optional_input(call, 2), um_optional_input(call, 3)};
+    um_tensor *logs =
+        um_log_softmax(um_is_half(logits->dtype) ? um_cast(logits, UM_FLOAT32) : logits, -1);
+    um_tensor *inputs[] = {logs, call->in[1], um_optional_input(call, 2),
+                           um_optional_input(call, 3)};
     um_tensor *losses = um_apply_one(&um_op_ctc_loss, inputs, call->n_in, call->attr);
     return (*result = um_as(um_unsqueeze(losses, UM_INTS(1)), logits->dtype));
 }

@@ -22,7 +22,8 @@ static bool check_scores(const um_call *call, const um_tensor *lengths, int64_t 
     int64_t tags = tag_count(emissions);
     um_shape needed = {2, {tags < 0 ? UM_UNKNOWN : tags + extra_rows, tags}};
     if (tags == 0)
-        return um_invalid("the emissions of shape %s have no tags", UM_SHAPE_TEXT(emissions->shape));
+        return um_invalid("the emissions of shape %s have no tags",
+                          UM_SHAPE_TEXT(emissions->shape));
     return um_shapes_agree(&given->shape, &needed) ||
            um_invalid("emissions of shape %s need transitions of shape %s, not %s",
                       UM_SHAPE_TEXT(emissions->shape), UM_SHAPE_TEXT(needed),
@@ -194,7 +195,8 @@ static bool compose_crf_decoding(const um_call *call, um_tensor **result)
         return (*result = paths);
     um_tensor *agree = um_equal(paths, um_reshape(tags, um_dims(&paths->shape)));
     if (lengths)
-        agree = um_logical_and(agree, um_sequence_mask(flat(lengths), paths->shape.dims[1], UM_BOOL));
+        agree =
+            um_logical_and(agree, um_sequence_mask(flat(lengths), paths->shape.dims[1], UM_BOOL));
     return (*result = um_cast(agree, UM_INT64));
 }
 

@@ -31,7 +31,9 @@ static bool infer_chunk_eval(um_call *call)
 }
 
 UM_OP(chunk_eval, .inputs = 2, .most_inputs = 3,
-      .attrs = {{"scheme", UM_ATTR_INTEGER}, {"types", UM_ATTR_INTEGER}, {"excluded", UM_ATTR_INTS}},
+      .attrs = {{"scheme", UM_ATTR_INTEGER},
+                {"types", UM_ATTR_INTEGER},
+                {"excluded", UM_ATTR_INTS}},
       .extra_outputs = 5, .infer = infer_chunk_eval);
 
 bool um_chunk_eval(um_tensor *predictions, um_tensor *labels, um_tensor *lengths,

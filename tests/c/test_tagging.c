@@ -39,7 +39,8 @@ static void scored(um_tensor *x, int64_t scale)
     OBSERVE(um_crf_decoding(cut(x, pass.rows), weight, NULL, NULL));
     OBSERVE(um_crf_decoding(twice(x), weight, twice(tags), lengths));
     um_tensor *moves = um_slice(weight, 0, 2, INT64_MAX, 1);
-    OBSERVE(um_viterbi_decode(twice(x), moves, lengths, tag_count > 1, &scores, &paths) ? paths : NULL);
+    OBSERVE(um_viterbi_decode(twice(x), moves, lengths, tag_count > 1, &scores, &paths) ? paths
+                                                                                        : NULL);
 }
 
 static void counted(um_tensor *ids, um_tensor *labels)
@@ -48,10 +49,12 @@ static void counted(um_tensor *ids, um_tensor *labels)
     um_tensor *ragged = cut(um_select(ids, 1, 0), pass.rows);
     um_chunk_scores scores;
     for (um_chunk_scheme scheme = UM_CHUNKS_PLAIN; scheme <= UM_CHUNKS_IOBES; scheme++)
-        OBSERVE(um_chunk_eval(ids, labels, lengths, scheme, 4, UM_INTS(1), &scores) ? scores.f1 : NULL);
+        OBSERVE(um_chunk_eval(ids, labels, lengths, scheme, 4, UM_INTS(1), &scores) ? scores.f1
+                                                                                    : NULL);
     OBSERVE(um_ctc_align(ids, lengths, 0, true, -1, NULL));
     OBSERVE(um_ctc_align(ragged, NULL, 0, false, 0, NULL));
-    OBSERVE(um_edit_distance(ids, um_slice(labels, 1, 0, 9, 1), lengths, um_minimum(lengths, um_integer(9)), true, UM_INTS(2)));
+    OBSERVE(um_edit_distance(ids, um_slice(labels, 1, 0, 9, 1), lengths,
+                             um_minimum(lengths, um_integer(9)), true, UM_INTS(2)));
     OBSERVE(um_edit_distance(ragged, ragged, NULL, NULL, false, UM_NO_INTS));
 }
 

@@ -89,5 +89,6 @@ aligns("warpctc", warpctc, data("4n4"), LABELS, lengths(0, 4), lengths(0, 2), 3,
        through=detached(ops.warpctc))
 on_ids("chunk_eval", chunk_eval, ids("n9"), ids("n9"), lengths(0, 9), 1, 2, [0])
 on_ids("ctc_align", ctc_align, ids("n9"), lengths(0, 9), 2, True, -1, gives=always("int64"))
-on_ids("edit_distance", edit_distance, ids("n9"), ids("n6"), lengths(0, 9), lengths(0, 6), True, [1])
+on_ids("edit_distance", edit_distance, ids("n9"), ids("n6"), lengths(0, 9), lengths(0, 6),
+       True, [1])
 # fmt: on

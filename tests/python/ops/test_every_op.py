@@ -140,7 +140,13 @@ def test_static_equals_eager(case):
         lambda axis, dim: axis == 0 and dim > 1,
         lambda _, dim: dim > 1,
     ]
-    sized_by_data = case.op in ("nonzero", "segment_offsets", "segment_pool", "sequence_pool")
+    sized_by_data = case.op in (
+        "nonzero",
+        "segment_offsets",
+        "segment_pool",
+        "sequence_pool",
+        "viterbi_decode",
+    )
     for dtype in dtypes_of(case, "int32", "float32"):
         drawn = case.draw(dtype)
         expected = case.run(tensors(drawn))
