@@ -21,6 +21,9 @@ UM_API bool um_retain_grad(um_tensor *tensor);
 /* The same for every result made from now on, in every thread. */
 UM_API void um_set_retain_all_grads(bool retain);
 
+/* Every gradient stored so far stays readable, but um_backward replaces it rather than add to it. */
+UM_API void um_expire_grads(void);
+
 enum {
     UM_RETAIN_GRAPH = 1, /* keep the tape, so that it can be walked again */
     UM_CREATE_GRAPH = 2, /* record the walk itself, for higher derivatives */

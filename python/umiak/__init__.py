@@ -1,5 +1,6 @@
 """umiak: a small, fast tensor and deep-learning framework with PaddlePaddle's API."""
 
+import os as _os
 import typing as _typing
 
 import numpy as _numpy  # it loads a tenth slower from deep in a chain of imports
@@ -100,6 +101,11 @@ _namespace.defer(
     save="framework.io",
     summary="hapi",
 )
+
+if _os.environ.get("UMIAK_ERA"):
+    from ._eras import choose as _choose_era
+
+    _choose_era(_os.environ["UMIAK_ERA"])
 
 if _typing.TYPE_CHECKING:
 

@@ -1,11 +1,14 @@
 """Runs Python code in which `import paddle` means umiak.
 
-usage: python -m umiak script.py [arguments]
-       python -m umiak -m module [arguments]
-       python -m umiak -c code [arguments]
+usage: python -m umiak [--era RELEASE] script.py [arguments]
+       python -m umiak [--era RELEASE] -m module [arguments]
+       python -m umiak [--era RELEASE] -c code [arguments]
        python -m umiak --enable     make the alias permanent in this environment
        python -m umiak --disable    undo that
        python -m umiak --version
+
+--era, or the variable UMIAK_ERA, names the Paddle release that the code was written for, such as
+1.8, 2.4 or 2.6. Up to 2.4 a single value had the shape [1], as in `loss.numpy()[0]`.
 """
 
 from __future__ import annotations
@@ -14,8 +17,9 @@ import os
 import runpy
 import sys
 import types
+from typing import Any
 
-from . import _alias, version
+from . import _alias, _eras, version
 
 
 def _run_as_main(source: str | bytes, filename: str, **attributes: object) -> None:
@@ -64,7 +68,28 @@ def _refuse(reason: str) -> int:
     return 2
 
 
+def _suggest_era_on_failure() -> None:
+    report = sys.excepthook
+
+    def report_and_suggest(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+        report(kind, error, trace)
+        if _eras.might_mend(error):
+            print(
+                "umiak: if this code is for Paddle 2.4 or earlier, where a single value had the "
+                "shape [1], run it with python -m umiak --era 2.4",
+                file=sys.stderr,
+            )
+
+    sys.excepthook = report_and_suggest
+
+
 def main(arguments: list[str]) -> int:
+    if arguments and arguments[0].partition("=")[0] == "--era":
+        era, *arguments = [*arguments[0].split("=", 1)[1:], *arguments[1:]] or [""]
+        try:
+            _eras.choose(era)
+        except (ValueError, RuntimeError) as error:
+            return _refuse(str(error))
     if not arguments:
         return _refuse("a script is needed")
     first, *rest = arguments
@@ -75,6 +100,7 @@ def main(arguments: list[str]) -> int:
     if first not in ("-m", "-c") and not os.path.exists(first):
         return _refuse(f"there is no {'option' if first.startswith('-') else 'file'} {first}")
     _alias.install_as_paddle()
+    _suggest_era_on_failure()
     sys.argv = [first, *rest[1:]] if first in ("-m", "-c") else arguments
     if first == "-m":
         runpy.run_module(rest[0], run_name="__main__", alter_sys=True)

@@ -17,11 +17,18 @@ _SWITCH = (
 )
 
 
-def install_as_paddle() -> None:
-    """Makes `paddle` and its submodules mean umiak's, here and in this environment's children."""
+def install_as_paddle(era: str | None = None) -> None:
+    """Makes `paddle` and its submodules mean umiak's, here and in this environment's children.
+
+    `era` is the Paddle release that the code was written for, as for `python -m umiak --era`.
+    """
     loaded = sys.modules.get("paddle")
     if loaded is not None and loaded is not sys.modules["umiak"]:
         raise RuntimeError("Paddle is imported already; call install_as_paddle() before that")
+    if era is not None:
+        from ._eras import choose
+
+        choose(era)
     _umiak_alias.install()
     os.environ[_VARIABLE] = sys.prefix
 

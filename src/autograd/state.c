@@ -1,4 +1,5 @@
 /* A tensor's own part in autograd: whether it requires a gradient, and the gradient it stores. */
+#include "autograd/sum.h"
 #include "core/mode.h"
 #include "core/program.h"
 #include "core/view.h"
@@ -94,7 +95,9 @@ bool um_set_grad(um_tensor *tensor, um_tensor *grad)
     um_mode before = um_mode_switch(UM_UNRECORDED);
     um_tensor *copy = grad == cell->grad || grad->is.rows ? grad : um_clone(grad);
     um_mode_switch(before);
-    if (copy)
-        UM_REPLACE(cell->grad, um_hold(copy));
-    return copy != NULL;
+    if (!copy)
+        return false;
+    UM_REPLACE(cell->grad, um_hold(copy));
+    cell->round = um_grad_round;
+    return true;
 }

@@ -66,17 +66,27 @@ um_tensor *um_private_gradient(um_tensor *grad)
 }
 
 /* The walks of several threads may end at one leaf. */
+atomic_uint um_grad_round;
+
+void um_expire_grads(void)
+{
+    um_grad_round++;
+}
+
 bool um_store_gradient(um_cell *cell, um_tensor *grad, bool is_leaf)
 {
     um_exclusive_begin();
     bool ok;
-    if (is_leaf && cell->grad) {
+    unsigned round = atomic_load_explicit(&um_grad_round, memory_order_relaxed);
+    if (is_leaf && cell->grad && cell->round == round) {
         ok = um_add_gradient(&cell->grad, um_hold(grad), true);
     } else {
         um_tensor *copy = um_private_gradient(grad);
         if ((ok = copy != NULL))
             UM_REPLACE(cell->grad, copy);
     }
+    if (ok)
+        cell->round = round;
     um_exclusive_end();
     return ok;
 }

@@ -19,4 +19,7 @@ um_tensor *um_private_gradient(um_tensor *grad);
 /* A leaf's gradient adds up over walks. Any other is overwritten, by each version of its tensor. */
 bool um_store_gradient(um_cell *cell, um_tensor *grad, bool is_leaf);
 
+/* How often um_expire_grads has been called. */
+extern atomic_uint um_grad_round;
+
 #endif

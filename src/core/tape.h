@@ -9,7 +9,8 @@
 typedef struct um_cell {
     um_object object;
     um_tensor *grad;
-    bool zeroed; /* without `grad`, reads as zeros */
+    bool zeroed;    /* without `grad`, reads as zeros */
+    unsigned round; /* of um_expire_grads, when `grad` was stored */
 } um_cell;
 
 /* One input or output of a node. */

@@ -140,7 +140,15 @@ static PyObject *autocast_new(PyObject *args)
     return wrap_object(policy, policy_tag);
 }
 
+static PyObject *expire_grads(PyObject *args)
+{
+    (void)args;
+    um_expire_grads();
+    Py_RETURN_NONE;
+}
+
 #define FUNCTIONS(F) \
+    F(expire_grads) \
     F(gradients) \
     F(backward) \
     F(hook_add) \

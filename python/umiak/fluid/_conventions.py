@@ -6,18 +6,9 @@ import functools
 import inspect
 from typing import Any, Callable
 
-from .._C import Tensor, ops
+from .._eras.before_0d import at_least_1d
 from ..framework.program import assume_static
 from ..utils.structure import flatten
-
-
-def at_least_1d(result: Any) -> Any:
-    """Gives each 0-d tensor of a result the shape [1], since 1.x had no others."""
-    if type(result) in (list, tuple):
-        return type(result)(map(at_least_1d, result))
-    if isinstance(result, Tensor) and result.ndim == 0 and type(result) is Tensor:
-        return ops.reshape(result, [1])
-    return result
 
 
 def as_in_fluid(function: Callable[..., Any]) -> Callable[..., Any]:

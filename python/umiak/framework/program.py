@@ -8,6 +8,7 @@ import sys
 import weakref
 from _thread import _local  # threading.local, without the time to import threading
 from collections.abc import Iterator, Mapping, Sequence
+from types import FrameType
 from typing import TYPE_CHECKING, Any, Callable
 
 from .. import _C
@@ -113,6 +114,7 @@ class Program:
     """Ops recorded on symbolic tensors, which an Executor runs."""
 
     num_blocks = 1
+    _is_fluid = False  # a 1.x function has added to it
 
     def __init__(self, _handle: object = None) -> None:
         self._handle = _handle or _C.program_new()
@@ -155,10 +157,19 @@ class Program:
 
         restore(self, state_dict, scope)
 
+    def to_string(self, throw_on_error: bool = False, with_details: bool = False) -> str:
+        """The named variables, one a line. It cannot fail, and has no further details."""
+        return "".join(
+            f"{'persistable ' * var.persistable}{name}: {var.dtype} {list(var.shape)}\n"
+            for name, var in self._block.vars.items()
+        )
+
+    __str__ = to_string
+
     def clone(self, for_test: bool = False) -> Program:
         """A copy that grows on its own. With `for_test` it has no optimizer steps."""
         clone = Program(_C.program_clone(self._handle, for_test))
-        clone._original, clone._random_seed = self, self._random_seed
+        clone._original, clone._random_seed, clone._is_fluid = self, self._random_seed, self._is_fluid
         clone._feeders += self._feeders
         clone._block.vars.update(self._block.vars)
         return clone
@@ -205,6 +216,7 @@ _result_names = unique_name.UniqueNameGenerator()
 class _Mode(_local):
     building: Program | None = None
     insists_on_eager = False  # so a fluid layer must not turn static mode on
+    in_dygraph_guard = False
 
 
 mode = _Mode()
@@ -328,18 +340,31 @@ def legacy_data(
 
 
 def assume_static(*operands: object) -> None:
-    """Turns static mode on for a 1.x call, unless it has an eager operand or the user said no."""
+    """Turns static mode on for a 1.x call, unless it has an eager operand or the user said no.
+
+    From then on, the program's variables are indexed as in 1.x.
+    """
     is_eager = any(isinstance(x, Tensor) and x._value_index is None for x in operands)
     if mode.building is None and not mode.insists_on_eager and not is_eager:
         enable_static()
+    if mode.building is not None and not mode.building._is_fluid:
+        from .._eras import before_0d
+
+        before_0d.adapt_tensor()
+        mode.building._is_fluid = True
 
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
+def is_own(frame: FrameType) -> bool:
+    """Whether umiak's code runs in the frame, rather than the user's."""
+    return frame.f_code.co_filename.startswith(_PACKAGE)
+
+
 def user_line() -> str:
     """The innermost running line that is not umiak's."""
     frame = sys._getframe(1)
-    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
+    while frame.f_back and is_own(frame):
         frame = frame.f_back
     return f"{frame.f_code.co_filename}:{frame.f_lineno}"

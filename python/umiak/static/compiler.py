@@ -7,7 +7,8 @@ import enum
 import os
 from collections.abc import Iterator, Sequence
 
-from ..device import CPUPlace, CUDAPlace
+from ..autograd import as_list
+from ..device import CPUPlace, CUDAPlace, PlaceLike, as_place
 from ..framework.program import Program
 
 
@@ -44,6 +45,22 @@ class CompiledProgram:
             raise TypeError(f"a Program is needed, not {type(program_or_graph).__name__}")
         self._program = program_or_graph
         self._build_strategy = build_strategy
+
+    def with_data_parallel(
+        self,
+        loss_name: str | None = None,
+        build_strategy: BuildStrategy | None = None,
+        exec_strategy: ExecutionStrategy | None = None,
+        share_vars_from: CompiledProgram | None = None,
+        places: Sequence[PlaceLike] | None = None,
+    ) -> CompiledProgram:
+        """Returns the program. Threads share each op's work, so the places count as one."""
+        if loss_name is not None:
+            self._program.global_block().var(loss_name)
+        for place in as_list(places):
+            as_place(place)
+        self._build_strategy = build_strategy or self._build_strategy
+        return self
 
 
 @contextlib.contextmanager

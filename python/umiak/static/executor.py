@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import _C
+from .. import _C, _eras
 from .._C import Tensor
+from .._eras.arrays import as_number_too
 from ..autograd import as_list
 from ..device import PlaceLike, as_place
 from ..framework.program import Block, Program, building, default_main_program
@@ -48,7 +49,11 @@ class Scope:
         return _ScopeVariable(self._handle, name)
 
     def find_var(self, name: str) -> _ScopeVariable | None:
+        """The variable, or None if it has no value."""
         return None if _C.scope_find(self._handle, name) is None else self.var(name)
+
+    def drop_kids(self) -> None:
+        """Does nothing: a run leaves no scopes of its own behind."""
 
 
 _scope = Scope()
@@ -163,7 +168,11 @@ class Executor:
                 warnings.warn(f"'{name}' is fed, but the program has no such input", stacklevel=2)
         fetches = list(_fetches(block, fetch_list))
         results = _C.run(program._handle, feeds, (scope or _scope)._handle, fetches)
-        return [result.numpy() for result in results] if return_numpy else results
+        if not return_numpy:
+            return results
+        is_old = program._is_fluid or _eras.predates(3, 0)
+        arrays = [result.numpy() for result in results]
+        return list(map(as_number_too, arrays)) if is_old else arrays
 
     def close(self) -> None:
         """Does nothing: an Executor holds no resources."""

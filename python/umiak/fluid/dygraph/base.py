@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..._C import Tensor
+from ..._eras import before_0d
 from ...autograd import grad
 from ...autograd import no_grad as no_grad_
 from ...device import PlaceLike, as_place
@@ -42,15 +43,17 @@ class BackwardStrategy:
 
 @contextlib.contextmanager
 def guard(place: PlaceLike = None) -> Iterator[None]:
-    """Runs ops at once inside the block, and counts automatic names afresh."""
+    """Runs ops at once inside the block, where indexing is 1.x's and names are counted afresh."""
     as_place(place)
     mode = program.mode
-    before, mode.insists_on_eager = mode.insists_on_eager, True
+    before_0d.adapt_tensor()
+    before = mode.insists_on_eager, mode.in_dygraph_guard
+    mode.insists_on_eager = mode.in_dygraph_guard = True
     try:
         with program.building(None), unique_name.guard():
             yield
     finally:
-        mode.insists_on_eager = before
+        mode.insists_on_eager, mode.in_dygraph_guard = before
 
 
 _entered = contextlib.ExitStack()
@@ -58,7 +61,7 @@ _entered = contextlib.ExitStack()
 
 def enable_dygraph(place: PlaceLike = None) -> None:
     """As `guard`, until `disable_dygraph`."""
-    if not (enabled() and program.mode.insists_on_eager):
+    if not (enabled() and program.mode.in_dygraph_guard):
         _entered.enter_context(guard(place))
 
 

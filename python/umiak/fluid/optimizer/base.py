@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any, Optional, Union
 
-from ... import optimizer
+from ... import _C, _eras, optimizer
 from ..._C import Tensor, ops
 from ...framework import program
 from ...optimizer.optimizer import Clip, Decay, Pairs
@@ -59,6 +59,8 @@ class Optimizer(optimizer.Optimizer):
         elif isinstance(self._source, LearningRateDecay):
             rate = self._last_rate = float(self._source())  # which moves it on
         super()._apply(pairs, rate)
+        if program.in_dynamic_mode() and _eras.chosen is None:
+            _C.expire_grads()  # 1.x's backward replaced gradients, so scripts need not clear them
 
     def get_lr(self) -> float:
         """The learning rate of the next step."""
