@@ -62,6 +62,7 @@ _namespace.defer(
         "amp",
         "base",
         "callbacks",
+        "compat",
         "dataset",
         "distributed",
         "fluid",

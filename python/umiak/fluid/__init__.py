@@ -19,12 +19,22 @@ from ..base import (
     is_compiled_with_cuda,
     scope_guard,
     set_flags,
-    unique_name,
 )
 from ..framework.program import legacy_data as data
-from . import core, framework, lod_tensor
-from .core import LoDTensor
-from .framework import in_dygraph_mode, program_guard
+from ..static import WeightNormParamAttr, append_backward
+from . import core, framework, lod_tensor, unique_name
+from .compiler import BuildStrategy, CompiledProgram, ExecutionStrategy
+from .core import CUDAPinnedPlace, LoDTensor, LoDTensorArray, Tensor, VarBase
+from .executor import ParallelExecutor, memory_optimize, release_memory
+from .framework import (
+    cpu_places,
+    cuda_places,
+    device_guard,
+    in_dygraph_mode,
+    name_scope,
+    program_guard,
+    require_version,
+)
 
 _DYGRAPH_LAYERS = """BCELoss BatchNorm BilinearTensorProduct Conv2D Conv2DTranspose Conv3D
     Conv3DTranspose Dropout Embedding FC Flatten GRUUnit GroupNorm InstanceNorm L1Loss Layer
@@ -36,19 +46,19 @@ _namespace.defer(
         "average",
         "backward",
         "clip",
-        "compiler",
         "contrib",
         "data_feeder",
         "dygraph",
-        "executor",
         "initializer",
         "input",
+        "install_check",
         "io",
         "layer_helper",
         "layers",
         "metrics",
         "nets",
         "optimizer",
+        "param_attr",
         "profiler",
         "reader",
         "regularizer",

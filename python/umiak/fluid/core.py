@@ -1,10 +1,10 @@
 """`fluid.core` is `base.core`, with the names that only 1.x had there."""
 
-from .._C import Tensor
+from .. import _C, device
 from ..base.core import *  # noqa: F403
-from ..device import CUDAPinnedPlace, Place
-from ..device.cuda import device_count as get_cuda_device_count
 
-VarBase = Tensor
+CUDAPinnedPlace = device.CUDAPinnedPlace
+get_cuda_device_count = device.cuda.device_count
+Tensor = VarBase = _C.Tensor
 LoDTensorArray = list
 EnforceNotMet = Exception  # each failure of an op has one of Python's own types

@@ -1,0 +1,109 @@
+"""fluid's training, where Paddle 1.8.5 cannot be the reference."""
+
+import numpy as np
+import pytest
+
+import umiak
+from umiak import compat, fluid
+from umiak.fluid import dygraph, layers, optimizer
+
+
+def constant(name, value):
+    start = fluid.initializer.Constant(value)
+    return layers.create_parameter([1], "float32", name, default_initializer=start)
+
+
+def history(variable, steps):
+    executor = fluid.Executor()
+    executor.run(fluid.default_startup_program())
+    return [executor.run(fetch_list=[variable])[0].item() for _ in range(steps)]
+
+
+def test_lookahead_goes_back_part_of_the_way():
+    weight = constant("w", 10)
+    optimizer.LookaheadOptimizer(optimizer.SGD(1.0), alpha=0.25, k=2).minimize(weight * 1)
+    assert history(weight, 4) == [9, 9.5, 8.5, 9]
+
+
+def test_recompute_is_its_optimizer():
+    weight = constant("w", 10)
+    recompute = optimizer.RecomputeOptimizer(optimizer.SGD(1.0))
+    recompute._set_checkpoints([weight])
+    recompute.minimize(weight * 2)
+    assert history(weight, 2) == [8, 6]
+
+
+def test_a_clip_that_is_set_reaches_only_its_parameters():
+    a, b = constant("a", 0), constant("b", 0)
+    fluid.clip.set_gradient_clip(fluid.clip.GradientClipByValue(1), [a.name])
+    optimizer.SGD(1.0).minimize((a + b) * 5)
+    assert (history(a, 1), history(b, 1)) == ([-1], [-5])
+
+
+def test_a_feed_for_each_place_is_one_batch():
+    x = fluid.data("x", [None, 1], lod_level=1)
+    shares = [[[1.0], [2.0, 3.0]], [[], [4.0]]]
+    feed = [{"x": umiak.ragged.from_sequences(share).unsqueeze(1)} for share in shares]
+    compiled = fluid.CompiledProgram(fluid.default_main_program())
+    sums = layers.sequence_pool(x, "sum")
+    compiled = compiled.with_data_parallel(places=fluid.cpu_places(2))
+    assert fluid.Executor().run(compiled, feed, [sums])[0].ravel().tolist() == [1, 5, 0, 4]
+    with pytest.raises(TypeError, match="the same names"):
+        fluid.Executor().run(compiled, [feed[0], {}], [sums])
+
+
+def test_an_eager_warmup_starts_from_its_start():
+    warmup = dygraph.LinearLrWarmup(0.9, 4, 0.1, 0.5)
+    assert [float(warmup()) for _ in range(4)] == pytest.approx([0.2, 0.3, 0.4, 0.9])
+
+
+@pytest.mark.parametrize("by_epoch", [False, True])
+def test_an_optimizer_resumes_with_its_decay(by_epoch):
+    def train(steps, saved=None):
+        with dygraph.guard():
+            weight = constant("w", 1)
+            decay = dygraph.StepDecay(0.1, 1) if by_epoch else dygraph.NaturalExpDecay(0.1, 1, 0.5)
+            adam = optimizer.Adam(decay, parameter_list=[weight])
+            if saved:
+                weight.set_value(saved[0])
+                adam.set_dict(saved[1])
+            for _ in range(steps):
+                (weight * weight).backward()
+                adam.minimize(weight)
+                if by_epoch:
+                    decay.epoch()
+            return weight.numpy(), adam.state_dict()
+
+    assert train(2, train(1))[0] == train(3)[0] != train(2)[0]
+
+
+def test_a_truncated_normal_is_cut_by_its_deviation():
+    with dygraph.guard():
+        start = fluid.initializer.TruncatedNormal(5.0, 0.1)
+        values = layers.create_parameter([999], "float32", default_initializer=start).numpy()
+    assert 0.18 < np.abs(values - 5).max() <= 0.2001
+
+
+def test_enable_dygraph_lasts_until_it_is_disabled():
+    fluid.enable_dygraph()
+    assert layers.ones([1], "float32").numpy() == 1
+    fluid.disable_dygraph()
+    assert not fluid.in_dygraph_mode()
+
+
+def test_adadelta_warns_that_it_has_no_rate():
+    with pytest.warns(UserWarning, match="rate of 1"):
+        optimizer.Adadelta(0.01)
+
+
+def test_the_profiler_says_what_it_lacks(capsys):
+    with fluid.profiler.profiler("CPU", "total"):
+        pass
+    assert "times no single ops" in capsys.readouterr().out
+
+
+def test_compat():
+    words = [b"a", "b"]
+    assert compat.to_text(words, inplace=True) is words
+    assert (words, compat.to_bytes({"k": "é"})) == (["a", "b"], {b"k": "é".encode()})
+    assert [compat.round(x) for x in (0.5, -2.5)] == [1, -3]
