@@ -71,9 +71,9 @@ def test_nothing_that_the_user_gets_is_0d():
 @pytest.mark.parametrize(
     ("era", "expected"),
     [
-        ("2.4", "[1] [-3] int32 True 1 True"),
-        ("2.6", "[] [-3.5] int32 True 1 True"),
-        ("3.3", "[] [-3.5] int64 False None False"),
+        ("2.4", "[1] [-3] int32 True"),
+        ("2.6", "[] [-3.5] int32 True"),
+        ("3.3", "[] [-3.5] int64 False"),
     ],
 )
 def test_each_change_is_undone_up_to_its_release(era, expected):
@@ -81,8 +81,7 @@ def test_each_change_is_undone_up_to_its_release(era, expected):
     import paddle
     x = paddle.to_tensor([-7])
     print(list(x.sum().shape), paddle.divide(x, paddle.to_tensor([2])).tolist(),
-          paddle.shape(x).numpy().dtype, bool(paddle.uniform([99]).min() < 0),
-          paddle.nn.Dropout(0.5, 1).axis, paddle.nn.Embedding(2, 2, None, True)._sparse)
+          paddle.shape(x).numpy().dtype, bool(paddle.uniform([99]).min() < 0))
     """
     assert output(code, "--era", era) == [expected]
 

@@ -41,9 +41,9 @@ def test_a_clip_that_is_set_reaches_only_its_parameters():
 
 
 def test_a_feed_for_each_place_is_one_batch():
-    x = fluid.data("x", [None, 1], lod_level=1)
     shares = [[[1.0], [2.0, 3.0]], [[], [4.0]]]
     feed = [{"x": umiak.ragged.from_sequences(share).unsqueeze(1)} for share in shares]
+    x = fluid.data("x", [None, 1], lod_level=1)
     compiled = fluid.CompiledProgram(fluid.default_main_program())
     sums = layers.sequence_pool(x, "sum")
     compiled = compiled.with_data_parallel(places=fluid.cpu_places(2))

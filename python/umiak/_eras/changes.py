@@ -43,19 +43,6 @@ def _keeping_integers(divide: Any) -> Any:
     return call
 
 
-def _reorder(owner: Any, name: str, position: int, later: str) -> None:
-    """Gives the arguments from `position` on these meanings, before others came between them."""
-    function = getattr(owner, name)
-
-    @functools.wraps(function)
-    def call(*args: Any, **keywords: Any) -> Any:
-        if len(args) > position + len(later.split()):
-            raise TypeError(f"{function.__qualname__}: {len(args)} arguments are too many")
-        return function(*args[:position], **dict(zip(later.split(), args[position:])), **keywords)
-
-    setattr(owner, name, call)
-
-
 def undo_those_after(release: str) -> None:
     """Adapts the package to the era that was just chosen."""
     version.full_version = vars(sys.modules["umiak"])["__version__"] = release
@@ -64,10 +51,6 @@ def undo_those_after(release: str) -> None:
         before_0d.adapt_tensor()
         _replace("uniform", _from_minus_one)
         _replace("shape", _in_int32)
-        _reorder(nn.Dropout, "__init__", 2, "axis mode name")
-        _reorder(nn.Embedding, "__init__", 4, "sparse weight_attr name")
-        _reorder(nn.functional, "dropout", 4, "mode name")
-        _reorder(nn.functional, "embedding", 3, "sparse name")
     if predates(2, 5):
         _replace("divide", _keeping_integers)
         for module in _WITH_FUNCTIONS:

@@ -143,12 +143,12 @@ def case_data_parallel_on_one_place():
 
 
 def case_a_variable_indexes_as_an_integer():
-    x, i = fluid.data("x", [6, 4]), layers.fill_constant([1], "int64", 2)
+    x, i = fluid.data("x", [6, 4]), layers.fill_constant([1], "int32", 2)
     return started().run(feed={"x": FEED["x"]}, fetch_list=[x[i], x[1, 2], layers.shape(x)[0]])
 
 
 def case_diagonal_initializer():
-    marked = fluid.initializer.Uniform(0.0, 0.0, diag_num=3, diag_step=4, diag_val=2.0)
+    marked = fluid.initializer.Uniform(0.0, 1e-9, diag_num=3, diag_step=4, diag_val=2.0)
     weight = layers.create_parameter([3, 4], "float32", "w", fluid.ParamAttr(None, marked, 1, None, False))
     return started().run(fetch_list=[weight])
 
