@@ -21,7 +21,8 @@ UM_API bool um_retain_grad(um_tensor *tensor);
 /* The same for every result made from now on, in every thread. */
 UM_API void um_set_retain_all_grads(bool retain);
 
-/* Every gradient stored so far stays readable, but um_backward replaces it rather than add to it. */
+/* Every gradient stored so far stays readable, but um_backward replaces it rather than add to it.
+ */
 UM_API void um_expire_grads(void);
 
 enum {

@@ -116,7 +116,7 @@ def test_the_dygraph_guard_has_1x_indexing_and_only_inside():
         value = x[1].numpy()
     assert x[1].shape == []
     assert type(x[1:].numpy()) is np.ndarray
-    assert "%.1f" % (value * 2 + value) == "6.0"  # noqa: UP031
+    assert "%.1f" % (value * 2 + value) == "6.0"
     assert repr(value) == "array([2.], dtype=float32)"
     assert type(pickle.loads(pickle.dumps(value))) is np.ndarray
     assert type(np.mean(value)) is np.float32

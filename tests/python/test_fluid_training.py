@@ -92,8 +92,16 @@ def test_enable_dygraph_lasts_until_it_is_disabled():
 
 
 def test_adadelta_warns_that_it_has_no_rate():
+    weight = constant("w", 0)
     with pytest.warns(UserWarning, match="rate of 1"):
-        optimizer.Adadelta(0.01)
+        optimizer.Adadelta(0.01, epsilon=1.0, rho=0.25).minimize(weight * 2)
+    assert history(weight, 1) == [-1]  # 2 * sqrt(1 / (0.75 * 4 + 1))
+
+
+def test_ftrl_has_an_l2_apart_from_its_l1():
+    weight = constant("w", 0)
+    optimizer.Ftrl(1.0, l1=1.0, l2=2.5).minimize(weight * 3)
+    assert history(weight, 1) == [-0.25]  # (1 - 3) / (3 + 2 * 2.5)
 
 
 def test_the_profiler_says_what_it_lacks(capsys):

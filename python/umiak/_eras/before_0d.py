@@ -77,7 +77,9 @@ def adapt_tensor() -> None:
         array = plain["numpy"](self, *args)
         return as_number_too(array) if mode.in_dygraph_guard or predates(3, 0) else array
 
-    def backward(self: Tensor, *args: Any, backward_strategy: object = None, **keywords: Any) -> None:
+    def backward(
+        self: Tensor, *args: Any, backward_strategy: object = None, **keywords: Any
+    ) -> None:
         if args and hasattr(args[0], "sort_sum_gradient"):  # 1.x's first argument, a hint
             args = (None, *args[1:])
         if predates(2, 0):

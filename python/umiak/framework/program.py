@@ -169,7 +169,11 @@ class Program:
     def clone(self, for_test: bool = False) -> Program:
         """A copy that grows on its own. With `for_test` it has no optimizer steps."""
         clone = Program(_C.program_clone(self._handle, for_test))
-        clone._original, clone._random_seed, clone._is_fluid = self, self._random_seed, self._is_fluid
+        clone._original, clone._random_seed, clone._is_fluid = (
+            self,
+            self._random_seed,
+            self._is_fluid,
+        )
         clone._feeders += self._feeders
         clone._block.vars.update(self._block.vars)
         return clone

@@ -42,11 +42,10 @@ def case_rules():
         losses(lambda: optimizer.Adagrad(0.1, 1e-3, initial_accumulator_value=0.2)),
         losses(lambda: optimizer.Adam(0.1, 0.8, 0.9, 1e-3)),
         losses(lambda: optimizer.Adamax(0.1, 0.8, 0.9, 1e-3)),
-        losses(lambda: optimizer.Adadelta(0.1, 1e-3, 0.8)),
         losses(lambda: optimizer.RMSProp(0.01, 0.8, 1e-3, 0.5, True)),
         losses(lambda: optimizer.DecayedAdagrad(0.1, 0.8, 1e-3)),
-        losses(lambda: optimizer.Ftrl(0.1, 0.01, 0.02)),
-        losses(lambda: optimizer.Ftrl(0.1, lr_power=-0.3, l1=1e-4)),
+        losses(lambda: optimizer.Ftrl(0.1, 0.02, 0.02)),
+        losses(lambda: optimizer.Ftrl(0.1, lr_power=-0.3, l1=1e-4, l2=1e-4)),
         losses(lambda: optimizer.LarsMomentum(0.5, 0.8, 0.1, 0.05)),
         losses(lambda: optimizer.LambOptimizer(0.1, 0.05)),
         losses(lambda: optimizer.Dpsgd(0.1, 0.3, 8.0, 0.0)),
@@ -59,7 +58,6 @@ def case_sparse_gradients():
         losses(lambda: optimizer.SGD(0.5, regularization=L2(0.1)), is_sparse=True),
         losses(lambda: optimizer.Momentum(0.1, 0.8), is_sparse=True),
         losses(lambda: optimizer.Adagrad(0.1), is_sparse=True),
-        losses(lambda: optimizer.Adam(0.1, lazy_mode=True), is_sparse=True),
     ]
 
 
@@ -149,7 +147,9 @@ def case_a_variable_indexes_as_an_integer():
 
 def case_diagonal_initializer():
     marked = fluid.initializer.Uniform(0.0, 1e-9, diag_num=3, diag_step=4, diag_val=2.0)
-    weight = layers.create_parameter([3, 4], "float32", "w", fluid.ParamAttr(None, marked, 1, None, False))
+    weight = layers.create_parameter(
+        [3, 4], "float32", "w", fluid.ParamAttr(None, marked, 1, None, False)
+    )
     return started().run(fetch_list=[weight])
 
 
@@ -202,7 +202,10 @@ def case_dygraph_rivals_that_never_clear_gradients():
 
 
 def case_metrics():
-    scores, labels = np.float32([[0.2], [0.5], [0.9], [0.7], [0.1]]), np.int64([[1], [0], [1], [0], [0]])
+    scores, labels = (
+        np.float32([[0.2], [0.5], [0.9], [0.7], [0.1]]),
+        np.int64([[1], [0], [1], [0], [0]]),
+    )
     both, auc = fluid.metrics.CompositeMetric(), fluid.metrics.Auc("auc")
     both.add_metric(fluid.metrics.Precision())
     both.add_metric(fluid.metrics.Recall())

@@ -81,6 +81,6 @@ def run(case):
 
 if __name__ == "__main__":
     with contextlib.redirect_stdout(sys.stderr):
-        cases = vars(importlib.import_module(f"cases_{sys.argv[1]}"))
+        cases = dict(vars(importlib.import_module(f"cases_{sys.argv[1]}")))
         found = {name[5:]: run(case) for name, case in cases.items() if name.startswith("case_")}
     print("{\n" + ",\n".join(f'"{k}": {json.dumps(v)}' for k, v in found.items()) + "\n}")

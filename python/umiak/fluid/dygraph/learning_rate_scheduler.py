@@ -177,7 +177,11 @@ class CosineDecay(LearningRateDecay):
         dtype: DTypeLike = "float32",
     ) -> None:
         super().__init__(begin, step, dtype)
-        self.learning_rate, self.step_each_epoch, self.epochs = learning_rate, step_each_epoch, epochs
+        self.learning_rate, self.step_each_epoch, self.epochs = (
+            learning_rate,
+            step_each_epoch,
+            epochs,
+        )
 
     def _rate_at(self, steps: Tensor) -> Tensor:
         angle = ops.floor(steps / self.step_each_epoch) * (math.pi / self.epochs)

@@ -81,7 +81,11 @@ class LarsMomentum(Optimizer):
         grad_clip: Clip = None,
         name: str | None = None,
     ) -> None:
-        options: Options = {"momentum": momentum, "lars_coeff": lars_coeff, "lars_weight_decay": lars_weight_decay}
+        options: Options = {
+            "momentum": momentum,
+            "lars_coeff": lars_coeff,
+            "lars_weight_decay": lars_weight_decay,
+        }
         super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
 
     def _slots(self, parameter: Tensor, options: Options) -> Sequence[Slot]:
@@ -112,7 +116,13 @@ class Lamb(Optimizer):
         exclude_from_weight_decay_fn: Callable[[Tensor], bool] | None = None,
         name: str | None = None,
     ) -> None:
-        options: Options = {"lamb_weight_decay": lamb_weight_decay, "beta1": beta1, "beta2": beta2, "epsilon": epsilon, "exclude_from_weight_decay_fn": exclude_from_weight_decay_fn}
+        options: Options = {
+            "lamb_weight_decay": lamb_weight_decay,
+            "beta1": beta1,
+            "beta2": beta2,
+            "epsilon": epsilon,
+            "exclude_from_weight_decay_fn": exclude_from_weight_decay_fn,
+        }
         super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
 
     def _slots(self, parameter: Tensor, options: Options) -> Sequence[Slot]:

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 from ... import optimizer
 from ..._C import Tensor
+from ...framework.program import in_dynamic_mode
 from ...optimizer.optimizer import Clip, Decay, Options, Step
+from ...optimizer.state import State
 from .base import Optimizer, ParameterList, Rate
 
 
@@ -55,7 +58,10 @@ class Adagrad(Optimizer, optimizer.Adagrad):
         name: str | None = None,
         initial_accumulator_value: float = 0.0,
     ) -> None:
-        options: Options = {"epsilon": epsilon, "initial_accumulator_value": initial_accumulator_value}
+        options: Options = {
+            "epsilon": epsilon,
+            "initial_accumulator_value": initial_accumulator_value,
+        }
         super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
 
 
@@ -74,8 +80,27 @@ class Adam(Optimizer, optimizer.Adam):
         name: str | None = None,
         lazy_mode: bool = False,
     ) -> None:
-        options: Options = {"beta1": beta1, "beta2": beta2, "epsilon": epsilon, "lazy_mode": lazy_mode}
+        options: Options = {
+            "beta1": beta1,
+            "beta2": beta2,
+            "epsilon": epsilon,
+            "lazy_mode": lazy_mode,
+        }
         super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
+
+    def _update(
+        self,
+        parameter: Tensor,
+        grad: Tensor,
+        state: State,
+        rate: Any,
+        decay: float,
+        options: Options,
+    ) -> None:
+        # 1.x added epsilon before it corrected the second moment, where it weighs more.
+        power = state.accumulators[3]
+        epsilon = options["epsilon"] / (1 - (float(power) if in_dynamic_mode() else power)) ** 0.5
+        super()._update(parameter, grad, state, rate, decay, {**options, "epsilon": epsilon})
 
 
 class Adamax(Optimizer, optimizer.Adamax):
@@ -137,5 +162,10 @@ class RMSProp(Optimizer, optimizer.RMSProp):
         grad_clip: Clip = None,
         name: str | None = None,
     ) -> None:
-        options: Options = {"rho": rho, "epsilon": epsilon, "momentum": momentum, "centered": centered}
+        options: Options = {
+            "rho": rho,
+            "epsilon": epsilon,
+            "momentum": momentum,
+            "centered": centered,
+        }
         super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
