@@ -69,7 +69,7 @@ endef
 	touch $@
 
 .venv/test-tools: .venv/build-tools Makefile
-	$(BIN)/pip install --quiet pytest pytest-xdist scipy pillow
+	$(BIN)/pip install --quiet pytest pytest-xdist scipy pillow jieba==0.42.1
 	touch $@
 
 .venv/lint-tools: .venv/build-tools tools/requirements.txt

@@ -98,7 +98,8 @@ def test_backward_replaced_gradients_only_in_1x():
 
 
 def test_a_child_process_follows_the_era():
-    code = "import subprocess, sys; subprocess.run([sys.executable, '-c', 'import umiak; print(umiak.__version__)'])"
+    child = "import umiak; print(umiak.__version__)"
+    code = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"
     assert output(code, "--era", "1.8") == ["1.8.5"]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 
-class _Single(np.ndarray):  # type: ignore[type-arg]
+class _Single(np.ndarray):
     """An array that, while it has one element, also converts to a Python number."""
 
     def __float__(self) -> float:

@@ -64,7 +64,6 @@ def _as_integer(item: Any) -> Any:
 @functools.cache
 def adapt_tensor() -> None:
     """Has these methods ask whether the rule holds. Until then, indexing pays nothing for it."""
-    kind: Any = Tensor
     plain = dict(vars(Tensor))
 
     def __getitem__(self: Tensor, index: Any) -> Tensor:
@@ -86,5 +85,6 @@ def adapt_tensor() -> None:
             _C.expire_grads()
         plain["backward"](self, *args, **keywords)
 
-    for method in (__getitem__, numpy, backward):
-        setattr(kind, method.__name__, functools.wraps(plain[method.__name__])(method))
+    methods: list[Any] = [__getitem__, numpy, backward]
+    for method in methods:
+        setattr(Tensor, method.__name__, functools.wraps(plain[method.__name__])(method))

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._C import Tensor
-from ..device import CPUPlace, CUDAPlace
 from ..framework.program import Program, default_main_program
 from ..static import BuildStrategy, CompiledProgram, ExecutionStrategy
 from ..static.executor import Executor, Scope, global_scope, scope_guard
@@ -42,7 +41,7 @@ class ParallelExecutor:
     ) -> None:
         if (num_trainers, trainer_id) != (1, 0):
             raise NotImplementedError("ParallelExecutor: umiak trains in one process")
-        self._executor = Executor(CUDAPlace(0) if use_cuda else CPUPlace())
+        self._executor = Executor("gpu" if use_cuda else "cpu")
         self._program = CompiledProgram(main_program or default_main_program())
         self._program.with_data_parallel(loss_name, build_strategy, exec_strategy)
         self._scope: Scope = share_vars_from._scope if share_vars_from else scope or global_scope()

@@ -92,7 +92,7 @@ class CompositeMetric(MetricBase):
         return [part.eval() for part in self._metrics]
 
 
-class Precision(metric.Precision, MetricBase):  # type: ignore[misc]
+class Precision(metric.Precision, MetricBase):
     """The share of the samples with a probability over 0.5 whose label is 1."""
 
     def __init__(self, name: str | None = None) -> None:
@@ -104,7 +104,7 @@ class Precision(metric.Precision, MetricBase):  # type: ignore[misc]
     eval = metric.Precision.accumulate
 
 
-class Recall(metric.Recall, MetricBase):  # type: ignore[misc]
+class Recall(metric.Recall, MetricBase):
     """The share of the samples with the label 1 whose probability is over 0.5."""
 
     def __init__(self, name: str | None = None) -> None:
@@ -113,7 +113,7 @@ class Recall(metric.Recall, MetricBase):  # type: ignore[misc]
     eval = metric.Recall.accumulate
 
 
-class Auc(metric.Auc, MetricBase):  # type: ignore[misc]
+class Auc(metric.Auc, MetricBase):
     """The area under the "ROC" or the precision-recall ("PR") curve, from binned probabilities."""
 
     def __init__(self, name: str | None, curve: str = "ROC", num_thresholds: int = 4095) -> None:

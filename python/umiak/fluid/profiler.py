@@ -27,9 +27,7 @@ def stop_profiler(sorted_key: str | None = None, profile_path: str = "/tmp/profi
     """Prints the time since the start, and that there is no table of ops to sort or to write."""
     if _started:
         seconds = time.perf_counter() - _started[0]
-        print(
-            f"Profiled {seconds:.3f} s. umiak times no single ops, so {profile_path} is not written."
-        )
+        print(f"Profiled {seconds:.3f} s. umiak times no single ops, and writes no {profile_path}")
     _started.clear()
 
 

@@ -184,7 +184,7 @@ class Optimizer:
             if state is None:
                 state = states[parameter] = self._new_state(parameter)
             decay, regularizer = 0.0, getattr(parameter, "regularizer", None) or shared
-            if regularizer and type(regularizer).__call__ is L2Decay.__call__:
+            if isinstance(regularizer, L2Decay) and type(regularizer).__call__ is L2Decay.__call__:
                 decay = regularizer.coeff
             elif regularizer is not None:
                 grad = grad + regularizer(state.trained, grad, None)

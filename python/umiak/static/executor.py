@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -111,7 +112,7 @@ def _one_after_another(batches: Sequence[Any]) -> Tensor:
     levels = zip(*(tensor.recursive_sequence_lengths() for tensor in tensors))
     with building(None):
         rows = _C.ops.concat(*tensors, 0)
-        rows.set_recursive_sequence_lengths([sum(level, []) for level in levels])
+        rows.set_recursive_sequence_lengths([list(chain(*level)) for level in levels])
     return rows
 
 

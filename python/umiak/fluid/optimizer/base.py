@@ -78,7 +78,7 @@ class Optimizer(optimizer.Optimizer):
             raise RuntimeError("set_lr cannot be used while a decay or a variable gives the rate")
         super().set_lr(float(value) if isinstance(value, Tensor) else value)
 
-    def backward(  # type: ignore[override]
+    def backward(
         self,
         loss: Tensor,
         startup_program: program.Program | None = None,
@@ -96,7 +96,7 @@ class Optimizer(optimizer.Optimizer):
         with program.program_guard(program.default_main_program(), startup_program):
             return self.apply_gradients(params_grads)
 
-    def minimize(  # type: ignore[override]
+    def minimize(
         self,
         loss: Tensor,
         startup_program: program.Program | None = None,
@@ -127,8 +127,8 @@ class Optimizer(optimizer.Optimizer):
         """Restores what `state_dict` gave."""
         saved = dict(state_dict)
         steps = saved.pop("global_step", None)
-        schedule = saved.get("LR_Scheduler", None if steps is None else {"step_num": steps.item()})
-        if isinstance(self._source, LearningRateDecay) and schedule is None:
+        schedule = saved.get("LR_Scheduler", {} if steps is None else {"step_num": steps.item()})
+        if isinstance(self._source, LearningRateDecay) and not schedule:
             raise AssertionError("the state has no 'LR_Scheduler' for the optimizer's decay")
         super().set_state_dict(saved)
         if isinstance(self._source, LearningRateDecay):
