@@ -89,8 +89,8 @@ def test_a_loaders_batch_is_a_feed(static_mode):
     loader = umiak.io.DataLoader([(row,) for row in X], [x], return_list=False, batch_size=5)
     fetched = [static.Executor().run(feed=batch, fetch_list=x)[0] for batch in loader]
     np.testing.assert_array_equal(np.concatenate(fetched), X)
-    with pytest.raises(TypeError, match="list of one"):
-        static.Executor().run(feed=[{"x": X}, {"x": X}], fetch_list=x)
+    (joined,) = static.Executor().run(feed=[{"x": X[:2]}, {"x": X[2:]}], fetch_list=x)
+    np.testing.assert_array_equal(joined, X)
 
 
 @pytest.mark.parametrize("curve", ["ROC", "PR"])

@@ -267,6 +267,9 @@ class _ByEpochs(_Scheduled):
         """Moves on by one epoch, or to the given one."""
         self._schedule.step(epoch)
 
+    def _in_optimizer_state(self) -> dict[str, Any]:
+        return {"LR_Scheduler": self.state_dict()}
+
 
 class StepDecay(_ByEpochs):
     """Multiplies the rate by `decay_rate` every `step_size` calls of `epoch`."""
