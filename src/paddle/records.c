@@ -62,10 +62,14 @@ static bool attach_lod(um_tensor *fresh, const um_ints *levels, int count)
 {
     if (count > 0 && fresh->shape.rank == 0)
         return um_invalid("a 0-d tensor has no rows for a LoD to cut");
-    if (count == 0 || um_lod_new(&fresh->is.lod, levels, count, false, fresh->shape.dims[0]))
-        return true;
-    um_error_prefix("its LoD");
-    return false;
+    for (int i = 0; i < count; i++) {
+        int64_t items = i + 1 < count ? um_most(levels[i + 1].count - 1, 0) : fresh->shape.dims[0];
+        if (!um_check_offsets(levels[i], items)) {
+            um_error_prefix("its LoD");
+            return false;
+        }
+    }
+    return count == 0 || um_lod_new(&fresh->is.lod, levels, count, false, fresh->shape.dims[0]);
 }
 
 static bool take_dense(um_bytes *from, um_tensor **tensor)
@@ -94,17 +98,33 @@ static bool check_row_ids(const um_tensor *ids, const um_tensor *rows, int64_t h
     return height >= 0 || um_invalid("the height cannot be %" PRId64, height);
 }
 
-/* Reads a file as one row-sparse record. Nothing marks one as such, so `is_sparse` tells whether the
- * file is laid out like one, and thereby whose error is worth having. */
-static bool read_sparse(um_bytes file, um_tensor **tensor, bool *is_sparse)
+/* Nothing marks a record as row-sparse, but only then does a body begin after `count` ids and a
+ * height. The one dense record that looks the same is an empty batch, whose "height" is 0. */
+static bool is_sparse(um_bytes file)
+{
+    uint64_t count;
+    struct {
+        uint64_t height;
+        uint32_t version, size;
+    } next;
+    size_t ids_start = 4 + sizeof count;
+    if (file.size < ids_start + sizeof next)
+        return false;
+    memcpy(&count, file.at + 4, sizeof count);
+    if (count > (file.size - ids_start - sizeof next) / sizeof(int64_t))
+        return false;
+    memcpy(&next, file.at + ids_start + count * sizeof(int64_t), sizeof next);
+    return next.version == 0 && next.size != 0 && (count == 0 || next.height != 0);
+}
+
+static bool take_sparse(um_bytes *from, um_tensor **tensor)
 {
     uint64_t count, height;
     um_tensor *ids, *rows;
-    *is_sparse = take_version(&file) && um_take_fixed(&file, 8, "the row ids", &count) &&
-                 (ids = take_integers(&file, count, "the row ids")) &&
-                 um_take_fixed(&file, 8, "the height", &height) && (rows = take_body(&file)) &&
-                 file.size == 0;
-    if (!*is_sparse || !check_row_ids(ids, rows, (int64_t)height))
+    if (!take_version(from) || !um_take_fixed(from, 8, "the row ids", &count) ||
+        !(ids = take_integers(from, count, "the row ids")) ||
+        !um_take_fixed(from, 8, "the height", &height) || !(rows = take_body(from)) ||
+        !check_row_ids(ids, rows, (int64_t)height))
         return false;
     um_meta meta = um_meta_of(rows);
     meta.shape.dims[0] = (int64_t)height;
@@ -144,37 +164,25 @@ static bool check_not_other(um_bytes file)
     return true;
 }
 
-static bool take_expected(um_bytes *from, const um_record *expected, um_tensor **tensor)
-{
-    if (take_dense(from, tensor) && fit(tensor, expected->like))
-        return true;
-    if (expected->name)
-        um_error_prefix(expected->name);
-    return false;
-}
-
 static bool read_all(um_bytes file, const um_record *expected, int count, um_tensor **tensors)
 {
     if (!check_not_other(file))
         return false;
-    if (count == 1) {
-        bool is_sparse;
-        um_error_clear();
-        bool ok = read_sparse(file, tensors, &is_sparse);
-        if (is_sparse || um_error_status() == UM_RESOURCE_EXHAUSTED)
-            return ok && fit(tensors, expected->like);
-        um_error_clear();
-    }
+    bool (*take)(um_bytes *, um_tensor **) = count == 1 && is_sparse(file) ? take_sparse : take_dense;
     for (int i = 0; i < count; i++) {
         if (file.size == 0)
-            return um_invalid("it ends after %d of %d records", i, count);
-        if (!take_expected(&file, &expected[i], &tensors[i]))
+            return i == 0 ? um_invalid("it is empty")
+                          : um_invalid("it ends after %d of %d records", i, count);
+        if (!take(&file, &tensors[i]) || !fit(&tensors[i], expected[i].like)) {
+            if (expected[i].name)
+                um_error_prefix(expected[i].name);
             return false;
+        }
     }
     return file.size == 0 ||
-           um_invalid("%zu bytes are left after the %d record%s wanted; a combined file is read "
-                      "with all the variables that it was saved with",
-                      file.size, count, count == 1 ? "" : "s");
+           um_invalid("it goes on after record %d, by %zu bytes. A combined file is loaded with all "
+                      "the variables that it was saved with",
+                      count, file.size);
 }
 
 bool um_records_read(um_bytes file, const char *source, const um_record *expected, int count,

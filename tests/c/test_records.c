@@ -90,6 +90,9 @@ static void test_round_trips(void)
     CHECK(ragged && same_ints(um_lod_offsets(ragged, 0), UM_INTS(0, 2, 3)) &&
           same_ints(um_lod_offsets(ragged, 1), UM_INTS(0, 2, 2, 3)));
 
+    um_tensor *no_sequences = loaded(saved(um_ragged(ramp(UM_INTS(0, 2)), &UM_NO_INTS, 1)));
+    CHECK(no_sequences && um_lod_levels(no_sequences) == 1);
+
     file rows = saved(sparse());
     CHECK(rows.at[4] == 3 && rows.at[12] == 3 && rows.at[36] == 5);
     CHECK(same_bytes(saved(loaded(rows)), rows));
@@ -102,7 +105,7 @@ static void test_each_damage_is_named(void)
 {
     file longer = plain, pointer = {"version https://git-lfs.github.com/spec/v1\n", 43};
     longer.size++;
-    CHECK_REFUSED(longer, "weights: 1 bytes are left after");
+    CHECK_REFUSED(longer, "weights: it goes on after record 1, by 1 bytes");
     CHECK_REFUSED(pointer, "Git LFS");
     CHECK_REFUSED(with_byte(plain, 0, 1), "the version is 1");
     CHECK_REFUSED(with_byte(plain, 11, 0x80), "levels");
@@ -170,7 +173,7 @@ static void test_cuts_and_alterations(file sound, int count)
     for (size_t place = 0; place < sound.size; place++) {
         file cut = sound;
         cut.size = place;
-        CHECK_FAILS(loaded_as(cut, (um_record[3]){0}, count), UM_INVALID_ARGUMENT, "weights: ");
+        RUN(CHECK_FAILS(loaded_as(cut, (um_record[3]){0}, count), UM_INVALID_ARGUMENT, "weights: "));
         for (int i = 0; i < COUNT(values); i++) {
             file altered = with_byte(sound, place, values[i]);
             try_altered(altered, count);

@@ -88,7 +88,7 @@ def case_feeder_for_places():
 def case_iterable_loaders():
     make, variables, batches = fluid.io.DataLoader.from_generator, inputs(), paddle.batch(samples, 2)
     old = fluid.io.PyReader(variables, 2)
-    old.decorate_sample_list_generator(batches, fluid.cpu_places(1))
+    old.decorate_sample_list_generator(batches, [CPU])
     loaders = [
         old,
         make(variables, 2).set_sample_generator(samples, 2, places=CPU),
