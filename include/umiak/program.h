@@ -32,6 +32,11 @@ UM_API um_tensor *um_program_input(um_program *program, const char *name, um_dty
 UM_API um_tensor *um_program_variable(um_program *program, const char *name, um_dtype dtype,
                                       um_ints shape);
 
+/* Makes a symbolic tensor stand for `value` from here on, with that value's dtype, shape and LoD,
+ * where um_copy_ would broadcast and cast. Its views keep what they showed. If it is a variable,
+ * the scope is updated. A branch or a loop may assign to an input that is never fed. */
+UM_API bool um_program_assign(um_tensor *target, um_tensor *value);
+
 /* A conditional: begin, build the true branch, else, build the false branch, end. Only the taken
  * branch runs. Both give `count` results. If anything between fails, call um_cond_abandon. */
 UM_API bool um_cond_begin(um_program *program, um_tensor *predicate);
@@ -52,6 +57,11 @@ UM_API bool um_loop_begin(um_program *program, um_tensor *const *initial, const 
 UM_API bool um_loop_while(um_program *program, um_tensor *predicate);
 UM_API bool um_loop_end(um_program *program, um_tensor *const *next, int count);
 UM_API void um_loop_abandon(um_program *program);
+
+/* Makes the innermost open conditional or loop as loose as the blocks of Paddle 1: what it computes
+ * may be read after it, which fails in a run that never computed that, and the branches' results
+ * may differ in dtype and rank. */
+UM_API bool um_program_loosen(um_program *program);
 
 /* `interrupted` is asked after each round of any loop, and fails the run by returning true. */
 UM_API void um_set_interrupt_hook(bool (*interrupted)(void));

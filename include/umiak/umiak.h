@@ -7,6 +7,7 @@
 #include "umiak/arrange.h"
 #include "umiak/autocast.h"
 #include "umiak/autograd.h"
+#include "umiak/beam.h"
 #include "umiak/callback.h"
 #include "umiak/error.h"
 #include "umiak/gated.h"

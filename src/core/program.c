@@ -19,13 +19,20 @@ void um_program_changed(um_program *program)
         UM_REPLACE(program->plans[i], NULL);
 }
 
+void um_forget_rebinding(um_rebinding *rebinding)
+{
+    um_drop(rebinding->handle);
+    um_drop(rebinding->before);
+    um_drop(rebinding->at_middle);
+}
+
 void um_program_pop_region(um_program *program)
 {
     um_open_region *region = &program->open.at[--program->open.count];
     for (int i = 0; i < region->true_results.count; i++)
         um_drop(region->true_results.at[i]);
     for (int i = 0; i < region->rebindings.count; i++)
-        um_drop(region->rebindings.at[i].handle);
+        um_forget_rebinding(&region->rebindings.at[i]);
     um_free(region->true_results.at);
     um_free(region->rebindings.at);
 }
@@ -185,11 +192,6 @@ static bool region_is_open(const um_program *program, int region)
     return region == 0;
 }
 
-static int current_region(const um_program *program)
-{
-    return program->open.count > 0 ? program->open.at[program->open.count - 1].region : 0;
-}
-
 bool um_value_is_visible(const um_tensor *tensor)
 {
     return region_is_open(tensor->is.program, um_value_of(tensor)->region);
@@ -278,7 +280,7 @@ um_step *um_step_new(const um_op *op, const um_attr *attrs, int n_in, int n_late
 
 bool um_program_add_result(um_program *program, um_tensor *tensor)
 {
-    um_value value = {.region = current_region(program), .stops_gradient = um_thread_mode.no_grad};
+    um_value value = {.region = um_current_region(program), .stops_gradient = um_thread_mode.no_grad};
     if (!add_value(program, value))
         return false;
     tensor->is.program = um_hold(program);
@@ -318,8 +320,21 @@ void um_point_at(um_tensor *handle, const um_tensor *value)
 {
     UM_REPLACE(handle->is.program, um_hold(value->is.program));
     UM_REPLACE(handle->is.lod, um_hold(value->is.lod));
+    handle->dtype = value->dtype;
+    handle->shape = value->shape;
+    handle->layout = value->layout;
+    handle->numel = value->numel;
     handle->is.index = value->is.index;
     handle->is.requires_grad = value->is.requires_grad;
+}
+
+um_tensor *um_snapshot(const um_tensor *tensor)
+{
+    um_meta meta = um_meta_of(tensor);
+    um_tensor *snapshot = um_tensor_symbolic(&meta);
+    if (snapshot)
+        um_point_at(snapshot, tensor);
+    return snapshot;
 }
 
 bool um_note_rebinding(um_open_region *region, um_tensor *handle)
@@ -327,8 +342,12 @@ bool um_note_rebinding(um_open_region *region, um_tensor *handle)
     for (int i = 0; i < region->rebindings.count; i++)
         if (region->rebindings.at[i].handle == handle)
             return true;
-    um_rebinding rebinding = {handle, .before = handle->is.index, .at_middle = handle->is.index};
-    return UM_PUSH(region->rebindings, rebinding) && um_hold(handle);
+    um_tensor *before = um_snapshot(handle);
+    um_rebinding rebinding = {um_hold(handle), before, .at_middle = um_hold(before)};
+    if (before && UM_PUSH(region->rebindings, rebinding))
+        return true;
+    um_forget_rebinding(&rebinding);
+    return false;
 }
 
 static bool compose_same(const um_call *call, um_tensor **result)
@@ -345,7 +364,7 @@ bool um_rebind(um_tensor *handle, const um_tensor *value)
     if (!um_refs_unique(&value->object.refs) &&
         !(value = um_apply_one(&um_op_same, UM_TENSORS((um_tensor *)value), NULL)))
         return false;
-    if (program->open.count > 0 && um_value_of(handle)->region != current_region(program) &&
+    if (program->open.count > 0 && um_value_of(handle)->region != um_current_region(program) &&
         !um_note_rebinding(&program->open.at[program->open.count - 1], handle))
         return false;
     um_point_at(handle, value);

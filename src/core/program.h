@@ -22,6 +22,7 @@ typedef struct {
     um_tensor *captured; /* a real tensor, held by reference */
     int region;          /* the branch or loop that computes it; 0 is the top level */
     bool stops_gradient;
+    bool is_replay; /* of a stale view, which may be older than the region */
 } um_value;
 
 /* One op as it was called. It is immutable, so clones and plans share it. */
@@ -39,14 +40,14 @@ typedef struct {
 /* A handle that was rebound inside a region, and so needs a merged or a carried value. */
 typedef struct {
     um_tensor *handle;
-    int before;
-    int at_middle; /* after the true branch, or after a loop's condition */
-    int next;      /* in a loop's next round */
+    um_tensor *before, *at_middle; /* snapshots; the middle follows the true branch or condition */
+    int next;                      /* its value in a loop's next round */
 } um_rebinding;
 
 /* A conditional or a loop that is being built. */
 typedef struct {
     bool is_loop;
+    bool is_loose; /* see um_program_loosen */
     int first_step, first_value;
     int middle_step; /* `else` or `while`; 0 until then */
     int id, region;  /* the same, but in a false branch */
@@ -93,10 +94,24 @@ um_step *um_step_new(const um_op *op, const um_attr *attrs, int n_in, int n_late
 /* Makes a new symbolic tensor the handle of a new value. */
 bool um_program_add_result(um_program *program, um_tensor *tensor);
 
-/* Points `handle` at the value of `value`. um_rebind also lets an open region know. */
+/* An owned handle that stays on the present value of a symbolic tensor. */
+um_tensor *um_snapshot(const um_tensor *tensor);
+
+/* Gives `handle` the value of `value`, and its dtype, shape and LoD. um_rebind also lets an open
+ * region know. */
 void um_point_at(um_tensor *handle, const um_tensor *value);
 bool um_rebind(um_tensor *handle, const um_tensor *value);
 bool um_note_rebinding(um_open_region *region, um_tensor *handle);
+void um_forget_rebinding(um_rebinding *rebinding);
+
+/* Gives its input a value of its own, at no cost. */
+extern const um_op um_op_same;
+
+/* The id of the branch or loop that is being built; 0 at the top level. */
+static inline int um_current_region(const um_program *program)
+{
+    return program->open.count > 0 ? program->open.at[program->open.count - 1].region : 0;
+}
 
 void um_program_changed(um_program *program);
 

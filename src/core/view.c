@@ -22,14 +22,18 @@ bool um_view_record(const um_call *call)
     view->parent = um_hold(parent);
     view->root = um_hold(parent->is.view ? parent->is.view->root : parent);
     view->rewrites = view->root->is.rewrites;
+    view->assignments = parent->is.assignments;
     view->op = call->op;
     view->attr = *um_attrs_copy(call->op, call->attr, view->items);
     call->out[0]->is.view = view;
     return true;
 }
 
-static bool is_stale(const um_tensor *tensor)
+/* A view whose parent was given another value keeps its own, and is a view no more. */
+static bool is_stale(um_tensor *tensor)
 {
+    if (tensor->is.view && tensor->is.view->assignments != tensor->is.view->parent->is.assignments)
+        UM_REPLACE(tensor->is.view, NULL);
     const um_view *view = tensor->is.view;
     return view && (view->rewrites != view->root->is.rewrites ||
                     (tensor->is.program && !um_value_is_visible(tensor)));
@@ -44,10 +48,12 @@ static bool replay_step(um_tensor *tensor)
     um_mode_switch(before);
     if (!ok)
         return false;
-    if (tensor->is.program)
+    if (tensor->is.program) {
         um_point_at(tensor, fresh);
-    else
+        um_value_of(tensor)->is_replay = true;
+    } else {
         um_tape_adopt(tensor, fresh);
+    }
     view->rewrites = view->root->is.rewrites;
     um_drop(fresh);
     return true;

@@ -9,7 +9,8 @@
 typedef struct um_view {
     um_object object;
     um_tensor *parent, *root;
-    uint64_t rewrites; /* the root's, when this history was made */
+    uint64_t rewrites;    /* the root's, when this history was made */
+    uint64_t assignments; /* the parent's, when the view was made */
     const um_op *op;
     um_attr attr;
     int64_t items[];

@@ -43,11 +43,12 @@ bool um_cond_else(um_program *program, um_tensor *const *results, int count)
             return false;
         }
     }
+    for (int i = 0; i < cond->rebindings.count; i++)
+        if (!um_rebinding_mark_middle(&cond->rebindings.at[i]))
+            return false;
     /* The step itself is made at the end, when its outputs are known. */
     if (!UM_PUSH(program->steps, NULL))
         return false;
-    for (int i = 0; i < cond->rebindings.count; i++)
-        cond->rebindings.at[i].at_middle = cond->rebindings.at[i].handle->is.index;
     um_region_restore_handles(cond);
     cond->middle_step = program->steps.count - 1;
     cond->region = ++program->regions;
@@ -59,23 +60,11 @@ void um_cond_abandon(um_program *program)
     um_region_abandon(program);
 }
 
-/* A symbolic tensor that fits the result of either branch. */
-static um_tensor *merge(const um_tensor *a, const um_tensor *b)
+static bool check_alike(const um_tensor *a, const um_tensor *b)
 {
-    um_meta meta = um_meta_of(a);
-    if (a->dtype != b->dtype || a->shape.rank != b->shape.rank) {
-        um_error_set(UM_INVALID_ARGUMENT, "cond: one branch gives %s %s and the other %s %s",
-                     um_dtype_name(a->dtype), UM_SHAPE_TEXT(a->shape), um_dtype_name(b->dtype),
-                     UM_SHAPE_TEXT(b->shape));
-        return NULL;
-    }
-    for (int axis = 0; axis < meta.shape.rank; axis++)
-        if (meta.shape.dims[axis] != b->shape.dims[axis])
-            meta.shape.dims[axis] = UM_UNKNOWN;
-    um_tensor *merged = um_framed(um_tensor_symbolic(&meta));
-    if (merged)
-        merged->is.requires_grad = a->is.requires_grad || b->is.requires_grad;
-    return merged;
+    return (a->dtype == b->dtype && a->shape.rank == b->shape.rank) ||
+           um_invalid("cond: one branch gives %s %s and the other %s %s", um_dtype_name(a->dtype),
+                      UM_SHAPE_TEXT(a->shape), um_dtype_name(b->dtype), UM_SHAPE_TEXT(b->shape));
 }
 
 /* Fills the inputs of the two steps that end the branches, and makes their outputs: the results,
@@ -85,12 +74,16 @@ static bool join(um_program *program, um_tensor *const *results, um_step *ends[2
 {
     const um_open_region *cond = um_region_innermost(program, false);
     int count = cond->true_results.count;
-    for (int i = 0; i < count + cond->rebindings.count; i++) {
-        um_tensor *if_false = i < count ? results[i] : cond->rebindings.at[i - count].handle;
-        const um_tensor *if_true = i < count ? cond->true_results.at[i] : if_false;
-        ends[0]->in[i] = i < count ? if_true->is.index : cond->rebindings.at[i - count].at_middle;
+    for (int i = 0; i < ends[0]->n_out; i++) {
+        const um_rebinding *written = i < count ? NULL : &cond->rebindings.at[i - count];
+        um_tensor *if_false = written ? written->handle : results[i];
+        const um_tensor *if_true = written ? written->at_middle : cond->true_results.at[i];
+        bool only_if_true = written && if_false->is.index == written->before->is.index;
+        ends[0]->in[i] = if_true->is.index;
         if (!um_value_in(program, if_false, &ends[1]->in[i]) ||
-            !(merged[i] = merge(if_true, if_false)))
+            !(written || cond->is_loose || check_alike(if_true, if_false)) ||
+            !(merged[i] = only_if_true ? um_like_either(if_false, if_true)
+                                       : um_like_either(if_true, if_false)))
             return false;
     }
     ends[0]->first_out = ends[1]->first_out = program->values.count;
@@ -109,7 +102,6 @@ static bool close_cond(um_program *program, um_step *ends[2], um_tensor *const *
         return false;
     um_hold(ends[1]);
     program->steps.at[cond->middle_step] = um_hold(ends[0]);
-    um_program_changed(program);
     um_region_restore_handles(cond);
     bool ok = true;
     program->open.count--; /* an enclosing region must learn of the writes in turn */
@@ -117,7 +109,7 @@ static bool close_cond(um_program *program, um_step *ends[2], um_tensor *const *
         ok = um_rebind(cond->rebindings.at[i].handle, merged[cond->true_results.count + i]);
     program->open.count++;
     if (ok)
-        um_program_pop_region(program);
+        um_region_close(program);
     return ok;
 }
 

@@ -13,6 +13,13 @@ extern const um_op um_op_if, um_op_else, um_op_end_if;
  * the first and the next values into the carried ones, and `end_loop` moves the last ones out. */
 extern const um_op um_op_loop, um_op_while, um_op_repeat, um_op_end_loop;
 
+static inline bool um_is_control(const um_step *step)
+{
+    const um_op *op = step->op;
+    return op == &um_op_if || op == &um_op_else || op == &um_op_end_if || op == &um_op_loop ||
+           op == &um_op_while || op == &um_op_repeat || op == &um_op_end_loop;
+}
+
 /* Calls its step's closure. */
 extern const um_op um_op_call;
 
@@ -34,6 +41,20 @@ um_open_region *um_region_innermost(um_program *program, bool is_loop);
 
 /* Points the handles that were written in the region at what they were before it. */
 void um_region_restore_handles(um_open_region *region);
+
+/* Notes what a handle is after the true branch, or after a loop's condition. */
+bool um_rebinding_mark_middle(um_rebinding *rebinding);
+
+/* A symbolic tensor, in no program yet, that is declared to fit both. If their dtypes or ranks
+ * differ, none could, and it is like `later`. */
+um_tensor *um_like_either(const um_tensor *earlier, const um_tensor *later);
+
+/* Ends the innermost open region, whose steps are complete. */
+void um_region_close(um_program *program);
+
+/* Moves the steps from `first_step` on, which compute the values from `first_value` on, to just
+ * before the innermost open loop. They must not read what that loop computes. */
+bool um_loop_hoist(um_program *program, int first_step, int first_value);
 
 /* Forgets the innermost open region and its steps. */
 void um_region_abandon(um_program *program);

@@ -1,6 +1,7 @@
 /* Runs a plan by applying each op again, to real tensors. */
 #include "autograd/walk.h"
 #include "core/mode.h"
+#include "graph/array.h"
 #include "graph/control.h"
 #include "graph/plan.h"
 #include "graph/scope.h"
@@ -10,6 +11,7 @@ typedef struct {
     const um_plan *plan;
     um_scope *feeds, *scope;
     um_tensor **values; /* owned; NULL before they are made and after their last use */
+    const char **unfed; /* for a value that a region could not hand on, the input that it lacked */
 } run;
 
 static bool (*should_stop)(void);
@@ -50,9 +52,13 @@ static um_tensor *read_value(run *r, int index)
         um_error_set(UM_PRECONDITION_NOT_MET,
                      "the variable '%s' is not initialised; run the startup program first",
                      value->name);
+    else if (value->name || r->unfed[index])
+        um_error_set(UM_INVALID_ARGUMENT, "the input '%s' is needed, but was not fed%s",
+                     value->name ? value->name : r->unfed[index],
+                     value->name ? "" : " or assigned to");
     else
-        um_error_set(UM_INVALID_ARGUMENT, "the input '%s' is needed, but was not fed",
-                     value->name ? value->name : "");
+        um_error_set(UM_PRECONDITION_NOT_MET,
+                     "a variable is read, but the branch or loop that makes it did not run");
     return NULL;
 }
 
@@ -101,7 +107,8 @@ static bool run_store(run *r, const um_step *step)
     if (!source)
         return false;
     bool fits =
-        stored && stored->dtype == source->dtype && um_shapes_equal(&stored->shape, &source->shape);
+        stored && stored->dtype == source->dtype && um_shapes_equal(&stored->shape, &source->shape) &&
+        stored->is.lod == source->is.lod;
     if (fits || variable->kind != UM_VALUE_VARIABLE)
         return um_apply(&um_op_copy, UM_TENSORS(stored, source), NULL, NULL);
     if (!r->scope)
@@ -112,17 +119,32 @@ static bool run_store(run *r, const um_step *step)
 
 /* A region may hand on a tensor from outside. That is copied if a later step could write to it, or
  * if the result's gradient must be told apart from that of its other uses. The frame holds the
- * others, since a loop's variables may take each other's places. */
-static void move_values(const run *r, const um_step *step, um_tensor **operands,
-                        um_tensor **outputs)
+ * others, since a loop's variables may take each other's places. A variable that has no value yet
+ * is handed on as such, which is no error unless somebody reads it. */
+static bool move_values(run *r, const um_step *step, um_tensor **moved)
 {
     UM_ASSUME(step->n_in == step->n_out && step->n_late == 0);
-    for (int i = 0; i < step->n_out; i++) {
-        um_value_kind kind = r->plan->values[step->in[i]].value.kind;
-        bool copies = kind == UM_VALUE_VARIABLE || kind == UM_VALUE_CAPTURED ||
-                      r->plan->values[step->first_out + i].differentiated;
-        outputs[i] = copies ? um_clone(operands[i]) : um_framed(um_hold(operands[i]));
+    for (int i = 0; i < step->n_in; i++) {
+        int from = step->in[i], to = step->first_out + i;
+        const um_value *value = &r->plan->values[from].value;
+        bool is_shared = value->kind == UM_VALUE_VARIABLE || value->kind == UM_VALUE_CAPTURED;
+        moved[i] = NULL;
+        if (!is_shared && !r->values[from] && !look_up(r, value)) {
+            r->unfed[to] = value->name ? value->name : r->unfed[from];
+            continue;
+        }
+        um_tensor *tensor = read_value(r, from);
+        bool copies = is_shared || r->plan->values[to].differentiated;
+        if (!(moved[i] = copies ? um_clone(tensor) : um_framed(um_hold(tensor))))
+            return false;
     }
+    for (int i = 0; i < step->n_out; i++) {
+        if (!moved[i])
+            UM_REPLACE(r->values[step->first_out + i], NULL);
+        else if (!assign(r, step->first_out + i, moved[i]))
+            return false;
+    }
+    return true;
 }
 
 static bool run_call(const um_step *step, um_tensor **operands, um_tensor **outputs)
@@ -134,39 +156,41 @@ static bool run_call(const um_step *step, um_tensor **operands, um_tensor **outp
 }
 
 /* Sets *jump to the step after which the run goes on, if that is another. */
-static bool run_with_operands(run *r, int at, int *jump, um_tensor **operands, um_tensor **outputs)
+static bool run_control(run *r, int at, int *jump, um_tensor **scratch)
 {
     const um_planned_step *planned = &r->plan->steps[at];
-    const um_step *step = planned->step;
-    const um_op *op = step->op;
-    int n_operands = step->n_in + step->n_late;
-    for (int i = 0; i < n_operands; i++)
+    const um_op *op = planned->step->op;
+    if (op == &um_op_if || op == &um_op_while) {
+        const um_tensor *operand = read_value(r, planned->step->in[0]);
+        um_scalar predicate;
+        if (!operand || !um_scalar_of(operand, &predicate)) {
+            um_error_prefix(op == &um_op_if ? "cond" : "while_loop");
+            return false;
+        }
+        if (predicate.real == 0 && predicate.imag == 0)
+            *jump = planned->partner;
+        return true;
+    }
+    if (op == &um_op_else)
+        *jump = planned->partner;
+    if (op == &um_op_repeat) {
+        *jump = r->plan->steps[planned->partner].partner;
+        if (should_stop && should_stop())
+            return um_fail(UM_PRECONDITION_NOT_MET, "while_loop: it was interrupted");
+    }
+    return move_values(r, planned->step, scratch);
+}
+
+static bool run_with_operands(run *r, int at, um_tensor **operands, um_tensor **outputs)
+{
+    const um_step *step = r->plan->steps[at].step;
+    for (int i = 0; i < step->n_in + step->n_late; i++)
         if (!(operands[i] = read_value(r, step->in[i])))
             return false;
-    bool ok = true;
-    if (op == &um_op_if || op == &um_op_while) {
-        UM_ASSUME(n_operands == 1 && step->n_out == 0);
-        um_scalar predicate;
-        if (!(ok = um_scalar_of(operands[0], &predicate)))
-            um_error_prefix(op == &um_op_if ? "cond" : "while_loop");
-        else if (predicate.real == 0 && predicate.imag == 0)
-            *jump = planned->partner;
-    } else if (op == &um_op_else) {
-        move_values(r, step, operands, outputs);
-        *jump = planned->partner;
-    } else if (op == &um_op_repeat) {
-        move_values(r, step, operands, outputs);
-        *jump = r->plan->steps[planned->partner].partner;
-        ok = !should_stop || !should_stop() ||
-             um_fail(UM_PRECONDITION_NOT_MET, "while_loop: it was interrupted");
-    } else if (op == &um_op_end_if || op == &um_op_loop || op == &um_op_end_loop) {
-        move_values(r, step, operands, outputs);
-    } else if (op == &um_op_backward) {
-        ok = run_backward(step, operands, outputs, at == r->plan->tape_end);
-    } else {
-        ok =
-            op == &um_op_call ? run_call(step, operands, outputs) : run_op(step, operands, outputs);
-    }
+    bool ok = step->op == &um_op_backward
+                  ? run_backward(step, operands, outputs, at == r->plan->tape_end)
+              : step->op == &um_op_call ? run_call(step, operands, outputs)
+                                        : run_op(step, operands, outputs);
     for (int i = 0; ok && i < step->n_out; i++)
         ok = assign(r, step->first_out + i, outputs[i]);
     return ok;
@@ -195,9 +219,9 @@ static bool run_steps(run *r)
         UM_SCRATCH(um_tensor *, tensors, n_operands + step->n_out);
         um_frame frame = um_frame_open();
         um_thread_mode.no_grad = at >= r->plan->tape_end;
-        ok = tensors && (step->op == &um_op_copy
-                             ? run_store(r, step)
-                             : run_with_operands(r, at, &jump, tensors, tensors + n_operands));
+        ok = tensors && (step->op == &um_op_copy ? run_store(r, step)
+                         : um_is_control(step)   ? run_control(r, at, &jump, tensors)
+                                                 : run_with_operands(r, at, tensors, tensors + n_operands));
         um_frame_close(frame);
         um_free(tensors_heap);
         release_dead(r, at);
@@ -213,7 +237,8 @@ static bool hand_over(run *r, um_tensor **results)
     um_thread_mode.no_grad = true;
     for (int i = 0; i < r->plan->n_fetches; i++) {
         um_tensor *value = read_value(r, r->plan->fetches[i]);
-        results[i] = value && um_is_sole_owner(value) ? um_detach(value) : um_clone(value);
+        results[i] = !value ? NULL : um_is_array(value) ? um_array_clone(value)
+                     : um_is_sole_owner(value) ? um_detach(value) : um_clone(value);
         if (!results[i])
             return false;
     }
@@ -245,12 +270,14 @@ bool um_run(um_program *program, um_scope *feeds, um_scope *scope, um_tensor *co
         return false;
     run r = {.plan = plan_fetches(program, fetches, n_fetches), .feeds = feeds, .scope = scope};
     r.values = r.plan ? um_alloc_zeroed((size_t)r.plan->n_values, sizeof(um_tensor *)) : NULL;
+    r.unfed = r.values ? um_alloc_zeroed((size_t)r.plan->n_values, sizeof(char *)) : NULL;
     um_mode before = um_mode_switch(UM_UNRECORDED);
-    bool ok = r.values && run_steps(&r) && hand_over(&r, results);
+    bool ok = r.unfed && run_steps(&r) && hand_over(&r, results);
     um_mode_switch(before);
     for (int i = 0; r.values && i < r.plan->n_values; i++)
         um_drop(r.values[i]);
     um_free(r.values);
+    um_free(r.unfed);
     um_drop(r.plan);
     return ok;
 }

@@ -7,7 +7,7 @@
 UM_OP(backward, .attrs = {{"targets", UM_ATTR_INTEGER}});
 
 /* Marks the values through which a gradient could flow back from those marked already. Returns
- * whether it marked any within a region, which a loop may carry round to later steps. */
+ * whether it marked any, since a loop may carry that round to later steps. */
 static bool spread(const um_program *program, bool *reached, const bool *blocked)
 {
     bool again = false;
@@ -21,8 +21,7 @@ static bool spread(const um_program *program, bool *reached, const bool *blocked
         for (int k = 0; flows && k < step->n_in; k++) {
             int value = step->in[k];
             if (!reached[value] && !blocked[value] && !(step->op->constants & UM_IN(k))) {
-                reached[value] = true;
-                again |= program->values.at[value].region != 0;
+                again = reached[value] = true;
             }
         }
     }

@@ -71,8 +71,40 @@ bool um_loop_while(um_program *program, um_tensor *predicate)
         return false;
     loop->middle_step = program->steps.count - 1;
     for (int i = 0; i < loop->rebindings.count; i++)
-        if (!loop->rebindings.at[i].handle->is.view)
-            loop->rebindings.at[i].at_middle = loop->rebindings.at[i].handle->is.index;
+        if (!loop->rebindings.at[i].handle->is.view &&
+            !um_rebinding_mark_middle(&loop->rebindings.at[i]))
+            return false;
+    return true;
+}
+
+bool um_loop_hoist(um_program *program, int first_step, int first_value)
+{
+    um_open_region *loop = um_region_innermost(program, true);
+    if (!loop)
+        return false;
+    um_step **steps = program->steps.at;
+    int count = program->steps.count - first_step;
+    if (first_step <= um_most(loop->first_step, loop->middle_step) || count < 0 ||
+        first_value < loop->first_value)
+        return um_invalid("while_loop: only steps of its body can be moved out of it");
+    for (int at = first_step; at < first_step + count; at++)
+        for (const int *in = steps[at]->in; in < steps[at]->in + steps[at]->n_in + steps[at]->n_late;
+             in++)
+            if (*in < first_value && program->values.at[*in].region == loop->region)
+                return um_invalid("an input or a first memory of an RNN must be made before its "
+                                  "block, not inside it");
+    for (int at = first_step; at < first_step + count; at++) {
+        um_step *hoisted = steps[at];
+        for (int k = at; k > loop->first_step; k--)
+            steps[k] = steps[k - 1];
+        steps[loop->first_step++] = hoisted;
+    }
+    loop->middle_step += loop->middle_step ? count : 0;
+    program->open.count--; /* their values belong to the enclosing region */
+    for (int i = first_value; i < program->values.count; i++)
+        if (program->values.at[i].region == loop->region)
+            program->values.at[i].region = um_current_region(program);
+    program->open.count++;
     return true;
 }
 
@@ -91,8 +123,8 @@ static bool find_next(um_program *program, um_open_region *loop, um_tensor *cons
     int kept = count;
     for (int i = count; i < loop->rebindings.count; i++) {
         um_rebinding rebinding = loop->rebindings.at[i];
-        if (rebinding.next == rebinding.before)
-            um_drop(rebinding.handle);
+        if (rebinding.next == rebinding.before->is.index)
+            um_forget_rebinding(&rebinding);
         else
             loop->rebindings.at[kept++] = rebinding;
     }
@@ -104,8 +136,8 @@ static bool find_next(um_program *program, um_open_region *loop, um_tensor *cons
 static bool add_values(um_program *program, const um_open_region *loop, um_tensor **values)
 {
     for (int i = 0; i < loop->rebindings.count; i++) {
-        um_meta meta = um_meta_of(loop->rebindings.at[i].handle);
-        if (!(values[i] = um_framed(um_tensor_symbolic(&meta))) ||
+        const um_rebinding *carried = &loop->rebindings.at[i];
+        if (!(values[i] = um_like_either(carried->before, carried->handle)) ||
             !um_program_add_result(program, values[i]))
             return false;
     }
@@ -118,8 +150,7 @@ static void mark_differentiable(const um_open_region *loop, um_tensor *const *ne
 {
     bool any = false;
     for (int i = 0; i < loop->rebindings.count; i++) {
-        results[i]->is.requires_grad = loop->rebindings.at[i].handle->is.requires_grad ||
-                                       (i < count && next[i]->is.requires_grad);
+        results[i]->is.requires_grad |= i < count && next[i]->is.requires_grad;
         any |= results[i]->is.requires_grad;
     }
     for (int i = 0; i < loop->rebindings.count; i++)
@@ -132,7 +163,7 @@ static void read_carried_values(um_program *program, const um_open_region *loop,
         um_step *step = program->steps.at[at];
         for (int k = 0; k < step->n_in + step->n_late; k++)
             for (int i = 0; i < loop->rebindings.count; i++)
-                if (step->in[k] == loop->rebindings.at[i].before)
+                if (step->in[k] == loop->rebindings.at[i].before->is.index)
                     step->in[k] = first_carried + i;
     }
 }
@@ -151,11 +182,11 @@ static bool add_steps(um_program *program, um_open_region *loop, um_tensor **res
     program->open.count++;
     for (int i = 0; ok && i < total; i++) {
         const um_rebinding *carried = &loop->rebindings.at[i];
-        start->in[i] = i < draft->n_in ? draft->in[i] : carried->before;
+        start->in[i] = i < draft->n_in ? draft->in[i] : carried->before->is.index;
         repeat->in[i] = carried->next;
-        end->in[i] = carried->at_middle;
+        end->in[i] = carried->at_middle->is.index;
         if (i < draft->n_in)
-            program->values.at[first_carried + i] = program->values.at[carried->before];
+            program->values.at[first_carried + i] = program->values.at[carried->before->is.index];
     }
     ok = ok && UM_PUSH(program->steps, repeat) && um_hold(repeat) && UM_PUSH(program->steps, end) &&
          um_hold(end);
@@ -208,7 +239,7 @@ bool um_loop_end(um_program *program, um_tensor *const *next, int count)
     if (ok)
         mark_differentiable(loop, next, count, results);
     if ((ok = ok && point_at_results(program, loop, count, results)))
-        um_program_pop_region(program);
+        um_region_close(program);
     um_program_changed(program);
     um_free(results);
     um_frame_close(frame);

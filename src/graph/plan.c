@@ -26,23 +26,21 @@ static bool ends_region(const um_step *step)
     return step->op == &um_op_end_if || step->op == &um_op_end_loop;
 }
 
-static bool is_control(const um_step *step)
+/* Whether the step has an effect, or gives a value that a later one reads. */
+static bool is_needed(const um_plan *plan, const um_step *step)
 {
-    return begins_region(step) || ends_region(step) || step->op == &um_op_else ||
-           step->op == &um_op_while || step->op == &um_op_repeat;
+    bool needed = step->op->mutates || (step->op == &um_op_call && step->n_out == 0);
+    for (int k = 0; k < step->n_out; k++)
+        needed |= plan->values[step->first_out + k].last_use != NEVER_USED;
+    return needed;
 }
 
-static bool has_effect(const um_step *step)
-{
-    return step->op->mutates || (step->op == &um_op_call && step->n_out == 0);
-}
-
-static bool region_has_effect(const um_program *program, int end)
+static bool region_is_needed(const um_plan *plan, const um_program *program, int end)
 {
     int64_t id = program->steps.at[end]->attr[0].integer;
-    for (int i = end - 1;; i--) {
+    for (int i = end;; i--) {
         const um_step *step = program->steps.at[i];
-        if (has_effect(step))
+        if (is_needed(plan, step))
             return true;
         if (begins_region(step) && step->attr[0].integer == id)
             return false;
@@ -71,12 +69,10 @@ static int keep_live_steps(um_plan *plan, const um_program *program, region_plac
     int place = program->steps.count;
     for (int i = program->steps.count - 1; i >= 0; i--) {
         um_step *step = program->steps.at[i];
-        region_places *region = is_control(step) ? &regions[step->attr[0].integer] : NULL;
-        bool live = ends_region(step) ? region_has_effect(program, i)
+        region_places *region = um_is_control(step) ? &regions[step->attr[0].integer] : NULL;
+        bool live = ends_region(step) ? region_is_needed(plan, program, i)
                     : region          ? region->end != 0
-                                      : has_effect(step);
-        for (int k = 0; k < step->n_out; k++)
-            live |= plan->values[step->first_out + k].last_use != NEVER_USED;
+                                      : is_needed(plan, step);
         if (!live)
             continue;
         plan->steps[--place].step = um_hold(step);

@@ -1,6 +1,9 @@
 /* Conditionals, loops and calls of Python in programs. */
 #include "python/binding.h"
 
+#include "core/view.h"
+#include "graph/control.h"
+
 static PyObject *cond_begin(PyObject *args)
 {
     um_program *program;
@@ -86,6 +89,46 @@ static PyObject *loop_abandon(PyObject *args)
     Py_RETURN_NONE;
 }
 
+/* Gives the counts of steps and of values, which loop_hoist takes. */
+static PyObject *program_extent(PyObject *args)
+{
+    um_program *program;
+    return PyArg_ParseTuple(args, "O&", convert_program, &program)
+               ? Py_BuildValue("ii", program->steps.count, program->values.count)
+               : NULL;
+}
+
+static PyObject *loop_hoist(PyObject *args)
+{
+    um_program *program;
+    int steps, values;
+    return none_if(PyArg_ParseTuple(args, "O&(ii)", convert_program, &program, &steps, &values) &&
+                   um_loop_hoist(program, steps, values));
+}
+
+static PyObject *program_loosen(PyObject *args)
+{
+    um_program *program;
+    return none_if(PyArg_ParseTuple(args, "O&", convert_program, &program) &&
+                   um_program_loosen(program));
+}
+
+static PyObject *program_assign(PyObject *args)
+{
+    um_tensor *target, *value;
+    return none_if(
+        PyArg_ParseTuple(args, "O&O&", convert_tensor, &target, convert_tensor, &value) &&
+        um_program_assign(target, value));
+}
+
+static PyObject *program_snapshot(PyObject *args)
+{
+    um_tensor *tensor;
+    bool ok = PyArg_ParseTuple(args, "O&", convert_tensor, &tensor) && um_refresh(tensor) &&
+              (tensor->is.program || um_invalid("a tensor of a program is needed"));
+    return ok ? wrap(um_framed(um_snapshot(tensor))) : NULL;
+}
+
 static PyObject *program_call(PyObject *args)
 {
     um_program *program;
@@ -108,6 +151,11 @@ static PyObject *program_call(PyObject *args)
     F(loop_while) \
     F(loop_end) \
     F(loop_abandon) \
+    F(loop_hoist) \
+    F(program_extent) \
+    F(program_loosen) \
+    F(program_assign) \
+    F(program_snapshot) \
     F(program_call)
 
 FUNCTIONS(DEFINE_FRAMED)

@@ -1,7 +1,7 @@
 /* One callable for each registered op, driven by its signature: op(*inputs, *attributes). */
 #include "python/binding.h"
 
-#include "graph/array.h"
+#include "graph/program_ops.h"
 
 typedef struct {
     PyObject_HEAD
@@ -183,6 +183,7 @@ bool add_ops(PyObject *module)
         ok = add_op(ops, um_op_at(i));
     ok = ok && PyObject_SetAttrString(module, "ops", ops) == 0;
     Py_XDECREF(ops);
-    return ok && add_op(module, &um_op_array_new) && add_op(module, &um_op_array_write) &&
-           add_op(module, &um_op_array_read) && add_op(module, &um_op_array_join);
+    for (const um_op *const *op = um_program_ops; ok && *op; op++)
+        ok = add_op(module, *op);
+    return ok;
 }

@@ -1,6 +1,7 @@
 /* Programs, scopes and Paddle's operators, as capsules and plain functions for the package. */
 #include "python/binding.h"
 
+#include "graph/array.h"
 #include "graph/scope.h"
 
 static const char program_tag[] = "umiak.program", scope_tag[] = "umiak.scope";
@@ -120,6 +121,33 @@ static PyObject *scope_find(PyObject *args)
     return tensor ? wrap(tensor) : none_if(true);
 }
 
+static PyObject *array_type;
+
+/* Sets what a fetched tensor array is made with, from a list that has None for each gap. */
+static PyObject *use_array_type(PyObject *args)
+{
+    PyObject *type;
+    if (!PyArg_ParseTuple(args, "O", &type))
+        return NULL;
+    Py_INCREF(type);
+    Py_XSETREF(array_type, type);
+    Py_RETURN_NONE;
+}
+
+static PyObject *wrap_fetched(tensor_list results)
+{
+    PyObject *list = wrap_list(results.at, results.count);
+    for (int i = 0; list && array_type && i < results.count; i++) {
+        um_items items;
+        if (!um_is_array(results.at[i]) || !um_array_items(results.at[i], true, &items))
+            continue;
+        PyObject *array = PyObject_CallFunction(array_type, "N", wrap_list(items.at, items.count));
+        if (!array || PyList_SetItem(list, i, array) < 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
 static PyObject *run(PyObject *args)
 {
     um_program *program;
@@ -129,7 +157,7 @@ static PyObject *run(PyObject *args)
                                convert_scope, &scope, convert_tensors, &fetches) &&
               new_tensor_list(fetches.count, &results) &&
               um_run(program, feeds, scope, fetches.at, fetches.count, results.at);
-    return ok ? wrap_list(results.at, results.count) : NULL;
+    return ok ? wrap_fetched(results) : NULL;
 }
 
 static bool read_paddle_attr(PyObject *pair, um_paddle_attr *attr)
@@ -189,6 +217,7 @@ static PyObject *paddle_types(PyObject *args)
     F(scope_new) \
     F(scope_set) \
     F(scope_find) \
+    F(use_array_type) \
     F(run) \
     F(paddle_apply) \
     F(paddle_types)

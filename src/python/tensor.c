@@ -212,10 +212,10 @@ static PyObject *become(PyObject *self, PyObject *other)
     um_frame frame = um_frame_open();
     um_tensor *tensor = to_tensor(other), *t = own(self);
     bool rebinds = tensor && t->is.program && t->is.program == tensor->is.program &&
-                   t->is.program->open.count > 0 && um_value_of(t)->kind == UM_VALUE_RESULT;
+                   t->is.program->open.count > 0 && um_value_of(t)->kind != UM_VALUE_VARIABLE;
     if (tensor && !rebinds)
         UM_REPLACE(((tensor_object *)self)->tensor, um_hold(tensor));
-    return finish(frame, none_if(tensor && (!rebinds || um_rebind(t, tensor))));
+    return finish(frame, none_if(tensor && (!rebinds || um_program_assign(t, tensor))));
 }
 
 static PyObject *export_capsule(PyObject *self, PyObject *versioned)

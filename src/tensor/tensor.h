@@ -44,6 +44,7 @@ struct um_tensor {
         struct um_view *view;       /* how it was made from the tensor that it views */
         struct um_program *program; /* where a symbolic tensor's value is */
         uint64_t rewrites;          /* recorded writes, which leave its views' history stale */
+        uint64_t assignments;       /* to a symbolic tensor, each of which frees its views */
     } is;
 };
 

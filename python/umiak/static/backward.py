@@ -23,7 +23,9 @@ def gradients(
 ) -> list[Tensor | None]:
     """The gradient of the targets' sum for each input, or None if they do not depend on it."""
     constants = _variables(next(iter(as_list(targets)), Tensor()), no_grad_set)
-    grads = differentiate(targets, inputs, target_gradients, constants, False, False)
+    # fluid's while_loop assigns to its variables, whose gradients are those of their first values.
+    firsts = [getattr(tensor, "_before_loop", tensor) for tensor in as_list(inputs)]
+    grads = differentiate(targets, firsts, target_gradients, constants, False, False)
     for tensor, grad in zip(as_list(inputs), grads):
         if grad is not None:
             set_name(grad, f"{tensor.name}@GRAD")

@@ -12,8 +12,9 @@ from ..autograd import as_list
 from ..autograd.hooks import register_hook
 from ..autograd.py_layer import PyLayer
 from ..framework import dtypes, program
-from ..tensor._arguments import need_tensor
+from ..tensor._arguments import deliver, need_tensor
 from ..tensor.interop import real_tensor
+from .loop import need_predicate
 
 
 def _as_tensors(returned: Any) -> list[Any]:
@@ -78,12 +79,50 @@ def py_func(
     for target, result in zip(
         targets, _C.program_call(handle, program.as_callback(call), inputs, targets)
     ):
-        result.stop_gradient = result.stop_gradient or backward_func is None
-        if target.persistable:
-            target._write(result)
-        else:
-            target._become(result)
+        if backward_func is None:
+            result.stop_gradient = True
+        deliver(result, None, target)
     return out
+
+
+def _first_elements(value: Tensor, count: int) -> list[Any]:
+    return ops.flatten(value.detach(), (0, -1))[: None if count < 0 else count].tolist()
+
+
+def _in_every_run(call: Callable[..., list[Tensor]], tensors: list[Tensor]) -> None:
+    """Calls it now if the tensors are real."""
+    symbolic = [tensor for tensor in tensors if tensor._value_index is not None]
+    if symbolic:
+        handle = (program.mode.building or program.program_of(symbolic[0]))._handle
+        _C.program_call(handle, program.as_callback(call), tensors, [])
+    else:
+        with program.building(None):
+            call(*tensors)
+
+
+def Assert(
+    cond: Tensor,
+    data: Sequence[Tensor] | None = None,
+    summarize: int = 20,
+    name: str | None = None,
+) -> None:
+    """Fails each run in which `cond` is false, and quotes `summarize` elements of each of `data`.
+
+    A negative count means all.
+    """
+    need_predicate("Assert", cond)
+    if not isinstance(data, (list, tuple, type(None))) or not isinstance(summarize, int):
+        raise TypeError("Assert: data must be a list of tensors, and summarize an integer")
+    shown = [need_tensor("Assert", tensor) for tensor in data or ()]
+    title, names = name or cond.name, [tensor.name for tensor in shown]
+
+    def call(holds: Tensor, *values: Tensor) -> list[Tensor]:
+        if not holds:
+            quotes = (f"; {n} = {_first_elements(x, summarize)}" for n, x in zip(names, values))
+            raise ValueError(f"(InvalidArgument) Assert: '{title}' is false{''.join(quotes)}")
+        return []
+
+    _in_every_run(call, [cond, *shown])
 
 
 def Print(
@@ -112,14 +151,13 @@ def Print(
         def show(value: Tensor) -> None:
             if 0 < first_n <= next(calls):
                 return
-            elements = ops.flatten(value.detach(), (0, -1))[: None if summarize < 0 else summarize]
             fields = {
                 "message": message or None,
                 "lod": value.lod() if print_tensor_lod else None,
                 "shape": value.shape if print_tensor_shape else None,
                 "layout": "NCHW" if print_tensor_layout else None,
                 "dtype": dtypes.name_of(value.dtype) if print_tensor_type else None,
-                "data": elements.tolist(),
+                "data": _first_elements(value, summarize),
             }
             lines = [f"  - {key}: {field}" for key, field in fields.items() if field is not None]
             print(*[f"Variable: {title}"] * print_tensor_name, *lines, sep="\n")
@@ -136,8 +174,5 @@ def Print(
         return []
 
     result = ops.clone(input)
-    if result._value_index is None:
-        call(result)
-    else:
-        _C.program_call(program.program_of(result)._handle, program.as_callback(call), [result], [])
+    _in_every_run(call, [result])
     return result

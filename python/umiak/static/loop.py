@@ -17,19 +17,22 @@ from ..utils import unique_name
 from ..utils.structure import assert_same_structure, flatten, pack_sequence_as
 
 
-def _condition(cond: Callable[..., Any], variables: Sequence[Any]) -> Tensor:
-    holds = cond(*variables)
-    holds = to_tensor(holds) if isinstance(holds, bool) else holds
+def need_predicate(function: str, holds: object) -> Tensor:
     if (
         not isinstance(holds, Tensor)
         or holds.dtype is not dtypes.bool_
         or holds.size not in (1, -1)
     ):
-        raise TypeError(f"while_loop: the condition must give one bool, not {holds!r}")
+        raise TypeError(f"{function}: the condition must be one bool, not {holds!r}")
     return holds
 
 
-def _round(body: Callable[..., Any], variables: Sequence[Any]) -> list[Any]:
+def condition_of(cond: Callable[..., Any], variables: Sequence[Any]) -> Tensor:
+    holds = cond(*variables)
+    return need_predicate("while_loop", to_tensor(holds) if isinstance(holds, bool) else holds)
+
+
+def round_of(body: Callable[..., Any], variables: Sequence[Any]) -> list[Any]:
     results = body(*variables)
     results = list(results) if isinstance(results, (list, tuple)) else [results]
     if len(results) != len(variables):
@@ -90,8 +93,8 @@ class _Loop:
         known, ended = len(TensorArray.outgrown), False
         variables = _C.loop_begin(self._program, self._initial, tuple(self._shapes))
         try:
-            _C.loop_while(self._program, _condition(cond, self._packed(variables)))
-            values = self._next_values(variables, _round(body, self._packed(variables)))
+            _C.loop_while(self._program, condition_of(cond, self._packed(variables)))
+            values = self._next_values(variables, round_of(body, self._packed(variables)))
             if self._widens(values) or any(
                 made_at < self._begun_at for made_at in TensorArray.outgrown[known:]
             ):
@@ -111,6 +114,15 @@ class _Loop:
         return self._packed([deliver(result, name) for result in results])
 
 
+def check_loop(cond: object, body: object, loop_vars: object) -> None:
+    if not callable(cond) or not callable(body):
+        raise TypeError("while_loop: the condition and the body must be callable")
+    if not isinstance(loop_vars, (list, tuple)):
+        raise TypeError(f"while_loop: loop_vars must be a list, not {type(loop_vars).__name__}")
+    if not loop_vars:
+        raise ValueError("while_loop: loop_vars is empty")
+
+
 def while_loop(
     cond: Callable[..., Tensor],
     body: Callable[..., Any],
@@ -124,18 +136,13 @@ def while_loop(
     change. The body may also write in place to tensors from outside. Gradients flow through all
     rounds; when none is wanted nothing is kept, so `is_test` changes nothing.
     """
-    if not callable(cond) or not callable(body):
-        raise TypeError("while_loop: the condition and the body must be callable")
-    if not isinstance(loop_vars, (list, tuple)):
-        raise TypeError(f"while_loop: loop_vars must be a list, not {type(loop_vars).__name__}")
-    if not loop_vars:
-        raise ValueError("while_loop: loop_vars is empty")
+    check_loop(cond, body, loop_vars)
     variables = list(loop_vars)
     symbolic = (x for x in flatten(variables) if getattr(x, "_value_index", None) is not None)
     program = mode.building or next(map(program_of, symbolic), None)
     if program is None:
-        while _condition(cond, variables):
-            variables = _round(body, variables)
+        while condition_of(cond, variables):
+            variables = round_of(body, variables)
         return variables
     with building(program):
         return _Loop(program, variables).build(cond, body, name)

@@ -10,7 +10,7 @@ from typing import Any, Callable, Protocol, TypeVar, Union, cast
 
 import numpy as np
 
-from .._C import Tensor, ops
+from .._C import Tensor, ops, program_assign
 from ..device import PlaceLike, as_place
 from ..framework.dtypes import INTEGRAL, dtype, float32
 from ..framework.program import set_name
@@ -43,9 +43,11 @@ def present(*optional: Tensor | None) -> list[Tensor]:
 
 
 def deliver(result: Tensor, name: str | None, out: Tensor | None = None) -> Tensor:
-    """Names a program's result, and puts it in `out`, which keeps its storage if that fits."""
+    """Names a program's result, and puts it in `out`, whose storage stays if it is real and fits."""
     if out is not None:
-        if out.shape == result.shape and out.dtype == result.dtype:
+        if out._value_index is not None:
+            program_assign(out, result)
+        elif out.shape == result.shape and out.dtype == result.dtype:
             if out.is_leaf and not out.persistable:
                 out.stop_gradient = True
             out._write(result)
