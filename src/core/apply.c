@@ -292,6 +292,8 @@ static bool settle(const um_op *op, um_attr *attrs, um_late late, bool symbolic)
 {
     um_attr *attr = &attrs[late.attr];
     um_attr_kind kind = op->attrs[late.attr].kind;
+    if (symbolic && late.is_expected)
+        return true;
     um_scalar value = {.integral = true, .integer = UM_LATE, .real = 1};
     if (!symbolic && !um_scalar_of(late.source, &value))
         return false;

@@ -8,6 +8,7 @@
 typedef struct {
     int attr, item; /* item is -1 unless the attribute is a list */
     um_tensor *source;
+    bool is_expected; /* the attribute holds a likely value, by which a program declares results */
 } um_late;
 
 /* um_apply, with some attributes read from tensors: now, or in a program when it runs. */

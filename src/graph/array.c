@@ -261,7 +261,7 @@ static um_tensor *apply_at(const um_op *op, um_tensor *const *inputs, int count,
 {
     um_tensor *result = NULL;
     return um_present(index) &&
-                   um_apply_late(op, inputs, count, attrs, &(um_late){0, -1, index}, 1, &result)
+                   um_apply_late(op, inputs, count, attrs, &(um_late){.item = -1, .source = index}, 1, &result)
                ? um_framed(result)
                : NULL;
 }

@@ -108,7 +108,7 @@ static bool read_inputs(const um_paddle_op *op, um_paddle_operands *operands)
         if (attr < 0)
             operands->n_in += count;
         else if (count)
-            operands->late[operands->n_late++] = (um_late){attr, -1, *free_place};
+            operands->late[operands->n_late++] = (um_late){attr, -1, .source = *free_place};
     }
     return true;
 }

@@ -21,16 +21,23 @@ typedef struct {
     int64_t few_items[UM_MAX_ATTRS][UM_MAX_RANK];
 } arguments;
 
-static bool defer(arguments *a, int attr, int item, PyObject *tensor)
+static bool defer(arguments *a, int attr, int item, PyObject *tensor, bool is_expected)
 {
     um_tensor *source = to_tensor(tensor);
-    return source && UM_PUSH(a->late, (um_late){attr, item, source});
+    return source && UM_PUSH(a->late, (um_late){attr, item, source, is_expected});
 }
 
 static bool read_item(arguments *a, int attr, int item, PyObject *object, int64_t *value)
 {
     *value = 0;
-    return is_tensor(object) ? defer(a, attr, item, object) : to_integer(object, value);
+    if (is_tensor(object))
+        return defer(a, attr, item, object, false);
+    if (PyLong_CheckExact(object) || strcmp(Py_TYPE(object)->tp_name, "LoopDim") != 0)
+        return to_integer(object, value);
+    PyObject *in_run = PyObject_CallMethod(object, "_in_run", NULL); /* see tensor/_loop_dims.py */
+    bool ok = in_run && to_integer(object, value) && defer(a, attr, item, in_run, true);
+    Py_XDECREF(in_run);
+    return ok;
 }
 
 /* None is an empty list, and one integer a list of one. Items may be tensors. */
@@ -64,7 +71,7 @@ static bool read_attr(arguments *a, int index, PyObject *object)
         return (attr->integer = PyObject_IsTrue(object)) >= 0;
     case UM_ATTR_REAL:
         if (is_tensor(object))
-            return defer(a, index, -1, object);
+            return defer(a, index, -1, object, false);
         attr->real = PyFloat_AsDouble(object);
         return attr->real != -1 || !PyErr_Occurred();
     case UM_ATTR_DTYPE:

@@ -52,7 +52,7 @@ static um_tensor *take_slice(um_tensor *x, int axis, const PySliceObject *slice)
     int n_late = 0;
     for (int i = 2; i >= 0; i--) {
         if (is_symbolic(bounds[i])) {
-            late[n_late++] = (um_late){0, 1 + i, to_tensor(bounds[i])};
+            late[n_late++] = (um_late){0, 1 + i, .source = to_tensor(bounds[i])};
         } else if (bounds[i] != Py_None) {
             window[1 + i] = um_most(PyNumber_AsSsize_t(bounds[i], NULL), -INT64_MAX);
             if (window[1 + i] == -1 && PyErr_Occurred())
@@ -75,7 +75,7 @@ static um_tensor *take_index(um_tensor *x, int axis, PyObject *item)
     int64_t index;
     if (!is_symbolic(item))
         return to_integer(item, &index) ? um_select(x, axis, um_most(index, -INT64_MAX)) : NULL;
-    um_late late = {0, 1, to_tensor(item)};
+    um_late late = {0, 1, .source = to_tensor(item)};
     um_tensor *view;
     return um_apply_late(um_op_find("select"), &x, 1, UM_ATTRS({.ints = UM_INTS(axis, 0)}), &late,
                          1, &view)

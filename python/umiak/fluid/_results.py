@@ -5,7 +5,6 @@ from __future__ import annotations
 from .._C import Tensor, ops
 from ..autograd import no_grad
 from ..tensor._arguments import deliver, need_tensor
-from ..tensor._shapes import shapes_agree
 from ._conventions import at_least_1d
 
 
@@ -14,15 +13,10 @@ def put(result: Tensor, name: str | None = None, out: Tensor | None = None) -> T
     result = at_least_1d(result)
     if out is None:
         return deliver(result, name)
-    if need_tensor("out", out)._value_index is None:
-        if not out.persistable:
-            return deliver(result, None, out)
-        with no_grad():
-            out._write(result)
-    elif vars(out).get("is_data") and (out.persistable or shapes_agree(out.shape, result.shape)):
+    if need_tensor("out", out)._value_index is not None or not out.persistable:
+        return deliver(result, None, out)
+    with no_grad():
         out._write(result)
-    else:
-        out._become(result)
     return out
 
 

@@ -10,6 +10,7 @@ from .. import _C
 from .._C import Tensor, ops
 from ..framework.program import Program, building, mode, program_of
 from ..tensor._arguments import need_tensor
+from ..tensor._loop_dims import dims_may_change
 from ..tensor.logic import is_empty
 from .loop import need_predicate
 
@@ -60,9 +61,11 @@ class While:
     def __init__(self, cond: Tensor, is_test: bool = False, name: str | None = None) -> None:
         self.cond_var, self.is_test = need_predicate("While", cond), is_test
 
-    def block(self) -> ContextManager[None]:
+    @contextlib.contextmanager
+    def block(self) -> Iterator[None]:
         """The body."""
-        return loop_block(self.cond_var)
+        with loop_block(self.cond_var), dims_may_change():
+            yield
 
 
 class ConditionalBlock:

@@ -15,6 +15,7 @@ from ..device import PlaceLike, as_place
 from ..framework.dtypes import INTEGRAL, dtype, float32
 from ..framework.program import set_name
 from ..utils import unique_name
+from ._loop_dims import blocks, loop_dims
 
 Number = Union[bool, int, float, complex]
 Operand = Union[Tensor, Number]
@@ -152,6 +153,8 @@ def axis_index(function: str, axis: int, rank: int) -> int:
 
 def dims_of(x: Tensor) -> list[Any]:
     """x's shape, with a symbolic tensor for each dim that only a run can tell."""
+    if blocks.depth and x._value_index is not None and not x.persistable:
+        return loop_dims(x)
     if x._size >= 0:
         return x.shape
     actual = ops.shape(x)

@@ -29,6 +29,7 @@ from ...tensor._arguments import (
     need_tensor,
 )
 from ...tensor._shapes import converted
+from ...tensor.array import TensorArray
 from ...utils import unique_name
 from .._results import constant, put
 
@@ -82,9 +83,11 @@ def create_global_var(
     return variables.create_global_var(shape, value, dtype, persistable, name=name)
 
 
-def assign(input: Any, output: Tensor | None = None) -> Tensor:
+def assign(input: Any, output: Any = None) -> Any:
     """A copy of a tensor or an array. With `output`, it becomes the value of that variable."""
     assume_static(input, output)
+    if isinstance(input, TensorArray):
+        return (output or TensorArray(input.dtype))._assign(input)
     return put(tensor.assign(input), None, output)
 
 
