@@ -41,7 +41,8 @@ typedef struct {
 UM_API um_tensor *um_dynamic_gru(um_tensor *x, const um_gated_layer *layer);
 
 /* The output and the memory after each row of a ragged batch [rows, 4 H]. The weight is [P, 4 H],
- * and x + h weight + bias is zc, zi, zf and zo. A bias of [1, 7 H] ends in the peepholes pi, pf, po.
+ * and x + h weight + bias is zc, zi, zf and zo. A bias of [1, 7 H] ends in the peepholes pi, pf,
+ * po.
  *
  *     c = clip(gate(zf + pf * c) * c + gate(zi + pi * c) * candidate(zc))
  *     h = gate(zo + po * c) * memory(c), and with a projection W, clip(projection(h W))

@@ -29,7 +29,8 @@ static int longest_first(const void *a, const void *b)
 static bool list_sequences(um_rnn_pass *pass, const um_tensor *x, um_tensor *lengths)
 {
     const um_rnn_sizes *size = &pass->size;
-    um_tensor *limits = lengths ? um_cast(um_expand(lengths, UM_INTS(size->batch)), UM_INT64) : NULL;
+    um_tensor *limits =
+        lengths ? um_cast(um_expand(lengths, UM_INTS(size->batch)), UM_INT64) : NULL;
     um_sequence *sequences = um_scratch(size->batch * (int64_t)sizeof *sequences, UM_UINT8);
     if ((lengths && !limits) || !sequences)
         return false;
@@ -100,7 +101,8 @@ static bool share_out(scan_job *job)
     return true;
 }
 
-/* Runs a prepared pass from the states `first`. `out` has the steps and the states at the far end. */
+/* Runs a prepared pass from the states `first`. `out` has the steps and the states at the far end.
+ */
 static bool run_pass(scan_job *job, um_tensor *in, um_tensor *const *first, um_tensor *const *out)
 {
     um_rnn_pass *pass = &job->pass;
@@ -221,7 +223,10 @@ static bool run_gated_gradient(const um_call *call)
            run_pass(&job, end[UM_GATED_GRAD], (um_tensor *[]){zero, zero}, call->out);
 }
 
-const um_cpu_entry um_cpu_recurrent[] = {
-    {"recurrent", run_recurrent}, {"recurrent_gradient", run_recurrent_gradient},
-    {"dynamic_gru", run_gated}, {"dynamic_gru_gradient", run_gated_gradient},
-    {"dynamic_lstm", run_gated}, {"dynamic_lstm_gradient", run_gated_gradient}, {0}};
+const um_cpu_entry um_cpu_recurrent[] = {{"recurrent", run_recurrent},
+                                         {"recurrent_gradient", run_recurrent_gradient},
+                                         {"dynamic_gru", run_gated},
+                                         {"dynamic_gru_gradient", run_gated_gradient},
+                                         {"dynamic_lstm", run_gated},
+                                         {"dynamic_lstm_gradient", run_gated_gradient},
+                                         {0}};

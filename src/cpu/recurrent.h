@@ -56,8 +56,8 @@ static inline int64_t um_rnn_pitch(int64_t width)
 static inline int64_t um_rnn_scratch(const um_rnn_pass *pass)
 {
     const um_rnn_sizes *size = &pass->size;
-    int64_t each =
-        um_rnn_pitch(size->output) + 2 * um_rnn_pitch(size->width) + um_rnn_pitch(size->gates) + um_rnn_pitch(size->saved);
+    int64_t each = um_rnn_pitch(size->output) + 2 * um_rnn_pitch(size->width) +
+                   um_rnn_pitch(size->gates) + um_rnn_pitch(size->saved);
     return um_ceil_div(size->batch, pass->groups) * each;
 }
 

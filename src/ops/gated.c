@@ -1,15 +1,7 @@
-/* The ops of umiak/gated.h: their shape rules and gradients. */
+/* The ops of umiak/gated.h: their shape rules and their C functions. */
 #include "ops/gated.h"
 
 #include "ops/ops.h"
-
-// clang-format off
-#define SQUASH_ATTRS {"gate_activation", UM_ATTR_INTEGER}, {"candidate_activation", UM_ATTR_INTEGER}
-#define GRU_ATTRS {SQUASH_ATTRS, {"origin_mode", UM_ATTR_BOOL}, {"reverse", UM_ATTR_BOOL}}
-#define LSTM_ATTRS \
-    {SQUASH_ATTRS, {"cell_activation", UM_ATTR_INTEGER}, {"proj_activation", UM_ATTR_INTEGER}, \
-     {"cell_clip", UM_ATTR_REAL}, {"proj_clip", UM_ATTR_REAL}, {"reverse", UM_ATTR_BOOL}}
-// clang-format on
 
 static um_squash squash_or(um_attr given, um_squash usual)
 {
@@ -114,9 +106,8 @@ static bool check_state(const um_tensor *state, int64_t batch, int64_t width, co
 static um_meta rows_of(const um_call *call, int64_t width)
 {
     const um_tensor *x = call->in[0];
-    return (um_meta){um_promote(x->dtype, call->in[1]->dtype),
-                     {2, {x->shape.dims[0], width}},
-                     x->is.lod};
+    return (um_meta){
+        um_promote(x->dtype, call->in[1]->dtype), {2, {x->shape.dims[0], width}}, x->is.lod};
 }
 
 static bool infer_scan(um_call *call)
@@ -138,97 +129,13 @@ static bool infer_scan(um_call *call)
                               false, "the projection"));
 }
 
-static bool infer_scan_gradient(um_call *call)
-{
-    um_rnn_sizes size = sizes_of(call->in, call->n_in + UM_GATED_SAVED);
-    um_dtype dtype = call->in[call->n_in + UM_GATED_SAVED]->dtype;
-    call->meta[UM_RNN_STEPS] = (um_meta){dtype, .shape = {2, {size.rows, size.gates}}};
-    call->meta[UM_RNN_LAST_HIDDEN] = (um_meta){dtype, .shape = {2, {size.batch, size.output}}};
-    call->meta[UM_RNN_LAST_MEMORY] = (um_meta){dtype, .shape = {2, {size.batch, size.memory}}};
-    call->meta[UM_RNN_NOTES] = (um_meta){dtype, .shape = {2, {size.rows, size.factor}}};
-    return true;
-}
-
-UM_OP(dynamic_gru_gradient, .inputs = 7, .attrs = GRU_ATTRS, .extra_outputs = 3,
-      .infer = infer_scan_gradient);
-UM_OP(dynamic_lstm_gradient, .inputs = 8, .most_inputs = 9, .attrs = LSTM_ATTRS, .extra_outputs = 3,
-      .infer = infer_scan_gradient);
-
-/* One output of the backward scan, which runs once for all inputs. */
-static um_tensor *scanned_back(const um_vjp *v, int output)
-{
-    um_tensor *inputs[9];
-    int count = 0;
-    for (; count < v->n_in; count++)
-        inputs[count] = v->in[count];
-    inputs[count++] = v->out[v->n_out - 1];
-    inputs[count++] = v->grad;
-    inputs[count++] = v->grads[UM_GATED_MEMORIES];
-    const um_op *op =
-        v->n_in > UM_GATED_MEMORY ? &um_op_dynamic_lstm_gradient : &um_op_dynamic_gru_gradient;
-    return um_joint_gradient(v, output, op, inputs, count, v->attr);
-}
-
-static um_tensor *noted(const um_vjp *v, int64_t first, int64_t width)
-{
-    return um_slice(v->out[v->n_out - 1], 1, first, first + width, 1);
-}
-
-static um_tensor *gru_weight_gradient(const um_vjp *v, int64_t width)
-{
-    um_tensor *sums = scanned_back(v, UM_RNN_STEPS);
-    um_tensor *gates = um_matmul(noted(v, 0, width), um_rnn_part(sums, 0, 2 * width), true, false);
-    um_tensor *candidate =
-        um_matmul(noted(v, 4 * width, width), um_rnn_part(sums, 2, width), true, false);
-    um_tensor *rows = um_concat(UM_TENSORS(um_reshape(gates, UM_INTS(-1, width)), candidate), 0);
-    return um_reshape(rows, UM_INTS(width, 3 * width));
-}
-
-static um_tensor *bias_gradient(const um_vjp *v, const um_gated *layer)
-{
-    const um_rnn_sizes *size = &layer->size;
-    um_tensor *terms[4] = {scanned_back(v, UM_RNN_STEPS)}, *totals[4];
-    int count = layer->biases > size->gates ? 4 : 1;
-    for (int gate = 1; gate < count; gate++) /* the output gate sees the new memory */
-        terms[gate] =
-            um_multiply(um_rnn_part(terms[0], gate, size->width),
-                        gate < 3 ? noted(v, size->output, size->width) : v->out[UM_GATED_MEMORIES]);
-    for (int i = 0; i < count; i++)
-        totals[i] = um_sum(terms[i], UM_INTS(0), true);
-    return um_concat(totals, count, 1);
-}
-
-/* Each weight's gradient is one product over all steps. */
-static um_tensor *vjp_scan(const um_vjp *v, int input)
-{
-    um_gated layer = um_gated_of(v->in, v->n_in, v->attr);
-    const um_rnn_sizes *size = &layer.size;
-    switch (input) {
-    case UM_GATED_X:
-        return scanned_back(v, UM_RNN_STEPS);
-    case UM_GATED_WEIGHT:
-        return size->cell == UM_CELL_GRU
-                   ? gru_weight_gradient(v, size->width)
-                   : um_matmul(noted(v, 0, size->output), scanned_back(v, UM_RNN_STEPS), true, false);
-    case UM_GATED_BIAS:
-        return bias_gradient(v, &layer);
-    case UM_GATED_HIDDEN:
-        return scanned_back(v, UM_RNN_LAST_HIDDEN);
-    case UM_GATED_MEMORY:
-        return scanned_back(v, UM_RNN_LAST_MEMORY);
-    default:
-        return um_matmul(noted(v, size->saved - size->width, size->width),
-                         scanned_back(v, UM_RNN_NOTES), true, false);
-    }
-}
-
 #define KEPT (UM_INS_FROM(0) | UM_OUT(1))
 #define SCAN_RULES \
-    .infer = infer_scan, .compose = um_compose_gated, .vjp = vjp_scan, \
+    .infer = infer_scan, .compose = um_compose_gated, .vjp = um_vjp_gated, \
     .keeps = {KEPT, KEPT, KEPT}, .fused_gradient = true
 
-UM_OP(dynamic_gru, .inputs = 4, .attrs = GRU_ATTRS, .extra_outputs = 1, SCAN_RULES);
-UM_OP(dynamic_lstm, .inputs = 5, .most_inputs = 6, .attrs = LSTM_ATTRS, .extra_outputs = 2,
+UM_OP(dynamic_gru, .inputs = 4, .attrs = UM_GRU_ATTRS, .extra_outputs = 1, SCAN_RULES);
+UM_OP(dynamic_lstm, .inputs = 5, .most_inputs = 6, .attrs = UM_LSTM_ATTRS, .extra_outputs = 2,
       SCAN_RULES);
 
 static bool infer_gru_unit(um_call *call)
@@ -264,7 +171,7 @@ static bool compose_gru_unit(const um_call *call, um_tensor **results)
            um_gru_step(&gating, x, matrices, hidden, results) && narrow_results(call, results);
 }
 
-UM_OP(gru_unit, .inputs = 4, .attrs = {SQUASH_ATTRS, {"origin_mode", UM_ATTR_BOOL}},
+UM_OP(gru_unit, .inputs = 4, .attrs = {UM_SQUASH_ATTRS, {"origin_mode", UM_ATTR_BOOL}},
       .extra_outputs = 2, .infer = infer_gru_unit, .compose = compose_gru_unit);
 
 static bool infer_lstm_unit(um_call *call)

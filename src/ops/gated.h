@@ -5,11 +5,20 @@
 #include "ops/recurrent.h"
 #include "umiak/gated.h"
 
+// clang-format off
+#define UM_SQUASH_ATTRS {"gate_activation", UM_ATTR_INTEGER}, {"candidate_activation", UM_ATTR_INTEGER}
+#define UM_GRU_ATTRS {UM_SQUASH_ATTRS, {"origin_mode", UM_ATTR_BOOL}, {"reverse", UM_ATTR_BOOL}}
+#define UM_LSTM_ATTRS \
+    {UM_SQUASH_ATTRS, {"cell_activation", UM_ATTR_INTEGER}, {"proj_activation", UM_ATTR_INTEGER}, \
+     {"cell_clip", UM_ATTR_REAL}, {"proj_clip", UM_ATTR_REAL}, {"reverse", UM_ATTR_BOOL}}
+// clang-format on
+
 /* The inputs of the ops and of gru_unit. Only an LSTM has the last two. */
 enum { UM_GATED_X, UM_GATED_WEIGHT, UM_GATED_BIAS, UM_GATED_HIDDEN };
 enum { UM_GATED_MEMORY = UM_GATED_HIDDEN + 1, UM_GATED_PROJECTION };
 
-/* The outputs are a row for each step, an LSTM's memory at each step, and last the notes. */
+/* The outputs are a row for each step, an LSTM's memory at each step, and last the notes. So
+ * a GRU has its notes in the place of the memories. */
 enum { UM_GATED_STEPS, UM_GATED_MEMORIES };
 
 /* A gradient op takes the same attributes and inputs, and then the notes and the gradients of the
@@ -42,5 +51,6 @@ um_tensor *um_lstm_step(const um_gating *gating, um_tensor *const sums[4], um_te
 um_tensor *um_lstm_project(const um_gating *gating, um_tensor *hidden, um_tensor *projection);
 
 bool um_compose_gated(const um_call *call, um_tensor **results);
+um_tensor *um_vjp_gated(const um_vjp *v, int input);
 
 #endif

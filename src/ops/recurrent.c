@@ -132,18 +132,20 @@ static bool infer_recurrent(um_call *call)
                      size.output, um_rnn_saves(call) ? size.saved : 0);
     int64_t ways = size.directions;
     return um_rnn_check_fits(in[UM_RNN_X], with_width(in[UM_RNN_X], ways, size.gates), false,
-                      "the gates' input") &&
-           um_rnn_check_fits(in[UM_RNN_LENGTHS], (um_shape){1, {size.batch}}, true, "the lengths") &&
+                             "the gates' input") &&
+           um_rnn_check_fits(in[UM_RNN_LENGTHS], (um_shape){1, {size.batch}}, true,
+                             "the lengths") &&
            um_rnn_check_fits(in[UM_RNN_HIDDEN], call->meta[UM_RNN_LAST_HIDDEN].shape, true,
-                      "the hidden state") &&
+                             "the hidden state") &&
            (size.cell != UM_CELL_GRU ||
-            um_rnn_check_fits(in[UM_RNN_BIAS], (um_shape){2, {ways, size.gates}}, true, "the bias")) &&
+            um_rnn_check_fits(in[UM_RNN_BIAS], (um_shape){2, {ways, size.gates}}, true,
+                              "the bias")) &&
            (size.cell != UM_CELL_LSTM ||
             um_rnn_check_fits(in[UM_RNN_MEMORY], call->meta[UM_RNN_LAST_MEMORY].shape, true,
-                       "the cell state")) &&
+                              "the cell state")) &&
            (!size.projects ||
-            um_rnn_check_fits(in[UM_RNN_PROJECTION], (um_shape){3, {ways, size.width, size.output}}, false,
-                       "the projection"));
+            um_rnn_check_fits(in[UM_RNN_PROJECTION], (um_shape){3, {ways, size.width, size.output}},
+                              false, "the projection"));
 }
 
 static bool infer_recurrent_gradient(um_call *call)
@@ -238,9 +240,9 @@ bool um_recurrent(um_tensor *x, const um_recurrence *layer, um_tensor *results[3
     if (layer->projection)
         inputs[count++] = layer->projection;
     return um_rnn_apply(&um_op_recurrent, inputs, count,
-                       UM_ATTRS({.integer = layer->cell}, {.integer = layer->time_major},
-                                {.integer = layer->reverse}),
-                       results, UM_RNN_NOTES);
+                        UM_ATTRS({.integer = layer->cell}, {.integer = layer->time_major},
+                                 {.integer = layer->reverse}),
+                        results, UM_RNN_NOTES);
 }
 
 const um_op *const um_recurrent_ops[] = {&um_op_recurrent, NULL};

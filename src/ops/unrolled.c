@@ -58,15 +58,16 @@ static um_tensor *step_cell(const unrolling *u, direction *d, um_tensor *x)
     if (size->cell == UM_CELL_LSTM) {
         um_tensor *open = um_sigmoid(sum), *candidate = um_tanh(um_rnn_part(sum, 2, width));
         d->memory = um_add(um_multiply(um_rnn_part(open, 0, width), candidate),
-                                   um_multiply(um_rnn_part(open, 1, width), d->memory));
+                           um_multiply(um_rnn_part(open, 1, width), d->memory));
         hidden = um_multiply(um_rnn_part(open, 3, width), um_tanh(d->memory));
         hidden = size->projects ? um_matmul(hidden, d->projection, false, false) : hidden;
     } else if (size->cell == UM_CELL_GRU) {
         um_tensor *open = um_sigmoid(sum);
-        um_tensor *recalled = um_multiply(um_rnn_part(open, 0, width), um_rnn_part(product, 2, width));
+        um_tensor *recalled =
+            um_multiply(um_rnn_part(open, 0, width), um_rnn_part(product, 2, width));
         um_tensor *candidate = um_tanh(um_add(um_rnn_part(x, 2, width), recalled));
-        hidden =
-            um_add(candidate, um_multiply(um_rnn_part(open, 1, width), um_subtract(d->hidden, candidate)));
+        hidden = um_add(
+            candidate, um_multiply(um_rnn_part(open, 1, width), um_subtract(d->hidden, candidate)));
     } else {
         hidden = size->cell == UM_CELL_TANH ? um_tanh(sum) : um_relu(sum);
     }
@@ -121,8 +122,8 @@ static um_tensor *unroll(const unrolling *u, int way, direction *d)
     for (int64_t t = 0; sizes && t < u->steps; t++)
         sizes[t] = 1;
     if (sizes && steps &&
-        um_split(um_gather(um_rnn_part(u->x, way, size->gates), rows, 0), (um_ints){sizes, u->steps}, 0,
-                 steps)) {
+        um_split(um_gather(um_rnn_part(u->x, way, size->gates), rows, 0),
+                 (um_ints){sizes, u->steps}, 0, steps)) {
         for (int64_t t = 0; t < u->steps; t++)
             steps[t] = step_some(u, d, um_squeeze(steps[t], UM_INTS(0)), um_select(live, 0, t));
         outputs = um_scatter(um_zeros(UM_INTS(size->rows + 1, u->shown), u->dtype),
@@ -181,13 +182,15 @@ bool um_compose_recurrent(const um_call *call, um_tensor **results)
     return (results[UM_RNN_NOTES] = um_broadcast_zeros(&meta[UM_RNN_NOTES]));
 }
 
-static bool find_gated_tensors(const um_call *call, const unrolling *u, int64_t biases, direction *d)
+static bool find_gated_tensors(const um_call *call, const unrolling *u, int64_t biases,
+                               direction *d)
 {
     um_tensor *const *in = call->in;
     const um_rnn_sizes *size = &u->size;
     um_tensor *bias = um_expand(um_cast(in[UM_GATED_BIAS], u->dtype), UM_INTS(1, biases));
-    *d = (direction){um_as(in[UM_GATED_WEIGHT], u->dtype), um_rnn_part(bias, 0, size->gates),
-                     .hidden = share_of(u, in[UM_GATED_HIDDEN], UM_INTS(1, size->batch, size->output), 0)};
+    *d = (direction){
+        um_as(in[UM_GATED_WEIGHT], u->dtype), um_rnn_part(bias, 0, size->gates),
+        .hidden = share_of(u, in[UM_GATED_HIDDEN], UM_INTS(1, size->batch, size->output), 0)};
     if (size->cell == UM_CELL_GRU)
         return um_gru_matrices(d->weight, d->matrices);
     d->memory = share_of(u, in[UM_GATED_MEMORY], UM_INTS(1, size->batch, size->width), 0);

@@ -15,7 +15,7 @@ static um_tensor *noise(um_ints shape, double bound, um_dtype dtype)
 }
 
 /* Runs a layer, and gives the gradients of its operands. The second sequence is empty. */
-static int differentiate(layer_shape s, um_dtype dtype, unsigned flags, um_tensor *gradients[6])
+static int differentiate(layer_shape s, um_dtype dtype, int flags, um_tensor *gradients[6])
 {
     int64_t lengths[64], rows = 0, output = s.projected ? s.projected : s.width;
     for (int64_t i = 0; i < s.batch; i++)
@@ -80,15 +80,17 @@ static um_tensor *trains(void)
 
 static void steps_by_the_formulas(void)
 {
-    um_gated_layer layer = {um_reshape(VECTOR(0, 1, 2), UM_INTS(1, 3)),
-                            .gating = {UM_SQUASH_IDENTITY, UM_SQUASH_IDENTITY}};
+    um_gated_layer layer = {
+        um_reshape(VECTOR(0, 1, 2), UM_INTS(1, 3)),
+        .gating = {.gate = UM_SQUASH_IDENTITY, .candidate = UM_SQUASH_IDENTITY}};
     um_tensor *x = um_reshape(VECTOR(1, 0, 3, 0.5, 1, 0), UM_INTS(2, 3)), *results[3];
     CHECK_VALUES(um_dynamic_gru(um_ragged(x, &UM_INTS(2), 1), &layer), 3, 13.5);
     CHECK_FAILS(um_dynamic_gru(x, &layer), UM_INVALID_ARGUMENT, "no LoD");
     layer.hidden = um_number(3);
     if (CHECK(um_gru_unit(x, &layer, results)))
         CHECK_VALUES(results[0], 21, 13.5);
-    if (CHECK(um_lstm_unit(um_zeros(UM_INTS(1, 4), UM_FLOAT32), um_reshape(VECTOR(4), UM_INTS(1, 1)), 0, results)))
+    if (CHECK(um_lstm_unit(um_zeros(UM_INTS(1, 4), UM_FLOAT32),
+                           um_reshape(VECTOR(4), UM_INTS(1, 1)), 0, results)))
         CHECK_VALUES(results[1], 2);
 
     layer.gating.gate = (um_squash)9;

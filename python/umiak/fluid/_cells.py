@@ -25,7 +25,7 @@ def suffixed(attr: Any, suffix: str) -> Any:
 
 
 def affine(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    return x @ weight if bias is None else ops.linear(x, weight, bias)
+    return ops.matmul(x, weight, False, False) if bias is None else ops.linear(x, weight, bias)
 
 
 class JoinedCell(Layer):

@@ -46,7 +46,8 @@ def _finish_in_program(
 def _with_shared_parameters(step: _Step) -> _Step:
     """In a program, a step may make parameters. Each call gets the first one's names for them."""
     names = vars(unique_name.current())
-    before, after = copy.deepcopy(names), {}
+    before = copy.deepcopy(names)
+    after: dict[str, Any] = {}
 
     def call(count: Any, state: Any) -> tuple[Any, Any]:
         names.update(copy.deepcopy(before))

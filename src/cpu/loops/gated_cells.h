@@ -74,8 +74,8 @@ UM_INLINE void reset_backward(const cell_rows *r, cell_lanes at)
     vec update = gate_at(r->values, 0, at), reset = gate_at(r->values, 1, at);
     vec d_recalled = gate_at(r->d_memory, 0, at);
     vec d_kept = gate_at(r->d_hidden, 0, at) * (r->gating->origin_mode ? update : 1 - update);
-    set_sum_gradient(r, 1, at,
-                     unsquashed(r->gating->gate, reset, d_recalled * gate_at(r->old_hidden, 0, at)));
+    set_sum_gradient(
+        r, 1, at, unsquashed(r->gating->gate, reset, d_recalled * gate_at(r->old_hidden, 0, at)));
     set_gate(r->d_carried, 0, at, fmadd(d_recalled, reset, d_kept));
 }
 

@@ -81,7 +81,7 @@ enum { MOST_PANELS = 4 };
  * the first, and store nothing. */
 UM_INLINE void multiply_strip(const step_product *p, int64_t first, int rows, int panels)
 {
-    vec sums[MOST_PANELS][UM_RNN_FEW][2] = {{{{0}}}};
+    vec sums[MOST_PANELS][UM_RNN_FEW][2];
     const T *b[MOST_PANELS], *a = p->a.at + p->k;
     int64_t b_depth[MOST_PANELS];
     UNROLL
@@ -91,11 +91,15 @@ UM_INLINE void multiply_strip(const step_product *p, int64_t first, int rows, in
         b_depth[j] = is_packed ? PANEL : p->b->depth_stride;
         b[j] = is_packed ? packed_panel(p, column)
                          : (const T *)p->b->matrix + p->k * b_depth[j] + column;
+        UNROLL
+        for (int i = 0; i < rows; i++)
+            sums[j][i][0] = sums[j][i][1] = splat(0);
     }
     for (int64_t k = 0; k < p->depth; k++) {
         UNROLL
         for (int j = 0; j < panels; b[j] += b_depth[j], j++) {
             vec left = load(b[j]), right = load(b[j] + LANES);
+            __builtin_prefetch(b[j] + 4 * b_depth[j]); /* the hardware misses a wide stride */
             UNROLL
             for (int64_t i = 0; i < rows; i++) {
                 vec factor = splat(a[i * p->a.pitch + k]);

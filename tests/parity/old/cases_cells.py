@@ -106,7 +106,10 @@ def case_training_helper():
     cell = GRUCell(WIDTH)
     decoder = layers.BasicDecoder(cell, layers.TrainingHelper(x, lengths), logits_of)
     outputs, last, counts = dynamic_decode(
-        decoder, cell.get_initial_states(x, init_value=0.25), impute_finished=True, return_length=True
+        decoder,
+        cell.get_initial_states(x, init_value=0.25),
+        impute_finished=True,
+        return_length=True,
     )
     ids = fetched([outputs.sample_ids, counts], **FEED)
     return ids, shown_and_trained([outputs.cell_outputs / 8, last], **FEED)
@@ -131,7 +134,9 @@ def case_cold_sampling_is_greedy():
 def case_basic_gru():
     x, lengths = padded()
     first = fluid.data("first", [4, -1, 3])
-    results = basic_gru(x, first, 3, 2, lengths, bidirectional=True, param_attr=fluid.ParamAttr("w"))
+    results = basic_gru(
+        x, first, 3, 2, lengths, bidirectional=True, param_attr=fluid.ParamAttr("w")
+    )
     return shown_and_trained(results, first=drawn("first", 4, 3, 3), **FEED)
 
 

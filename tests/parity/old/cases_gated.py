@@ -46,7 +46,9 @@ def case_gru_reversed_from_a_state():
 def case_gru_options():
     x = given("x", 12, 1)
     hidden = layers.dynamic_gru(x, 4, "w", "b", False, "tanh", "relu", origin_mode=True)
-    return with_gradients([hidden, layers.dynamic_gru(x, 4, candidate_activation="identity")], [x], 2)
+    return with_gradients(
+        [hidden, layers.dynamic_gru(x, 4, candidate_activation="identity")], [x], 2
+    )
 
 
 def case_lstm():

@@ -29,16 +29,21 @@ def each_sequence(formula, x, cuts, states, widths):
 
 def dynamic_gru(x, cuts, weight, bias, hidden, gate, candidate, origin_mode, reverse):
     options = formulas.Options(NAMES[gate], NAMES[candidate], origin_mode, reverse)
-    one = lambda rows, first: [formulas.gru(rows, weight, bias, first, options)]  # noqa: E731
+
+    def one(rows, first):
+        return [formulas.gru(rows, weight, bias, first, options)]
+
     return each_sequence(one, x, cuts, [hidden], hidden.shape[1:])
 
 
 def dynamic_lstm(x, cuts, weight, bias, hidden, memory, *rest):
-    *projection, gate, candidate, cell, projected, cell_clip, proj_clip, reverse = rest
-    options = formulas.Options(
-        NAMES[gate], NAMES[candidate], False, reverse, NAMES[cell], NAMES[projected], cell_clip, proj_clip
-    )  # fmt: skip
-    one = lambda rows, *first: formulas.lstm(rows, weight, bias, *first, *projection, options=options)  # noqa: E731
+    projection, activations, (cell_clip, proj_clip, reverse) = rest[:-7], rest[-7:-3], rest[-3:]
+    gate, candidate, *others = (NAMES[activation] for activation in activations)
+    options = formulas.Options(gate, candidate, False, reverse, *others, cell_clip, proj_clip)
+
+    def one(rows, *first):
+        return formulas.lstm(rows, weight, bias, *first, *projection, options=options)
+
     return each_sequence(one, x, cuts, [hidden, memory], hidden.shape[1:] + memory.shape[1:])
 
 
@@ -83,4 +88,13 @@ def lstm_unit(gates, memory, forget_bias):
 
 case("gru_unit", gru_unit, wide("nm", 1, 3, 2), *gru_parameters(), data("nm", -1, 1), USUAL, TANH,
      True, takes=REAL, slack=4, large=LARGE[:1])  # fmt: skip
-case("lstm_unit", lstm_unit, wide("nm", 1, 4, 2), data("nm"), 0.5, takes=REAL, slack=4, large=LARGE[:1])
+case(
+    "lstm_unit",
+    lstm_unit,
+    wide("nm", 1, 4, 2),
+    data("nm"),
+    0.5,
+    takes=REAL,
+    slack=4,
+    large=LARGE[:1],
+)

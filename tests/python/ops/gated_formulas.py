@@ -62,7 +62,9 @@ def lstm(x, weight, bias, hidden, memory, projection=None, *, options):
     for t in options.times(x):
         zc, zi, zf, zo = np.split(x[t] + hidden @ weight + bias, 4)
         fresh = options.squash("gate", zi + pi * memory) * options.squash("candidate", zc)
-        memory = clipped(options.squash("gate", zf + pf * memory) * memory + fresh, options.cell_clip)
+        memory = clipped(
+            options.squash("gate", zf + pf * memory) * memory + fresh, options.cell_clip
+        )
         hidden = options.squash("gate", zo + po * memory) * options.squash("cell", memory)
         if projection is not None:
             hidden = clipped(options.squash("projection", hidden @ projection), options.proj_clip)

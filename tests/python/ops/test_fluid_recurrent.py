@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from cases_recurrent import GRU, LSTM, RELU, scan_each
 from gated_formulas import Options, gru, lstm
-from one_at_a_time import check_one_at_a_time
 
 import umiak
+from one_at_a_time import check_one_at_a_time
 from umiak import fluid, nn, ragged
 from umiak._C import ops
 from umiak.fluid import layers
@@ -131,7 +131,10 @@ def test_the_cells_of_dygraph_are_those_of_nn_or_of_contrib(name):
     x, states = noise(2, 3), [noise(2, 4), noise(2, 4) / 2][: 1 + (name == "LSTMCell")]
     modern = getattr(nn, name)(3, 4)
     basic = getattr(fluid.contrib, f"Basic{name[:-4]}Unit")("unit", 4)
-    results = {False: basic(x, *states), True: modern(x, states[0] if len(states) == 1 else states)[1]}
+    results = {
+        False: basic(x, *states),
+        True: modern(x, states[0] if len(states) == 1 else states)[1],
+    }
     for like_cudnn, model in [(True, modern), (False, basic)]:
         cell = getattr(cells, name)(4, 3, use_cudnn_impl=like_cudnn, dtype="float32")
         for mine, theirs in zip(cell.parameters(), model.parameters()):

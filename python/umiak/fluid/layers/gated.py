@@ -124,8 +124,12 @@ def _lstm_operands(
     if bias_attr is False:
         raise AssertionError(f"{layer}: it needs a bias, so bias_attr cannot be False")
     first = [_or_zero(layer, state) for state in states]
-    weight = _weight(owner, [width if proj_size is None else proj_size, 4 * width], dtype, param_attr)
-    projection = [] if proj_size is None else [_weight(owner, [width, proj_size], dtype, param_attr)]
+    weight = _weight(
+        owner, [width if proj_size is None else proj_size, 4 * width], dtype, param_attr
+    )
+    projection = (
+        [] if proj_size is None else [_weight(owner, [width, proj_size], dtype, param_attr)]
+    )
     biases = (7 if use_peepholes else 4) * width
     bias = make_parameter(owner, [1, biases], dtype, bias_attr, True, None)
     return [weight, bias, *first, *projection]

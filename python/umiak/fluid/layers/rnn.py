@@ -102,7 +102,14 @@ class LSTMCell(RNNCell):
     ) -> None:
         self.hidden_size = _check_size(self, hidden_size)
         self.lstm_unit = BasicLSTMUnit(
-            name, hidden_size, param_attr, bias_attr, gate_activation, activation, forget_bias, dtype
+            name,
+            hidden_size,
+            param_attr,
+            bias_attr,
+            gate_activation,
+            activation,
+            forget_bias,
+            dtype,
         )
 
     def call(self, inputs: Tensor, states: Any) -> tuple[Tensor, list[Tensor]]:  # type: ignore[override]

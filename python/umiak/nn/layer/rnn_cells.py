@@ -198,7 +198,9 @@ class SimpleRNNCell(FusedCell):
         if activation not in ("tanh", "relu"):
             raise ValueError(f"the activation is 'tanh' or 'relu', not {activation!r}")
         attrs = weight_ih_attr, weight_hh_attr, bias_ih_attr, bias_hh_attr
-        super().__init__(TANH_KIND if activation == "tanh" else RELU_KIND, input_size, hidden_size, attrs)
+        super().__init__(
+            TANH_KIND if activation == "tanh" else RELU_KIND, input_size, hidden_size, attrs
+        )
         self.activation = activation
 
     def extra_repr(self) -> str:

@@ -19,7 +19,12 @@ __all__ = ["BasicGRUUnit", "BasicLSTMUnit", "basic_gru", "basic_lstm"]
 
 
 def _units(
-    make: Callable[..., Any], name: str, layers: int, both_ways: bool, param_attr: Any, bias_attr: Any
+    make: Callable[..., Any],
+    name: str,
+    layers: int,
+    both_ways: bool,
+    param_attr: Any,
+    bias_attr: Any,
 ) -> list[list[Any]]:
     """For each direction, the unit of each layer."""
     return [
@@ -65,7 +70,9 @@ def _run_stacks(
         x = input
         for layer, unit in enumerate(stack):
             states = [state[layer, way] for state in first]
-            x, last[layer, way] = rnn(partial(_step, unit), [x, *live], states, None, True, way == 1)
+            x, last[layer, way] = rnn(
+                partial(_step, unit), [x, *live], states, None, True, way == 1
+            )
             x = x if drop is None else drop(x)
         outputs.append(x)
     joined = ops.concat(*outputs, 2)
@@ -92,7 +99,7 @@ def basic_gru(
     """Layers of `BasicGRUUnit` over a padded batch. Returns the outputs and the last state.
 
     A state is [layers * directions, batch, hidden_size]. Past its length a sequence repeats its
-    state. Dropout follows every layer, and scales in inference. The directions meet only at the top.
+    state. Dropout follows every layer, and scales in inference. The directions meet at the top.
     """
     make = partial(
         BasicGRUUnit,
