@@ -39,28 +39,30 @@ UM_API um_tensor *um_sequence_erase(um_tensor *ids, um_ints tokens);
 
 /* ---- Between ragged and dense ---- */
 
-/* x as a dense [sequences, steps, ...], where -1 steps are those of the longest. `value` broadcasts
+/* x as [sequences, steps, ...], where -1 steps are those of the longest. `value` broadcasts
  * to a row and gets no gradient. If `lengths` is not NULL it gets each sequence's, as int64. */
 UM_API um_tensor *um_sequence_pad(um_tensor *x, um_tensor *value, int64_t steps,
                                   um_tensor **lengths);
 
-/* The reverse: the first lengths[i] steps of each x[i], as a batch of one level. */
+/* The reverse: the first lengths[i] steps of each x[i], as a new innermost level. */
 UM_API um_tensor *um_sequence_unpad(um_tensor *x, um_tensor *lengths);
 
 /* x with sequence i of `updates` added to x[i], at the flat places in sequence i of `index`. Both
  * have one element a row. */
 UM_API um_tensor *um_sequence_scatter(um_tensor *x, um_tensor *index, um_tensor *updates);
 
-/* A sequence for each channels-first image, with a row for each patch. `sizes` is NULL, or has a
- * (height, width) for each image, which is divided by `shrink` and rounded up: only the patches
- * that an image of that size would have are then taken. */
-UM_API um_tensor *um_image_to_sequences(um_tensor *images, um_patches patches, um_tensor *sizes,
-                                        um_ints shrink);
+/* A sequence for each channels-first image, with a row for each patch. */
+UM_API um_tensor *um_image_to_sequences(um_tensor *images, um_patches patches);
+
+/* Likewise, with only the patches that each image would have at its own size: its (height, width)
+ * in `sizes`, divided by `shrink` and rounded up. */
+UM_API um_tensor *um_sized_image_to_sequences(um_tensor *images, um_patches patches,
+                                              um_tensor *sizes, um_ints shrink);
 
 /* ---- Windows, which never reach into another sequence ---- */
 
 /* Row t is rows t + start to t + start + size - 1 of x [rows, width] side by side, with zeros for
- * those outside the sequence, times weight [size * width, out]. `bias` is [out], or NULL. */
+ * those outside the sequence, times weight [size * width, out], plus bias [out]. */
 UM_API um_tensor *um_sequence_conv(um_tensor *x, um_tensor *weight, um_tensor *bias, int64_t start,
                                    int64_t size);
 

@@ -60,7 +60,8 @@ static void add_into_band(void *context, int64_t begin, int64_t end, int thread)
 {
     const add_job job = *(const add_job *)context;
     const um_dtype wide = job.loops->dtype;
-    const int64_t bytes = job.width * um_itemsize(wide), stride = job.width * um_itemsize(job.dtype);
+    const int64_t bytes = job.width * um_itemsize(wide),
+                  stride = job.width * um_itemsize(job.dtype);
     um_map *add = job.loops->maps[UM_ROW_add];
     memset(job.out + begin * bytes, 0, (size_t)((end - begin) * bytes));
     for (int64_t i = 0; i < job.count; i++) {
@@ -86,7 +87,7 @@ static bool run_add(const um_call *call)
     if (!x || !out || !from || !to)
         return false;
     int64_t height = out->shape.dims[0];
-    add_job job = {loops,       x->dtype,     um_data(x),          um_data(from),
+    add_job job = {loops,       x->dtype,     um_data(x),         um_data(from),
                    um_data(to), um_data(out), .count = to->numel, .width = out->numel / height};
     bool is_worth_bands = job.width >= 16 && (job.count + height) * job.width > 2L * UM_GRAIN;
     int64_t band = um_ceil_div(height, is_worth_bands ? um_num_threads() : 1);

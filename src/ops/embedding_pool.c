@@ -69,7 +69,8 @@ static um_tensor *vjp_embedding_sum(const um_vjp *v, int input)
     um_tensor *grad = um_flatten(v->grad, 0, -2);
     if (!v->attr[SPARSE].integer || um_grad_enabled())
         return um_add_rows(grad, t.sum_rows, t.table_rows, table->shape.dims[0]);
-    um_tensor *read = um_select(um_nonzero(um_not_equal(t.table_rows, um_integer(UM_NO_ROW))), 1, 0);
+    um_tensor *read =
+        um_select(um_nonzero(um_not_equal(t.table_rows, um_integer(UM_NO_ROW))), 1, 0);
     return um_framed(um_tensor_sparse(table, um_gather(t.table_rows, read, 0),
                                       um_take_rows(grad, um_gather(t.sum_rows, read, 0), NULL)));
 }
@@ -84,8 +85,7 @@ static um_tensor *divisors(const um_lod *lod, int rank, um_pool pool)
     um_shape column = {rank, {lod->count}};
     for (int axis = 1; axis < rank; axis++)
         column.dims[axis] = 1;
-    um_ints counts = um_lengths_of(lod);
-    um_tensor *lengths = counts.at ? um_from_data(UM_INT64, um_dims(&column), counts.at) : NULL;
+    um_tensor *lengths = um_reshape(um_lengths_of(lod), um_dims(&column));
     lengths = um_cast(um_maximum(lengths, um_integer(1)), UM_FLOAT64);
     return pool == UM_POOL_SQRT ? um_sqrt(lengths) : lengths;
 }

@@ -1,8 +1,9 @@
 /* Cutting images into patches is a gather from the padded images, and putting them together again
  * is the same scatter. */
+#include "ops/sequence.h"
 #include "ops/spatial.h"
 
-enum { KERNEL, STRIDES, PADDINGS, DILATIONS, SIZE };
+enum { KERNEL, STRIDES, PADDINGS, DILATIONS, SIZE, SHRINK = SIZE };
 
 #define PATCH_ATTRS \
     [KERNEL] = {"kernel", UM_ATTR_INTS}, [STRIDES] = {"strides", UM_ATTR_INTS}, \
@@ -160,4 +161,84 @@ um_tensor *um_patches_to_image(um_tensor *x, um_ints size, um_patches patches)
                                  {.ints = size}));
 }
 
-const um_op *const um_patches_ops[] = {&um_op_image_to_patches, &um_op_patches_to_image, NULL};
+/* Turns each image's (height, width) into the patches that fit down and across. */
+static bool count_steps(const um_call *call, int64_t *sizes)
+{
+    const int64_t *dims = call->in[0]->shape.dims;
+    um_ints shrink = call->attr[SHRINK].ints;
+    if (shrink.count != 2 || shrink.at[0] < 1 || shrink.at[1] < 1)
+        return um_invalid("the sizes must shrink by 2 numbers of at least 1, not %s",
+                          UM_INTS_TEXT(shrink));
+    for (int64_t i = 0; i < 2 * dims[0]; i++) {
+        int axis = (int)(i % 2);
+        int64_t size = um_ceil_div(sizes[i], shrink.at[axis]);
+        if (sizes[i] < 0 || size > dims[2 + axis])
+            return um_invalid("image %" PRId64 " cannot have the %s %" PRId64 " / %" PRId64
+                              " in a batch of shape %s",
+                              i / 2, axis ? "width" : "height", sizes[i], shrink.at[axis],
+                              UM_SHAPE_TEXT(call->in[0]->shape));
+        sizes[i] = steps_along(call, (int64_t[]){size, size}, axis);
+    }
+    return true;
+}
+
+/* The top left corner of each image's grid of patches. */
+static um_tensor *patches_within_sizes(const um_call *call, int64_t per_image)
+{
+    const int64_t *dims = call->in[0]->shape.dims, across = steps_along(call, dims + 2, 1);
+    um_tensor *grids = um_cast(um_detach(call->in[1]), UM_INT64);
+    if (!grids || !count_steps(call, um_data(grids)))
+        return NULL;
+    const int64_t *grid = um_data(grids);
+    um_tensor *places = um_places_for(NULL, um_read_integers(um_prod(grids, UM_INTS(1), false)));
+    int64_t *next = places ? um_data(places) : NULL;
+    for (int64_t i = 0; places && i < dims[0]; i++)
+        for (int64_t down = 0; down < grid[2 * i]; down++)
+            next = um_lay_run(next, i * per_image + down * across, grid[2 * i + 1], 1);
+    return places;
+}
+
+static bool compose_image_to_sequences(const um_call *call, um_tensor **result)
+{
+    um_tensor *patches = um_apply_one(&um_op_image_to_patches, call->in, 1, call->attr);
+    um_tensor *rows = um_flatten(um_swap_axes(patches, 1, 2), 0, 1);
+    if (!rows)
+        return false;
+    int64_t images = patches->shape.dims[0], per_image = patches->shape.dims[2];
+    if (call->n_in > 1 && !um_shapes_agree(&call->in[1]->shape, &(um_shape){2, {images, 2}}))
+        return um_invalid("the sizes must have the shape [%" PRId64 ", 2], not %s", images,
+                          UM_SHAPE_TEXT(call->in[1]->shape));
+    if (call->symbolic)
+        return (*result = um_unknown_rows(rows->dtype, rows->shape, 1));
+    if (call->n_in > 1)
+        return (*result = um_take_rows(rows, patches_within_sizes(call, per_image), NULL));
+    um_tensor *lengths = um_full(UM_INTS(images), um_integer(per_image), UM_INT64);
+    return (*result = um_cut_rows(um_contiguous(rows), NULL, um_read_integers(lengths)));
+}
+
+UM_OP(image_to_sequences, .inputs = 1, .most_inputs = 2,
+      .attrs = {PATCH_ATTRS, [SHRINK] = {"shrink", UM_ATTR_INTS}},
+      .compose = compose_image_to_sequences, .constants = UM_IN(1));
+
+static um_tensor *to_sequences(um_tensor *const *inputs, int count, um_patches patches,
+                               um_ints shrink)
+{
+    return um_apply_one(&um_op_image_to_sequences, inputs, count,
+                        UM_ATTRS({.ints = patches.kernel}, {.ints = patches.strides},
+                                 {.ints = patches.paddings}, {.ints = patches.dilations},
+                                 {.ints = shrink}));
+}
+
+um_tensor *um_image_to_sequences(um_tensor *images, um_patches patches)
+{
+    return to_sequences(&images, 1, patches, UM_NO_INTS);
+}
+
+um_tensor *um_sized_image_to_sequences(um_tensor *images, um_patches patches, um_tensor *sizes,
+                                       um_ints shrink)
+{
+    return to_sequences(UM_TENSORS(images, sizes), patches, shrink);
+}
+
+const um_op *const um_patches_ops[] = {&um_op_image_to_patches, &um_op_patches_to_image,
+                                       &um_op_image_to_sequences, NULL};

@@ -167,14 +167,15 @@ static bool compose_sequence_reshape(const um_call *call, um_tensor **result)
         return (*result = um_unknown_rows(x->dtype, (um_shape){2, {0, um_most(width, UM_UNKNOWN)}},
                                           um_declared_levels(x)));
     const um_lod *lod = x->is.lod;
-    um_tensor *lengths = um_new_places(UM_INTS(lod->count), NULL);
+    um_tensor *lengths = um_lengths_of(lod);
+    int64_t *length = lengths ? um_data(lengths) : NULL;
     for (int64_t i = 0; lengths && i < lod->count; i++) {
-        int64_t elements = um_lod_length(lod, i) * um_span(&x->shape, 1, x->shape.rank);
+        int64_t elements = length[i] * um_span(&x->shape, 1, x->shape.rank);
         if (elements % width != 0)
             return um_invalid("sequence %" PRId64 " has %" PRId64
                               " elements, which do not fill rows of %" PRId64,
                               i, elements, width);
-        ((int64_t *)um_data(lengths))[i] = elements / width;
+        length[i] = elements / width;
     }
     um_tensor *rows = um_reshape(x, UM_INTS(-1, width));
     return (*result = um_cut_rows(rows, lod->outer, um_read_integers(lengths)));

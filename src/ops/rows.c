@@ -77,13 +77,13 @@ um_tensor *um_cut_rows(um_tensor *x, const um_lod *outer, um_ints lengths)
     return result;
 }
 
-um_ints um_lengths_of(const um_lod *level)
+um_tensor *um_lengths_of(const um_lod *level)
 {
-    um_tensor *space = um_new_places(UM_INTS(level->count), NULL);
-    int64_t *lengths = space ? um_data(space) : NULL;
+    um_tensor *lengths = um_new_places(UM_INTS(level->count), NULL);
+    int64_t *length = lengths ? um_data(lengths) : NULL;
     for (int64_t i = 0; lengths && i < level->count; i++)
-        lengths[i] = um_lod_length(level, i);
-    return (um_ints){lengths, level->count};
+        length[i] = um_lod_length(level, i);
+    return lengths;
 }
 
 um_tensor *um_sequence_ids(const um_lod *level)

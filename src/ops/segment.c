@@ -223,8 +223,8 @@ static bool compose_sequence_softmax(const um_call *call, um_tensor **result)
     um_tensor *x = um_as(call->in[0], um_promote(dtype, UM_FLOAT32));
     um_tensor *weights =
         um_exp(um_subtract(x, pool_beside(um_detach(x), offsets, UM_POOL_MAX, rows)));
-    return (*result = um_as(um_divide(weights, pool_beside(weights, offsets, UM_POOL_SUM, rows)),
-                            dtype));
+    return (*result =
+                um_as(um_divide(weights, pool_beside(weights, offsets, UM_POOL_SUM, rows)), dtype));
 }
 
 UM_OP(sequence_softmax, .inputs = 1, .infer = infer_sequence_softmax,
@@ -236,7 +236,7 @@ um_tensor *um_sequence_softmax(um_tensor *x)
 }
 
 const um_op *const um_segment_ops[] = {
-    &um_op_segment_reduce, &um_op_segment_extreme, &um_op_segment_broadcast,
-    &um_op_segment_route,  &um_op_segment_offsets, &um_op_segment_pool,
-    &um_op_sequence_pool,  &um_op_sequence_softmax,       NULL,
+    &um_op_segment_reduce, &um_op_segment_extreme,  &um_op_segment_broadcast,
+    &um_op_segment_route,  &um_op_segment_offsets,  &um_op_segment_pool,
+    &um_op_sequence_pool,  &um_op_sequence_softmax, NULL,
 };

@@ -1,8 +1,8 @@
 /* What the ops on ragged batches share.
  *
  * A LoD lives on the host, so an op that moves rows works out there which row goes to each place,
- * and um_take_rows does the rest. An op whose result has a new LoD has no shape rule, which can only
- * borrow one: its composition checks the arguments, and answers a symbolic call itself. */
+ * and um_take_rows does the rest. An op whose result has a new LoD has no shape rule, which can
+ * only borrow one: its composition checks the arguments, and answers a symbolic call itself. */
 #ifndef UM_OPS_SEQUENCE_H
 #define UM_OPS_SEQUENCE_H
 
@@ -25,8 +25,8 @@ um_tensor *um_places_for(const um_lod *outer, um_ints lengths);
 /* A view of x as such sequences. */
 um_tensor *um_cut_rows(um_tensor *x, const um_lod *outer, um_ints lengths);
 
-/* The length of each sequence of a level, in the frame. `at` is NULL on failure. */
-um_ints um_lengths_of(const um_lod *level);
+/* The length of each sequence of a level, as a new int64 vector. */
+um_tensor *um_lengths_of(const um_lod *level);
 
 /* For each row of a level, the number of its sequence. */
 um_tensor *um_sequence_ids(const um_lod *level);

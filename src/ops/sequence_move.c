@@ -49,11 +49,10 @@ static bool check_parts(const um_call *call)
 static um_tensor *interleaving(um_tensor *const *parts, int count)
 {
     const um_lod *first = parts[0]->is.lod;
-    um_ints lengths = um_lengths_of(first);
-    for (int k = 1; lengths.at && k < count; k++)
-        for (int64_t i = 0; i < first->count; i++)
-            ((int64_t *)lengths.at)[i] += um_lod_length(parts[k]->is.lod, i);
-    um_tensor *places = um_places_for(first->outer, lengths);
+    um_tensor *lengths = um_lengths_of(first);
+    for (int k = 1; k < count; k++)
+        lengths = um_add(lengths, um_lengths_of(parts[k]->is.lod));
+    um_tensor *places = um_places_for(first->outer, um_read_integers(lengths));
     int64_t *next = places ? um_data(places) : NULL;
     for (int64_t i = 0; places && i < first->count; i++) {
         for (int64_t k = 0, base = 0; k < count; base += parts[k++]->shape.dims[0]) {
@@ -163,18 +162,16 @@ static bool regroup(const um_lod **groups, const um_lod *outer, const um_lod *re
 
 static um_tensor *repeating(const um_lod *lod, const um_lod *repeats)
 {
-    um_tensor *sources = um_sequence_ids(repeats);
-    um_ints once = um_lengths_of(lod);
     const um_lod *groups;
-    if (!sources || !once.at || !regroup(&groups, lod->outer, repeats))
+    if (!regroup(&groups, lod->outer, repeats))
         return NULL;
-    um_tensor *lengths = um_gather(um_from_data(UM_INT64, UM_INTS(once.count), once.at), sources, 0);
+    um_tensor *lengths = um_gather(um_lengths_of(lod), um_sequence_ids(repeats), 0);
     um_tensor *places = um_places_for(groups, um_read_integers(lengths));
     um_drop(groups);
-    const int64_t *source = um_data(sources);
     int64_t *next = places ? um_data(places) : NULL;
-    for (int64_t i = 0; places && i < sources->numel; i++)
-        next = um_lay_run(next, lod->offsets[source[i]], once.at[source[i]], 1);
+    for (int64_t i = 0; places && i < lod->count; i++)
+        for (int64_t copy = 0; copy < um_lod_length(repeats, i); copy++)
+            next = um_lay_run(next, lod->offsets[i], um_lod_length(lod, i), 1);
     return places;
 }
 
@@ -215,7 +212,8 @@ static bool compose_sequence_erase(const um_call *call, um_tensor **result)
     if (call->symbolic)
         return (*result = unknown_rows_like(x));
     um_ints given = call->attr->ints;
-    um_tensor *tokens = um_sort(um_from_data(UM_INT64, UM_INTS(given.count), given.at), 0, false, NULL);
+    um_tensor *tokens =
+        um_sort(um_from_data(UM_INT64, UM_INTS(given.count), given.at), 0, false, NULL);
     um_tensor *ids = um_with_lod(um_as(um_flatten(um_detach(x), 0, -1), UM_INT64), x->is.lod);
     um_tensor *stays =
         um_equal(um_searchsorted(tokens, ids, false), um_searchsorted(tokens, ids, true));
@@ -233,6 +231,11 @@ um_tensor *um_sequence_erase(um_tensor *ids, um_ints tokens)
 }
 
 const um_op *const um_sequence_move_ops[] = {
-    &um_op_sequence_reverse, &um_op_sequence_concat, &um_op_sequence_slice, &um_op_sequence_expand_as,
-    &um_op_sequence_expand,  &um_op_sequence_erase,  NULL,
+    &um_op_sequence_reverse,
+    &um_op_sequence_concat,
+    &um_op_sequence_slice,
+    &um_op_sequence_expand_as,
+    &um_op_sequence_expand,
+    &um_op_sequence_erase,
+    NULL,
 };

@@ -60,7 +60,7 @@ UM_OP(sequence_conv, .inputs = 2, .most_inputs = 3,
 um_tensor *um_sequence_conv(um_tensor *x, um_tensor *weight, um_tensor *bias, int64_t start,
                             int64_t size)
 {
-    return um_apply_one(&um_op_sequence_conv, (um_tensor *[]){x, weight, bias}, bias ? 3 : 2,
+    return um_apply_one(&um_op_sequence_conv, UM_TENSORS(x, weight, bias),
                         UM_ATTRS({.integer = start}, {.integer = size}));
 }
 
@@ -77,8 +77,8 @@ static bool infer_sequence_enumerate(um_call *call)
 static bool compose_sequence_enumerate(const um_call *call, um_tensor **result)
 {
     um_tensor *ids = call->in[0], *pad = um_integer(call->attr[1].integer);
-    return pad && (*result = windows_of(um_flatten(ids, 0, -1), ids->is.lod, 0,
-                                        call->attr->integer, pad));
+    return pad &&
+           (*result = windows_of(um_flatten(ids, 0, -1), ids->is.lod, 0, call->attr->integer, pad));
 }
 
 UM_OP(sequence_enumerate, .inputs = 1,

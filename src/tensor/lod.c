@@ -93,8 +93,9 @@ bool um_lod_new(const um_lod **lod, const um_ints *levels, int count, bool lengt
     bool ok = check_depth(count);
     for (int i = 0; ok && i < count; i++) {
         bool innermost = i + 1 == count;
-        ok = add_level(lod, levels[i], lengths, innermost ? rows : levels[i + 1].count - !lengths) ||
-             explain_misfit(i, innermost);
+        ok =
+            add_level(lod, levels[i], lengths, innermost ? rows : levels[i + 1].count - !lengths) ||
+            explain_misfit(i, innermost);
     }
     return finish(lod, ok);
 }

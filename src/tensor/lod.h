@@ -17,7 +17,8 @@ typedef struct um_lod {
  * `rows` may be UM_UNKNOWN. */
 bool um_lod_new(const um_lod **lod, const um_ints *levels, int count, bool lengths, int64_t rows);
 
-/* One level within those of `outer`, which may be NULL. A list that is NULL was lost to an error. */
+/* One level within those of `outer`, which may be NULL. A list that is NULL was lost to an error.
+ */
 bool um_lod_within(const um_lod **lod, const um_lod *outer, um_ints level, bool lengths,
                    int64_t rows);
 

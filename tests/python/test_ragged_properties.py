@@ -28,6 +28,21 @@ def pooled(pool, x, pad_value=0.0):
     return (POOLS[pool](x) if len(x) else np.full(x.shape[1:], pad_value))[None]
 
 
+@pytest.mark.parametrize(
+    ("function", "formula"),
+    [
+        (lambda x: x + x.sum(0), lambda x: x + x.sum(0)),
+        (lambda x: x * 2, lambda x: x * 3),
+        (lambda x: x * x.detach(), lambda x: x * x),
+        (lambda x: ops.lod_reset(x, False), lambda x: x),
+    ],
+    ids=["mixes sequences", "wrong value", "wrong gradient", "loses the LoD"],
+)
+def test_the_check_catches_a_wrong_op(function, formula):
+    with pytest.raises(AssertionError):
+        check_nested(function, lambda batch: [batch.rows(2)], formula)
+
+
 @pytest.mark.parametrize("pool", POOLS)
 def test_pool(pool):
     check_nested(
@@ -39,8 +54,13 @@ def test_pool(pool):
 
 @pytest.mark.parametrize(
     ("pool", "fields", "sparse"),
-    [("sum", [], False), ("sum", [2], True), ("average", [1], True), ("sqrt", [], False)]
-    + [("last", [], False)],
+    [
+        ("sum", [], False),
+        ("sum", [2], True),
+        ("average", [1], True),
+        ("sqrt", [], False),
+        ("last", [], False),
+    ],
 )
 def test_embedding_pool(pool, fields, sparse):
     check_nested(
@@ -53,7 +73,9 @@ def test_embedding_pool(pool, fields, sparse):
 @pytest.mark.parametrize("row", [[], [1], [2, 3]])
 def test_softmax(row):
     check_nested(
-        nn.sequence_softmax, lambda batch: [batch.rows(*row)], lambda x: np.exp(x) / np.exp(x).sum(0)
+        nn.sequence_softmax,
+        lambda batch: [batch.rows(*row)],
+        lambda x: np.exp(x) / np.exp(x).sum(0),
     )
 
 
@@ -153,7 +175,7 @@ def test_expand_as():
 
 def test_pad():
     value = np.float64([8, 9])
-    check_one_at_a_time(
+    check_nested(
         lambda x: nn.sequence_pad(x, value, 7),
         lambda batch: [batch.rows(2)],
         lambda x: [np.concatenate([x, np.tile(value, (7 - len(x), 1))])[None], [len(x)]],
@@ -169,7 +191,7 @@ def test_unpad():
 
 
 def test_unpad_undoes_pad():
-    check_one_at_a_time(
+    check_nested(
         lambda x: nn.sequence_unpad(*nn.sequence_pad(x, np.nan)),
         lambda batch: [batch.rows(2)],
         lambda x: x,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..nn.functional.sequence import sequence_mask as sequence_mask  # for `sequence_lod`
 from .callbacks import py_func
 from .control_flow import case, cond, switch_case
 from .convolution import conv2d, conv2d_transpose, conv3d, conv3d_transpose

@@ -1,7 +1,7 @@
 """Functions of ragged batches. They work in eager mode too.
 
-"Sequences" are those of a batch's innermost level. Results keep the outer levels, unless they are
-dense. Sequences and whole batches may be empty.
+"Sequences" are those of a batch's innermost level. Results keep the outer levels. Sequences and
+whole batches may be empty.
 """
 
 from __future__ import annotations
@@ -40,6 +40,7 @@ def sequence_pool(
     `pool_type` is "sum", "average", "sqrt" (the sum over the root of the length), "max", "min",
     "first" or "last". An empty sequence gives `pad_value`. `is_test` is a hint.
     """
+    need_tensors("sequence_pool", input)
     return ops.sequence_pool(input, _pool_number("sequence_pool", pool_type), pad_value)
 
 
@@ -177,7 +178,7 @@ def sequence_reshape(input: Tensor, new_dim: int) -> Tensor:
 def sequence_pad(
     x: Tensor, pad_value: Operand, maxlen: Integer | None = None, name: str | None = None
 ) -> tuple[Tensor, Tensor]:
-    """The batch as a dense [sequences, maxlen, ...], and each sequence's length.
+    """The batch as [sequences, maxlen, ...], and each sequence's length.
 
     `maxlen` is by default the longest. `pad_value` is one element or one row, and is a constant.
     """

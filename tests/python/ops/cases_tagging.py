@@ -84,7 +84,7 @@ decodes("crf_decoding", crf_decoding, *SCORES, lengths(0, 4), True, gives=always
 decodes("crf_decoding", crf_agreement, *SCORES, TAGS, lengths(0, 4), True, gives=always("int64"))
 for has_ends in (False, True):
     decodes("viterbi_decode", viterbi_decode, SCORES[0], data("33", coarse=True), lengths(0, 4),
-            has_ends)
+            has_ends, sized_by_data=True)
 aligns("warpctc", warpctc, data("4n4"), LABELS, lengths(0, 4), lengths(0, 2), 3, False,
        through=detached(ops.warpctc))
 on_ids("chunk_eval", chunk_eval, ids("n9"), ids("n9"), lengths(0, 9), 1, 2, [0])

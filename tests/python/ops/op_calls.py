@@ -115,6 +115,7 @@ class Case:
     gives: Callable[[str], str] = lambda dtype: dtype
     differentiable: bool = True
     lod: bool = True  # whether the first input's passes on
+    sized_by_data: bool = False  # so that a program cannot know the result's shape
     writes: Sequence[int] = ()  # the inputs that are its results
     large: Sequence[dict[str, int]] = (LARGE,)
     slack: float = 1

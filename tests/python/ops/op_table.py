@@ -236,7 +236,7 @@ case("scatter", ref.scatter, X, data("km"), index("k", "n"), 0, True)
 case("scatter", ref.scatter, CUBE, data("k"), index("k", "b"), index("k", "m"), 1, True)
 case("scatter", ref.scatter, X, X, permutation("n"), 0, False)
 case("scatter", ref.scatter, X, coarse("km"), index("k", "n"), 0, False)
-create("nonzero", np.argwhere, coarse("nbm"), gives=always("int64"))
+create("nonzero", np.argwhere, coarse("nbm"), gives=always("int64"), sized_by_data=True)
 for padding, sparse in product([-1, 2], [False, True]):
     case("embedding", ref.embedding, index("kb", "n", negative=False), X, padding, sparse)
 
@@ -298,12 +298,13 @@ for pool in ref.POOLS:
     else:
         pools("segment_reduce", ref.pool_segments, X, CUTS, pool, 1)
         pools("segment_broadcast", ref.segment_broadcast, data("km"), CUTS, pool, size("n"))
-    pools("segment_pool", ref.segment_pool, X, sorted_ids("n", "k"), pool)
-    pools("sequence_pool", ref.pool_segments, CUBE, CUTS, pool, 1, through=sequence_pool)
+    pools("segment_pool", ref.segment_pool, X, sorted_ids("n", "k"), pool, sized_by_data=True)
+    pools("sequence_pool", ref.pool_segments, CUBE, CUTS, pool, 1, through=sequence_pool,
+          sized_by_data=True)
 for first_of_tie in (False, True):
     pools("segment_route", ref.segment_route, data("km"), COARSE, coarse("km"), CUTS, first_of_tie)
 create("segment_offsets", ref.segment_offsets, sorted_ids("l", "k"), tried=INTEGERS,
-       gives=always("int64"))
+       gives=always("int64"), sized_by_data=True)
 case("lod_reset", ref.lod_reset, X, False, lod=False)
 
 # ---- Optimizers ----

@@ -140,13 +140,6 @@ def test_static_equals_eager(case):
         lambda axis, dim: axis == 0 and dim > 1,
         lambda _, dim: dim > 1,
     ]
-    sized_by_data = case.op in (
-        "nonzero",
-        "segment_offsets",
-        "segment_pool",
-        "sequence_pool",
-        "viterbi_decode",
-    )
     for dtype in dtypes_of(case, "int32", "float32"):
         drawn = case.draw(dtype)
         expected = case.run(tensors(drawn))
@@ -154,7 +147,7 @@ def test_static_equals_eager(case):
             variables, results = run_as_program(case, tensors(drawn), unknown)
             assert_identical(results, expected)
             assert_describes(variables, expected)
-            if unknown is unknowns[0] and not sized_by_data:
+            if unknown is unknowns[0] and not case.sized_by_data:
                 assert [v.shape for v in variables] == [result.shape for result in expected]
 
 

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from ..._C import Tensor, ops
 from ...framework import dtypes
-from ...framework.dtypes import DTypeLike
-from ...nn import functional
+from ...nn.functional.sequence import sequence_mask
 from ...static.sequence import (
     row_conv,
     sequence_concat,
@@ -26,7 +25,7 @@ from ...static.sequence import (
     sequence_softmax,
     sequence_unpad,
 )
-from ...tensor._arguments import Integer, deliver, need_integer, need_tensors
+from ...tensor._arguments import deliver, need_integer, need_list, need_tensors
 from ...tensor.interop import real_tensor
 from .utils import convert_to_list
 
@@ -55,13 +54,6 @@ __all__ = [
 ]
 
 
-def sequence_mask(
-    x: Tensor, maxlen: Integer | None = None, dtype: DTypeLike = "int64", name: str | None = None
-) -> Tensor:
-    """For each length in x, that many ones and then zeros, up to `maxlen` or the longest."""
-    return functional.sequence_mask(x, maxlen, dtype, name)
-
-
 def sequence_erase(input: Tensor, tokens: Sequence[int], name: str | None = None) -> Tensor:
     """The sequences of ids, without those that are among `tokens`."""
     need_tensors("sequence_erase", input)
@@ -71,7 +63,8 @@ def sequence_erase(input: Tensor, tokens: Sequence[int], name: str | None = None
 def _as_level(function: str, level: Tensor | Iterable[int]) -> Tensor:
     if isinstance(level, Tensor):
         return level
-    return real_tensor([need_integer(function, "an offset", item) for item in level], dtypes.int64)
+    items = [need_integer(function, "an offset", n) for n in need_list(function, "a level", level)]
+    return real_tensor(items, dtypes.int64)
 
 
 def lod_reset(
