@@ -19,8 +19,8 @@ typedef struct {
 } um_record;
 
 /* Reads a file that is exactly `count` records into `tensors`, with their LoD. A file of one record
- * may hold a row-sparse tensor (SelectedRows). A single element takes the shape of its `like`, since
- * Paddle's eras disagree on whether that is [] or [1].
+ * may hold a row-sparse tensor (SelectedRows). A single element takes the shape of its `like`,
+ * since Paddle's eras disagree on whether that is [] or [1].
  *
  * The bytes are not trusted, and nothing is allocated that they do not fill. A damaged file fails
  * with UM_INVALID_ARGUMENT, and a sound record that is not as expected with

@@ -34,7 +34,8 @@ bool um_read_tensor_desc(um_bytes message, bool symbolic, um_meta *meta)
     um_field field, data_type = {0};
     um_shape given = {0};
     while (message.size > 0) {
-        if (!um_take_field(&message, &field) || (field.number == DIMS && !read_dims(&field, &given)))
+        if (!um_take_field(&message, &field) ||
+            (field.number == DIMS && !read_dims(&field, &given)))
             return false;
         if (field.number == DATA_TYPE)
             data_type = field;

@@ -168,7 +168,8 @@ static bool read_all(um_bytes file, const um_record *expected, int count, um_ten
 {
     if (!check_not_other(file))
         return false;
-    bool (*take)(um_bytes *, um_tensor **) = count == 1 && is_sparse(file) ? take_sparse : take_dense;
+    bool (*take)(um_bytes *, um_tensor **) =
+        count == 1 && is_sparse(file) ? take_sparse : take_dense;
     for (int i = 0; i < count; i++) {
         if (file.size == 0)
             return i == 0 ? um_invalid("it is empty")
@@ -180,9 +181,10 @@ static bool read_all(um_bytes file, const um_record *expected, int count, um_ten
         }
     }
     return file.size == 0 ||
-           um_invalid("it goes on after record %d, by %zu bytes. A combined file is loaded with all "
-                      "the variables that it was saved with",
-                      count, file.size);
+           um_invalid(
+               "it goes on after record %d, by %zu bytes. A combined file is loaded with all "
+               "the variables that it was saved with",
+               count, file.size);
 }
 
 bool um_records_read(um_bytes file, const char *source, const um_record *expected, int count,
@@ -259,13 +261,14 @@ bool um_record_check_name(const char *name)
 {
     if (!um_present(name))
         return false;
-    /* An empty part is a leading, doubled or final slash. */
-    for (const char *part = name;; part++) {
+    bool is_inside = name[0] != '/';
+    for (const char *part = name; is_inside; part++) {
         size_t size = strcspn(part, "/");
-        if (size <= 2 && strspn(part, ".") == size)
-            return um_invalid("the name '%s' is not that of a file inside the model's folder", name);
-        part += size;
-        if (!*part)
+        bool is_dots = strspn(part, ".") == size, is_last = part[size] == '\0';
+        is_inside = !is_dots || size > 2 || (size < 2 && !is_last); /* "" and "." are folders */
+        if (is_inside && is_last)
             return true;
+        part += size;
     }
+    return um_invalid("the name '%s' is not that of a file inside the model's folder", name);
 }

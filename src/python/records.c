@@ -32,7 +32,8 @@ static PyObject *records_read(PyObject *args)
 static PyObject *record_bytes(PyObject *args)
 {
     um_tensor *tensor;
-    size_t size = PyArg_ParseTuple(args, "O&", convert_tensor, &tensor) ? um_record_size(tensor) : 0;
+    size_t size =
+        PyArg_ParseTuple(args, "O&", convert_tensor, &tensor) ? um_record_size(tensor) : 0;
     PyObject *bytes = size ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size) : NULL;
     if (bytes && !um_record_write(tensor, PyBytes_AS_STRING(bytes), size))
         Py_CLEAR(bytes);

@@ -27,8 +27,9 @@ static um_tensor *loaded_as(file from, const um_record *expected, int count)
 {
     um_tensor *tensors[3];
     uint8_t *block = malloc(from.size + 1);
-    bool ok = block && memcpy(block + 1, from.at, from.size) &&
-              um_records_read((um_bytes){block + 1, from.size}, "weights", expected, count, tensors);
+    bool ok =
+        block && memcpy(block + 1, from.at, from.size) &&
+        um_records_read((um_bytes){block + 1, from.size}, "weights", expected, count, tensors);
     free(block);
     return ok ? tensors[count - 1] : NULL;
 }
@@ -70,8 +71,22 @@ static void test_the_layout(void)
     CHECK_VALUES(loaded(plain), 2);
 
     /* Dims that are packed and come first, and fields of each wire type that mean nothing here. */
-    file loose = {{[16] = 24, [20] = 0x12, 2, 1, 2, 0x18, 7, 0x25, [31] = 0x29, [40] = 0x32, 0, 0x08,
-                   20, 8, 9}, 46};
+    file loose = {{[16] = 24,
+                   [20] = 0x12,
+                   2,
+                   1,
+                   2,
+                   0x18,
+                   7,
+                   0x25,
+                   [31] = 0x29,
+                   [40] = 0x32,
+                   0,
+                   0x08,
+                   20,
+                   8,
+                   9},
+                  46};
     CHECK(has_shape(loaded(loose), UM_INTS(1, 2)));
     CHECK_VALUES(loaded(loose), 8, 9);
 }
@@ -139,7 +154,7 @@ static void test_declarations(void)
 
 static void test_names(void)
 {
-    const char *inside[] = {"w", "a/b.w_0", "..w", "...", "@LR_DECAY_COUNTER@"};
+    const char *inside[] = {"w", "a/b.w_0", "..w", "...", "./a//w", "@LR_DECAY_COUNTER@"};
     const char *outside[] = {"", "/w", "..", "../w", "a/../../w", "a/..", ".", "a/"};
     for (int i = 0; i < COUNT(inside); i++)
         CHECK(um_record_check_name(inside[i]));
@@ -173,7 +188,8 @@ static void test_cuts_and_alterations(file sound, int count)
     for (size_t place = 0; place < sound.size; place++) {
         file cut = sound;
         cut.size = place;
-        RUN(CHECK_FAILS(loaded_as(cut, (um_record[3]){0}, count), UM_INVALID_ARGUMENT, "weights: "));
+        RUN(CHECK_FAILS(loaded_as(cut, (um_record[3]){0}, count), UM_INVALID_ARGUMENT,
+                        "weights: "));
         for (int i = 0; i < COUNT(values); i++) {
             file altered = with_byte(sound, place, values[i]);
             try_altered(altered, count);

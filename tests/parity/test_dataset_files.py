@@ -1,4 +1,4 @@
-"""What old/cases_datasets.py leaves out: damaged files, images, and the classes of `paddle.text`."""
+"""What old/cases_datasets.py leaves out: damaged files, images, and `paddle.text`."""
 
 import json
 import os
@@ -69,7 +69,11 @@ def test_housing_takes_any_spacing(write):
         (text.Imdb, archives.imikolov(), "no reviews"),
         (text.Imikolov, archives.imdb(), "lacks 'simple-examples/data/ptb.train.txt'"),
         (text.Movielens, b"<html>", "not a zip"),
-        (text.Movielens, archives.movielens(ratings="1::1::5::0\n1::2::5::0"), "line 2 of .*ratings"),
+        (
+            text.Movielens,
+            archives.movielens(ratings="1::1::5::0\n1::2::5::0"),
+            "line 2 of .*ratings",
+        ),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,
 )
@@ -99,7 +103,9 @@ def test_no_pickle_runs_code(write):
 @pytest.mark.parametrize("codec", [pickle, json])
 def test_split_files_are_shared_among_trainers(tmp_path, codec):
     dataset.common.split(lambda: range(10), 4, str(tmp_path / "%d"), codec.dump)
-    shares = (dataset.common.cluster_files_reader(f"{tmp_path}/*", 2, i, codec.load) for i in (0, 1))
+    shares = (
+        dataset.common.cluster_files_reader(f"{tmp_path}/*", 2, i, codec.load) for i in (0, 1)
+    )
     assert [list(samples()) for samples in shares] == [[0, 1, 2, 3, 8, 9], [4, 5, 6, 7]]
 
 

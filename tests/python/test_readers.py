@@ -136,7 +136,10 @@ def test_a_loader_gives_feeds_outside_its_programs_guard():
 
 @pytest.mark.parametrize(
     ("batch", "error", "cause"),
-    [([1, 2], ValueError, r"2 fields, but the inputs are \['x'\]"), ([[[1], []]], TypeError, "uneven")],
+    [
+        ([1, 2], ValueError, r"2 fields, but the inputs are \['x'\]"),
+        ([[[1], []]], TypeError, "uneven"),
+    ],
 )
 def test_a_batch_must_fit(batch, error, cause):
     loader = from_generator([fluid.data("x", [None])], 1).set_batch_generator(lambda: [batch], CPU)

@@ -41,9 +41,14 @@ def record(values):
     [
         (lambda data: data[:-1], ValueError, "cut short in the elements, with 31 of 32 bytes"),
         (lambda data: data + b"\n", ValueError, "goes on after record 1"),
+        (lambda data: b"<html>", ValueError, "looks like a web page"),
         (lambda data: b"", ValueError, "is empty"),
         (lambda data: b"version https://git-lfs.github.com/spec/v1\n", ValueError, "Git LFS"),
-        (lambda data: record(counting(2, 4)), RuntimeError, r"\[2, 4\], but declared as .*\[4, 2\]"),
+        (
+            lambda data: record(counting(2, 4)),
+            RuntimeError,
+            r"\[2, 4\], but declared as .*\[4, 2\]",
+        ),
         (lambda data: record(counting(4, 2, dtype="int32")), RuntimeError, "saved as int32"),
     ],
 )
@@ -70,7 +75,9 @@ def test_a_folder_may_have_only_some_variables_and_other_files(folder):
     (folder / "__model__").write_bytes(b"\n\x02ab")
     saved, before = static.load_program_state(folder), state()
     assert sorted(saved) == ["fc_0.w_0", "head"]
-    with pytest.warns(UserWarning, match=r"no use for \['head'\]|no file for \['fc_0.b_0'\]") as said:
+    with pytest.warns(
+        UserWarning, match=r"no use for \['head'\]|no file for \['fc_0.b_0'\]"
+    ) as said:
         fluid.load(static.default_main_program(), folder)
     assert len(said) == 2
     assert state() == {**before, "fc_0.w_0": saved["fc_0.w_0"].tolist()}

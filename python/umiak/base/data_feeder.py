@@ -89,7 +89,7 @@ class Field(NamedTuple):
         return np.array(items, kind), lengths
 
     def batched(self, items: Sequence[Any]) -> Tensor:
-        """One tensor of this field of each sample. Items of another rank take the declared shape."""
+        """The samples' items as one tensor, in the declared shape if they have another rank."""
         try:
             rows, lengths = self._rows(items)
             if rows.ndim != len(self.shape) > 0 and list(self.shape).count(-1) <= 1:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Callable
 
@@ -74,8 +75,10 @@ class BatchSource:
             for values in map(list, reader()):
                 if fields and len(values) != len(fields):
                     names = [field.name for field in fields]
-                    raise ValueError(f"a batch has {len(values)} fields, but the inputs are {names}")
-                yield list(map(_as_tensor, values, fields or [None] * len(values)))
+                    raise ValueError(
+                        f"a batch has {len(values)} fields, but the inputs are {names}"
+                    )
+                yield list(map(_as_tensor, values, fields or itertools.repeat(None)))
 
         del self.queue  # which ends a pass that nobody else holds, before the next one begins
         self.queue = ReadAhead(arrange(tensors()), self._capacity)

@@ -12,7 +12,9 @@ from typing import Any, Callable, Union
 
 from ..framework.records import Path
 
-Word = Union[bytes, str]  # as in Paddle, a text's words are bytes, and marks such as "<unk>" are not
+Word = Union[
+    bytes, str
+]  # as in Paddle, a text's words are bytes, and marks such as "<unk>" are not
 
 UNKNOWN = "<unk>"
 

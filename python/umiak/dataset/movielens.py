@@ -1,7 +1,7 @@
 """MovieLens 1M.
 
-A sample is a list: the user's id, gender, age group and job; the movie's id, its categories' ids and
-the ids of its title's words; and a list of the rating, scaled to run from -3 to 5.
+A sample is a list: the user's id, gender, age group and job; the movie's id, its categories' ids
+and the ids of its title's words; and a list of the rating, scaled to run from -3 to 5.
 """
 
 from __future__ import annotations

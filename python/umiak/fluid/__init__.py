@@ -71,8 +71,10 @@ _namespace.defer(
     enable_imperative="dygraph",
     load="io",
     load_dygraph="dygraph",
+    load_program_state="io",
     one_hot="input",
     save="io",
     save_dygraph="dygraph",
+    set_program_state="io",
     **dict.fromkeys(_DYGRAPH_LAYERS.split(), "dygraph"),
 )

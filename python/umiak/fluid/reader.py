@@ -8,14 +8,16 @@ from typing import Any, Callable
 from .. import io
 from .._C import Tensor
 from ..base.reader import GeneratorLoader, PyReader
+from ..device import as_place
 from ..framework.program import building, program_of
 from ..io.dataloader.collate import default_collate_fn
+from ..io.dataloader.sampler import in_batches
 
 __all__ = ["DataLoader", "GeneratorLoader", "PyReader", "default_collate_fn"]
 
 
 class DataLoader(io.DataLoader):
-    """`paddle.io.DataLoader`, with 1.8's arguments: given a `feed_list`, it gives feeds."""
+    """`paddle.io.DataLoader`, with 1.8's arguments: `feed_list` gets a feed for each place."""
 
     def __init__(
         self,
@@ -35,10 +37,12 @@ class DataLoader(io.DataLoader):
         worker_init_fn: Callable[[int], object] | None = None,
         **later_options: Any,
     ) -> None:
+        listed = list(map(as_place, places if isinstance(places, (list, tuple)) else [places]))
+        self._shares = len(listed) if feed_list and not return_list else 1
         super().__init__(
             dataset,
             feed_list,
-            places,
+            listed[0] if self._shares > 1 else listed,
             return_list,
             batch_sampler,
             batch_size,
@@ -57,4 +61,7 @@ class DataLoader(io.DataLoader):
         if not self.feed_list:
             return super().__iter__()
         with building(program_of(self.feed_list[0])):  # static mode may have ended with a guard
-            return super().__iter__()
+            batches = super().__iter__()
+        if self._shares == 1:
+            return batches
+        return in_batches((feed for (feed,) in batches), self._shares, drop_last=True)

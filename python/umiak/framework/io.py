@@ -16,7 +16,7 @@ from .. import _C
 from .._C import Size, Tensor, ops
 from ..nn.layer.layers import Layer
 from ..tensor._members import ElementCount
-from ..tensor.interop import real_tensor
+from ..tensor.interop import real_tensor, to_numpy
 from ..utils.atomic import Replacement, replacing
 from . import dtypes, records, unpickle
 from .program import Program, building, in_dynamic_mode
@@ -47,7 +47,7 @@ class _AsArray:
         self._tensor = tensor
 
     def __reduce__(self) -> Any:
-        return self._tensor.numpy().__reduce__()
+        return to_numpy(self._tensor).__reduce__()
 
 
 class _Pickler(pickle._Pickler):  # the C one has no say in how a global is spelled

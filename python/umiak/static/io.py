@@ -131,14 +131,16 @@ def _read_records(path: records.Path, variables: Mapping[str, Tensor] | None) ->
         if variables is None:
             raise ValueError(f"{os.fspath(path)!r} has no names in it, so var_list must give them")
         return records.read_combined(path, declarations(variables))
-    expected = dict.fromkeys(records.names_in(path)) if variables is None else declarations(variables)
+    expected = (
+        dict.fromkeys(records.names_in(path)) if variables is None else declarations(variables)
+    )
     return records.read_folder(path, expected)
 
 
 def load_program_state(
     model_path: records.Path, var_list: Iterable[Tensor] | None = None
 ) -> dict[str, Any]:
-    """The arrays that `save` or `save_vars` wrote, by name: all, or those of the given variables."""
+    """The arrays that `save` or `save_vars` wrote, by name: all, or those of `var_list`."""
     variables = None if var_list is None else by_name(var_list)
     if _holds_records(model_path):
         return {name: x.numpy() for name, x in _read_records(model_path, variables).items()}
@@ -147,14 +149,14 @@ def load_program_state(
 
 def _found_in(folder: records.Path, variables: Mapping[str, Tensor]) -> dict[str, Tensor]:
     """The variables that have a file. Fine-tuning relies on the others being left alone."""
-    names = set(records.names_in(folder))
-    if not names & variables.keys():
+    found = {n: x for n, x in variables.items() if os.path.exists(records.path_of(folder, n))}
+    if not found:
         raise ValueError(f"{os.fspath(folder)!r} has a file for none of the program's variables")
-    if unused := sorted(names - variables.keys()):
+    if unused := [name for name in records.names_in(folder) if name not in found]:
         warnings.warn(f"the program has no use for {unused}", stacklevel=3)
-    if lacking := [name for name, x in variables.items() if is_parameter(x) and name not in names]:
+    if lacking := [name for name, x in variables.items() if is_parameter(x) and name not in found]:
         warnings.warn(f"{os.fspath(folder)!r} has no file for {lacking}", stacklevel=3)
-    return {name: variable for name, variable in variables.items() if name in names}
+    return found
 
 
 def load(

@@ -71,7 +71,9 @@ class Imdb(_Listed):
         self.mode = _as_mode(mode)
         self.data_file = locate(data_file, download, imdb.URL, imdb.MD5, "imdb")
         self.word_idx = imdb.parse_dict(self.data_file, cutoff)
-        self.docs, self.labels = map(list, zip(*imdb.parse(self.data_file, self.mode, self.word_idx)))
+        self.docs, self.labels = map(
+            list, zip(*imdb.parse(self.data_file, self.mode, self.word_idx))
+        )
         self.data = self.docs
 
     def _fields(self, idx: int) -> Sequence[Any]:
@@ -96,11 +98,13 @@ class Imikolov(_Listed):
         self.data_file = locate(data_file, download, imikolov.URL, imikolov.MD5, "imikolov")
         self.word_idx = imikolov.parse_dict(self.data_file, min_word_freq)
         kind = imikolov.DataType[self.data_type]
-        self.data = list(imikolov.parse(self.data_file, self.mode, self.word_idx, window_size, kind))
+        self.data = list(
+            imikolov.parse(self.data_file, self.mode, self.word_idx, window_size, kind)
+        )
 
 
 class Movielens(_Listed):
-    """MovieLens 1M: a user's id, gender, age and job; a movie's id, categories and title; a rating."""
+    """MovieLens 1M: the eight fields of `paddle.dataset.movielens`."""
 
     def __init__(
         self,

@@ -61,9 +61,12 @@ def imikolov():
 
 def movielens(**tables):
     tables = {
-        "movies": "1::Toy Story (1995)::Animation|Comedy\n4::Mis\xe9rables, Les (2) (1998)::Drama\n",
+        "movies": "1::Toy Story (1995)::Animation|Comedy\n"
+        "4::Mis\xe9rables, Les (2) (1998)::Drama\n",
         "users": "1::F::1::10::48067\n3::M::56::16::70072\n",
-        "ratings": "".join(f"{1 + i % 2 * 2}::{4 - i % 3 // 2 * 3}::{1 + i % 5}::9\n" for i in range(20)),
+        "ratings": "".join(
+            f"{1 + i % 2 * 2}::{4 - i % 3 // 2 * 3}::{1 + i % 5}::9\n" for i in range(20)
+        ),
         **tables,
     }
     buffer = io.BytesIO()

@@ -1,11 +1,10 @@
 """LoDTensor, DataFeeder, and the loaders."""
 
 import numpy as np
+import paddle
 from paddle import fluid
 from paddle.fluid import layers
 from record import drawn, started
-
-import paddle
 
 CPU = fluid.CPUPlace()
 
@@ -86,7 +85,11 @@ def case_feeder_for_places():
 
 
 def case_iterable_loaders():
-    make, variables, batches = fluid.io.DataLoader.from_generator, inputs(), paddle.batch(samples, 2)
+    make, variables, batches = (
+        fluid.io.DataLoader.from_generator,
+        inputs(),
+        paddle.batch(samples, 2),
+    )
     old = fluid.io.PyReader(variables, 2)
     old.decorate_sample_list_generator(batches, [CPU])
     loaders = [
@@ -158,4 +161,6 @@ class Squares(fluid.io.Dataset):
 
 
 def case_loader_of_a_dataset():
-    return shown(list(fluid.io.DataLoader(Squares(), inputs()[:1], CPU, batch_size=2)))
+    variables = inputs()[:1]
+    loader = fluid.io.DataLoader(Squares(), variables, CPU, batch_size=2)
+    return shown([list(loader), list(fluid.io.DataLoader(Squares(), variables, [CPU, CPU]))])

@@ -1,7 +1,6 @@
 """Saving and loading variables. A file is recorded by its checksum, so umiak's are Paddle's."""
 
 import pathlib
-
 import zlib
 from tempfile import TemporaryDirectory
 
@@ -80,7 +79,7 @@ def case_each_way_to_resume():
             lambda: fluid.load(program, f"{prefix}.pdparams"),
             lambda: fluid.load(program, apart, executor),
             lambda: fluid.load(program, together, executor, state),
-            lambda: io.set_program_state(program, io.load_program_state(prefix)),
+            lambda: fluid.set_program_state(program, fluid.load_program_state(prefix)),
             lambda: io.set_program_state(program, io.load_program_state(apart)),
             lambda: io.set_program_state(program, io.load_program_state(together, state)),
             lambda: io.load_params(executor, apart),
@@ -100,7 +99,7 @@ def case_dygraph_files():
         layer = fluid.dygraph.Layer()
         layer.weight = layer.create_parameter([2], fluid.ParamAttr("w"))
         layer.weight.set_value(drawn("w", 2))
-        optimizer = fluid.optimizer.Momentum(0.1, 0.9, layer.parameters())
+        optimizer = fluid.optimizer.Adam(parameter_list=layer.parameters())
         loss = layers.reduce_sum(layer.weight * layer.weight)
         loss.backward()
         optimizer.minimize(loss)
