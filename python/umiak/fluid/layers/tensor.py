@@ -15,7 +15,7 @@ from ..._C import Tensor, ops
 from ...device import PlaceLike
 from ...framework import dtypes, parameter
 from ...framework.dtypes import DTypeLike, as_dtype
-from ...framework.program import assume_static, legacy_data
+from ...framework.program import assume_static
 from ...static import variables
 from ...static.nn import cond, sequence_first_step, sequence_last_step, sequence_pool
 from ...tensor._arguments import (
