@@ -25,7 +25,7 @@ DROPOUT = 0.4
 CLUE_DROPOUT = 0.05  # some clues are hidden in training, which teaches it about unknown words
 BATCH_SIZE = 32
 LEARNING_RATE = 0.01
-WEIGHT_DECAY = 0.2
+WEIGHT_DECAY = 0.5
 EPOCHS = 15
 MIN_STEPS = 200  # a small file takes more epochs
 
