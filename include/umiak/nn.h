@@ -63,12 +63,14 @@ typedef struct {
     bool causal; /* query i sees the keys up to i */
 } um_attention_options;
 
-/* softmax(scale q k^T) v, for each head of [batch, time, heads, width] tensors. The scores
- * are never stored whole. */
+/* softmax(scale q k^T) v, for each head of [batch, time, heads, width] tensors. The scores are
+ * never stored whole. Ragged batches are [rows, heads, width]: each sequence of q attends to that
+ * of k and v, and gets zeros if that is empty. Rows without a LoD are one sequence. */
 UM_API um_tensor *um_attention(um_tensor *q, um_tensor *k, um_tensor *v,
                                um_attention_options options);
 
-/* The same, with a mask added to the scores. It broadcasts to [batch, heads, queries, keys]. */
+/* The same, with a mask added to the scores. It broadcasts to [batch, heads, queries, keys],
+ * where a ragged batch counts the queries and keys of its longest sequences. */
 UM_API um_tensor *um_masked_attention(um_tensor *q, um_tensor *k, um_tensor *v, um_tensor *mask,
                                       um_attention_options options);
 

@@ -11,6 +11,7 @@
 #include "umiak/callback.h"
 #include "umiak/error.h"
 #include "umiak/gated.h"
+#include "umiak/levels.h"
 #include "umiak/linalg.h"
 #include "umiak/math.h"
 #include "umiak/nn.h"

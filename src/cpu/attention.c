@@ -1,9 +1,12 @@
 /* Attention, a block of queries at a time. A block's scores live in scratch space, and the backward
  * pass works them out again. */
+#include "ops/attention.h"
+
+#include <string.h>
+
 #include "cpu/cpu.h"
 
 enum { BLOCK_QUERIES = 96, TASK_WORK = 1 << 18 };
-enum { BATCH, TIME, HEADS, WIDTH };
 
 /* A matrix in memory. Its strides count elements. */
 typedef struct {
@@ -18,15 +21,17 @@ typedef struct {
     double scale;
     bool causal;
     um_mask dropout;
-    int64_t heads, queries, keys, blocks, size;
+    int64_t batch, heads, size;
+    int64_t queries, keys, blocks; /* of the longest sequences */
     char *scratch;
     int64_t scores_bytes, scratch_size;
 } attention_job;
 
-/* Some queries of one head of one sample. */
+/* Some queries of one head of one sequence. */
 typedef struct {
     const attention_job *job;
-    int64_t head, first, rows; /* heads are numbered through the batch */
+    int64_t sequence, head, first, rows; /* `first` counts from the start of the sequence */
+    um_steps queries, keys;
     char *scratch;
 } block;
 
@@ -37,27 +42,33 @@ static matrix transposed(matrix m)
 
 static matrix head_of(const block *b, const um_tensor *x, int64_t first, int64_t rows)
 {
-    const int64_t *strides = x->layout.strides, heads = b->job->heads;
-    int64_t offset =
-        b->head / heads * strides[BATCH] + b->head % heads * strides[HEADS] + first * strides[TIME];
-    return (matrix){(char *)um_data(x) + offset * b->job->size, rows, x->shape.dims[WIDTH],
-                    strides[TIME], strides[WIDTH]};
+    const int64_t *end = x->layout.strides + x->shape.rank;
+    int64_t offset = b->head * end[-UM_HEADS] + first * end[-UM_TIME] +
+                     (um_is_padded(x) ? b->sequence * x->layout.strides[0] : 0);
+    return (matrix){(char *)um_data(x) + offset * b->job->size, rows, um_dim_back(x, UM_WIDTH),
+                    end[-UM_TIME], end[-UM_WIDTH]};
 }
 
 static matrix queries_of(const block *b, const um_tensor *x)
 {
-    return head_of(b, x, b->first, b->rows);
+    return head_of(b, x, b->queries.first + b->first, b->rows);
 }
 
 static matrix keys_of(const block *b, const um_tensor *x)
 {
-    return head_of(b, x, 0, b->job->keys);
+    return head_of(b, x, b->keys.first, b->keys.count);
+}
+
+/* x is [batch, queries, heads, keys]. */
+static matrix scores_of(const block *b, const um_tensor *x)
+{
+    return head_of(b, x, b->first, b->rows);
 }
 
 static matrix scratch_scores(const block *b, int which)
 {
     char *at = b->scratch + UM_GEMM_SCRATCH + which * b->job->scores_bytes;
-    return (matrix){at, b->rows, b->job->keys, b->job->keys, 1};
+    return (matrix){at, b->rows, b->keys.count, b->keys.count, 1};
 }
 
 static char *row_of(const block *b, matrix m, int64_t row)
@@ -67,6 +78,13 @@ static char *row_of(const block *b, matrix m, int64_t row)
 
 static void multiply(const block *b, matrix c, matrix left, matrix right, bool accumulates)
 {
+    if (c.rows == 0 || c.columns == 0)
+        return;
+    if (left.columns == 0) { /* gemm needs some depth */
+        for (int64_t i = 0; !accumulates && i < c.rows; i++)
+            memset(row_of(b, c, i), 0, (size_t)(c.columns * b->job->size));
+        return;
+    }
     um_gemm product = {c.rows,
                        c.columns,
                        left.columns,
@@ -83,33 +101,44 @@ static void multiply(const block *b, matrix c, matrix left, matrix right, bool a
     b->job->loops->gemm(&product, b->scratch);
 }
 
-/* The index of the block's first score, among all of [batch, heads, queries, keys]. */
-static int64_t first_score(const block *b)
+/* The number of the block's first draw of dropout. */
+static int64_t first_draw(const block *b)
 {
-    return (b->head * b->job->queries + b->first) * b->job->keys;
+    const attention_job *job = b->job;
+    return (b->sequence * job->heads + b->head) * job->queries * job->keys +
+           b->first * b->keys.count;
 }
 
 static void weigh(const block *b, matrix weights)
 {
     const attention_job *job = b->job;
+    int64_t keys = b->keys.count;
     multiply(b, weights, queries_of(b, job->q), transposed(keys_of(b, job->k)), false);
-    matrix added = job->added ? queries_of(b, job->added) : (matrix){0};
-    for (int64_t i = 0; i < b->rows; i++) {
-        int64_t visible = job->causal ? um_least(b->first + i + 1, job->keys) : job->keys;
-        job->loops->layer.weigh_scores(row_of(b, weights, i), job->keys, visible, job->scale,
+    matrix added = job->added ? scores_of(b, job->added) : (matrix){0};
+    for (int64_t i = 0; keys > 0 && i < b->rows; i++) {
+        int64_t visible = job->causal ? um_least(b->first + i + 1, keys) : keys;
+        job->loops->layer.weigh_scores(row_of(b, weights, i), keys, visible, job->scale,
                                        added.at ? row_of(b, added, i) : NULL, added.column);
     }
 }
 
 static void scale_by_mask(const block *b, matrix out, matrix in, const um_mask *mask)
 {
-    b->job->loops->layer.scale_by_mask(out.at, in.at, mask, first_score(b), in.rows * in.columns);
+    b->job->loops->layer.scale_by_mask(out.at, in.at, mask, first_draw(b), in.rows * in.columns);
 }
 
-static block block_at(const attention_job *job, int64_t index, int thread)
+/* Heads are numbered through the batch. A block past the end of its sequence has no rows. */
+static block block_at(const attention_job *job, int64_t head, int64_t first, int thread)
 {
-    int64_t first = index % job->blocks * BLOCK_QUERIES;
-    return (block){job, index / job->blocks, first, um_least(BLOCK_QUERIES, job->queries - first),
+    int64_t sequence = head / job->heads;
+    um_steps queries = um_steps_of(job->q, sequence);
+    return (block){job,
+                   sequence,
+                   head % job->heads,
+                   first,
+                   um_most(um_least(BLOCK_QUERIES, queries.count - first), 0),
+                   queries,
+                   um_steps_of(job->k, sequence),
                    job->scratch + thread * job->scratch_size};
 }
 
@@ -117,7 +146,9 @@ static void attend_blocks(void *context, int64_t begin, int64_t end, int thread)
 {
     const attention_job *job = context;
     for (int64_t index = begin; index < end; index++) {
-        block b = block_at(job, index, thread);
+        block b = block_at(job, index / job->blocks, index % job->blocks * BLOCK_QUERIES, thread);
+        if (b.rows == 0)
+            continue;
         matrix weights = scratch_scores(&b, 0);
         weigh(&b, weights);
         if (job->dropout.p > 0)
@@ -132,7 +163,7 @@ static void pass_block_back(const block *b)
     const um_loops *loops = job->loops;
     matrix weights = scratch_scores(b, 0), grad = scratch_scores(b, 1), kept = weights;
     matrix out = queries_of(b, job->out);
-    int64_t count = b->rows * job->keys;
+    int64_t keys = b->keys.count, count = b->rows * keys;
     weigh(b, weights);
     multiply(b, grad, out, transposed(keys_of(b, job->v)), false);
     if (job->dropout.p > 0) {
@@ -143,78 +174,78 @@ static void pass_block_back(const block *b)
         times(kept.at, (const void *[]){weights.at, kept.at}, count);
     }
     multiply(b, keys_of(b, job->grads[2]), transposed(kept), out, b->first > 0);
-    if (job->grads[3]) {
-        matrix of_mask = grad;
-        of_mask.at = (char *)um_data(job->grads[3]) + first_score(b) * job->size;
-        um_convert(of_mask.at, loops->dtype, grad.at, loops->dtype, count);
-        for (int64_t i = 0; i < b->rows; i++)
-            loops->layer.softmax_gradient(row_of(b, of_mask, i), row_of(b, weights, i), job->keys,
-                                          1);
+    for (int64_t i = 0; i < b->rows; i++) {
+        if (job->grads[3]) {
+            char *of_mask = row_of(b, scores_of(b, job->grads[3]), i);
+            memcpy(of_mask, row_of(b, grad, i), (size_t)(keys * job->size));
+            loops->layer.softmax_gradient(of_mask, row_of(b, weights, i), keys, 1);
+        }
+        loops->layer.softmax_gradient(row_of(b, grad, i), row_of(b, weights, i), keys, job->scale);
     }
-    for (int64_t i = 0; i < b->rows; i++)
-        loops->layer.softmax_gradient(row_of(b, grad, i), row_of(b, weights, i), job->keys,
-                                      job->scale);
     multiply(b, queries_of(b, job->grads[0]), grad, keys_of(b, job->k), false);
     multiply(b, keys_of(b, job->grads[1]), transposed(grad), queries_of(b, job->q), b->first > 0);
 }
 
-/* A head's blocks all add to its keys' gradients, so one thread takes them in turn. */
+/* A head's blocks all add to its keys' gradients, so one thread takes them in turn. The first
+ * writes those gradients, and so runs even without queries. */
 static void pass_heads_back(void *context, int64_t begin, int64_t end, int thread)
 {
-    const attention_job *job = context;
-    for (int64_t index = begin * job->blocks; index < end * job->blocks; index++) {
-        block b = block_at(job, index, thread);
-        pass_block_back(&b);
+    for (int64_t head = begin; head < end; head++) {
+        block b = block_at(context, head, 0, thread);
+        do {
+            pass_block_back(&b);
+            b = block_at(context, head, b.first + BLOCK_QUERIES, thread);
+        } while (b.rows > 0);
     }
 }
 
-/* A product needs some depth, which one column of zeros gives it. */
-static um_tensor *with_some_width(um_tensor *x, um_dtype dtype)
+static um_tensor *queries_before_heads(um_tensor *scores)
 {
-    const int64_t *dims = x->shape.dims;
-    return dims[WIDTH] > 0 ? um_as(x, dtype)
-                           : um_zeros(UM_INTS(dims[BATCH], dims[TIME], dims[HEADS], 1), dtype);
+    return um_swap_axes(scores, 1, 2);
 }
 
 static bool start_job(attention_job *job, const um_call *call, int first_input)
 {
     um_tensor *const *in = call->in + first_input;
     const um_loops *loops = um_map_loops(call->out[0]->dtype);
-    const int64_t *dims = in[0]->shape.dims, keys = in[1]->shape.dims[TIME];
+    um_shape scores = um_scores_shape(in[0], in[1]);
     *job = (attention_job){loops,
-                           with_some_width(in[0], loops->dtype),
-                           with_some_width(in[1], loops->dtype),
+                           um_as(in[0], loops->dtype),
+                           um_as(in[1], loops->dtype),
                            um_as(in[2], loops->dtype),
                            .scale = call->attr[0].real,
                            .causal = call->attr[1].integer,
                            .dropout = um_mask_of(call),
-                           .heads = dims[HEADS],
-                           .queries = dims[TIME],
-                           .keys = keys,
-                           .blocks = um_ceil_div(dims[TIME], BLOCK_QUERIES),
-                           .size = um_itemsize(loops->dtype)};
-    job->scores_bytes = um_round_up(um_least(BLOCK_QUERIES, job->queries) * keys * job->size, 64);
+                           .batch = scores.dims[0],
+                           .heads = scores.dims[1],
+                           .size = um_itemsize(loops->dtype),
+                           .queries = scores.dims[2],
+                           .keys = scores.dims[3],
+                           .blocks = um_ceil_div(scores.dims[2], BLOCK_QUERIES)};
+    job->scores_bytes =
+        um_round_up(um_least(BLOCK_QUERIES, job->queries) * job->keys * job->size, 64);
     job->scratch_size = UM_GEMM_SCRATCH + (first_input ? 3 : 1) * job->scores_bytes;
     if (call->n_in - first_input > 3) {
-        um_ints shape = UM_INTS(dims[BATCH], dims[HEADS], dims[TIME], keys);
-        job->added = um_swap_axes(um_expand(um_as(in[3], loops->dtype), shape), TIME, HEADS);
+        job->added = queries_before_heads(um_expand(um_as(in[3], loops->dtype), um_dims(&scores)));
         if (!job->added)
             return false;
     }
     return job->q && job->k && job->v;
 }
 
+/* The grain suits the longest sequence. Threads take tasks as they come free, so the shorter ones
+ * fill in around it. */
 static bool run_tasks(attention_job *job, int64_t for_each_head, um_task *task)
 {
-    int64_t count = job->q->shape.dims[BATCH] * job->heads * for_each_head;
-    int64_t work = job->queries * job->keys * (2 * job->q->shape.dims[WIDTH] + 32) / for_each_head;
-    int64_t grain = um_ceil_div(TASK_WORK, work);
+    int64_t count = job->batch * job->heads * for_each_head;
+    int64_t work = job->queries * job->keys * (2 * um_dim_back(job->q, UM_WIDTH) + 32);
+    int64_t grain = um_ceil_div(TASK_WORK, work / for_each_head);
     return um_parallel_with_scratch(count, grain, task, job, &job->scratch, job->scratch_size);
 }
 
 static bool run_attend(const um_call *call)
 {
-    if (call->in[1]->shape.dims[TIME] == 0)
+    if (call->in[2]->numel == 0)
         return um_copy_elements(call->out[0], um_integer(0));
     attention_job job;
     return start_job(&job, call, 0) &&
@@ -231,15 +262,17 @@ static bool run_gradients(const um_call *call)
         return ok;
     }
     attention_job job;
+    um_tensor *grads[4] = {0};
     ok = start_job(&job, call, 1) && (job.out = um_as(call->in[0], job.loops->dtype));
     int count = call->attr[2].integer ? 4 : 3;
     for (int i = 0; ok && i < count; i++)
-        ok = (job.grads[i] = call->out[i]->numel > 0
-                                 ? um_working_output(call->out[i], job.loops->dtype)
-                                 : with_some_width(call->out[i], job.loops->dtype));
+        ok = (job.grads[i] = grads[i] = um_working_output(call->out[i], job.loops->dtype));
+    if (ok && grads[3]) /* a ragged sequence writes only its corner */
+        ok = (um_is_padded(job.q) || um_copy_elements(grads[3], um_integer(0))) &&
+             (job.grads[3] = queries_before_heads(grads[3]));
     ok = ok && run_tasks(&job, 1, pass_heads_back);
     for (int i = 0; ok && i < count; i++)
-        ok = um_finish_output(call->out[i], job.grads[i]);
+        ok = um_finish_output(call->out[i], grads[i]);
     return ok;
 }
 

@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 import numpy as np
-from op_calls import LARGE, SEED, data
+from op_calls import LARGE, SEED, data, offsets
 from op_references import philox
 from op_table import X, at_least_float32, case
 from op_values import REAL
@@ -33,6 +33,27 @@ def attention(q, k, v, *rest):
     shape = [len(q), q.shape[2], q.shape[1], k.shape[1]]
     factors = kept(shape, p) / (1 - p) if training else 1
     return ref.attention(q, k, v, sum(added), scale, causal, factors)
+
+
+def ragged_attention(q, k, v, query_cuts, key_cuts, scale, p, causal):
+    for x, cuts in (q, query_cuts), (k, key_cuts):
+        ref.need(x.ndim == 3 and cuts[-1] == len(x))
+    queries, keys = np.diff(query_cuts), np.diff(key_cuts)
+    shape = [len(queries), q.shape[1], queries.max(initial=0), keys.max(initial=0)]
+    factors = kept([*shape[:2], shape[2] * shape[3]], p) / (1 - p)
+    result = np.zeros([*q.shape[:2], v.shape[2]])
+    for i, (n, m) in enumerate(zip(queries, keys)):
+        own, seen = slice(*query_cuts[i : i + 2]), slice(*key_cuts[i : i + 2])
+        draws = factors[i, :, : n * m].reshape(shape[1], n, m)
+        result[own] = ref.attention(
+            q[None, own], k[None, seen], v[None, seen], 0, scale, causal, draws
+        )[0]
+    return result
+
+
+def attend_ragged(q, k, v, query_cuts, key_cuts, *rest):
+    q, k = ops.lod_reset(q, query_cuts, False), ops.lod_reset(k, key_cuts, False)
+    return ops.lod_reset(ops.attention(q, k, v, *rest, True), False)
 
 
 def first(function):
@@ -76,4 +97,8 @@ heads = partial(layer, large=[{"b": 2, "n": 201, "m": 3, "k": 21, "l": 113}])
 QKV = data("bnmk"), data("blmk"), data("blm3")
 heads("attention", attention, *QKV, 0.25, 0.5, True, False)
 heads("attention", attention, *QKV, data("b1nl"), 0.25, 0.5, False, True)
+ROWS = data("nmk"), data("lmk"), data("lm3")
+for causal in (False, True):
+    heads("attention", ragged_attention, *ROWS, offsets("b", "n"), offsets("b", "l"),
+          0.25, 0.5, causal, through=attend_ragged, lod=False)
 # fmt: on

@@ -1,4 +1,7 @@
-"""Scaled dot-product attention. Its operands are [batch, time, heads, width]."""
+"""Scaled dot-product attention.
+
+Its operands are [batch, time, heads, width], or ragged batches of [rows, heads, width].
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ import math
 
 from ..._C import Tensor, ops
 from ...framework import dtypes
-from ...tensor._arguments import deliver, dims_of, need_tensor
+from ...tensor._arguments import deliver, dims_of, need_tensors
 from ...tensor.creation import arange
 from .dropout import dropout as drop
 
@@ -34,6 +37,11 @@ def attend(
     if not need_weights:
         masks = () if mask is None else (mask,)
         return ops.attention(query, key, value, *masks, scale, dropout, causal, training), None
+    if query.ndim == 3:
+        raise NotImplementedError(
+            "attention: the weights of a ragged batch would need padding; "
+            "pad it with umiak.ragged.to_padded and give a mask"
+        )
     query, key, value = (ops.transpose(x, (0, 2, 1, 3)) for x in (query, key, value))
     scores = ops.matmul(query * scale, key, False, True)
     if mask is not None:
@@ -49,17 +57,17 @@ def attend(
 
 def share_heads(query: Tensor, x: Tensor) -> Tensor:
     """Repeats each head of the keys or values for its run of the query's heads."""
-    if query.ndim != 4 or x.ndim != 4:
+    if query.ndim not in (3, 4) or x.ndim != query.ndim:
         raise ValueError(
-            f"(InvalidArgument) attention needs [batch, time, heads, width], not the shapes "
-            f"{query.shape} and {x.shape}"
+            "(InvalidArgument) attention needs [batch, time, heads, width] or [rows, heads, "
+            f"width], not the shapes {query.shape} and {x.shape}"
         )
-    heads, own = query.shape[2], x.shape[2]
+    heads, own = query.shape[-2], x.shape[-2]
     if heads == own or min(heads, own) < 0:
         return x
     if own == 0 or heads % own:
         raise AssertionError(f"{heads} heads of queries cannot share {own} of keys and values")
-    return ops.flatten(ops.stack(*[x] * (heads // own), 3), (2, 3))
+    return ops.flatten(ops.stack(*[x] * (heads // own), -2), (-3, -2))
 
 
 def scaled_dot_product_attention(
@@ -79,14 +87,15 @@ def scaled_dot_product_attention(
 
     The mask broadcasts to [batch, heads, query time, key time]; a bool one is True where a query
     may look. With `enable_gqa`, keys and values may have fewer heads. `backend` is a hint.
+
+    In ragged batches of [rows, heads, width], each sequence of queries attends to its own keys.
+    They need no mask for their lengths; any other is the one that they would take if padded.
     """
-    is_single = need_tensor("scaled_dot_product_attention", query).ndim == 3
-    if is_single:
-        query, key, value = (ops.unsqueeze(x, 0) for x in (query, key, value))
+    need_tensors("scaled_dot_product_attention", query, key, value)
     shared = share_heads(query, key), share_heads(query, value)
     if not enable_gqa and (shared[0] is not key or shared[1] is not value):
         raise AssertionError("without enable_gqa, queries, keys and values need as many heads")
     if attn_mask is not None and attn_mask.dtype == dtypes.bool_:
         attn_mask = ops.where(attn_mask, 0.0, -math.inf).astype(query.dtype)
     result, _ = attend(query, *shared, attn_mask, dropout_p, is_causal, training, scale)
-    return deliver(ops.squeeze(result, 0) if is_single else result, name)
+    return deliver(result, name)

@@ -33,11 +33,33 @@ def need_positive(**sizes: int) -> None:
 
 
 def _swap_heads_and_time(x: Tensor) -> Tensor:
-    return ops.transpose(x, (0, 2, 1, 3))
+    """A ragged batch stays [rows, heads, width], since its LoD cuts the first axis."""
+    return x if x.ndim == 3 else ops.transpose(x, (0, 2, 1, 3))
+
+
+def _need_sequences(role: str, x: Tensor) -> None:
+    """Rows that have lost their LoD would pass for one long sequence."""
+    if x.ndim == 2 and not x.lod_level and x._value_index is None:
+        raise ValueError(
+            f"(InvalidArgument) MultiHeadAttention: {role} of shape {x.shape} has neither a time "
+            "axis nor a LoD. Attach one with umiak.ragged.from_lengths(rows, lengths)"
+        )
+
+
+def _refuse_growing(x: Tensor) -> None:
+    if x.ndim == 2:
+        raise NotImplementedError(
+            "MultiHeadAttention: a Cache grows along a time axis, which a ragged batch lacks; "
+            "decode with [batch, time, width]"
+        )
 
 
 class MultiHeadAttention(Layer):
-    """Projects queries, keys and values of [batch, time, width], attends, and projects back."""
+    """Projects queries, keys and values of [batch, time, width], attends, and projects back.
+
+    They may instead be ragged batches of [rows, width] with equally many sequences. Those need no
+    mask for their lengths, and can have a StaticCache, but no Cache and no `need_weights`.
+    """
 
     class Cache(NamedTuple):
         """The keys and values of earlier steps, as [batch, heads, time, width]. It grows."""
@@ -89,6 +111,7 @@ class MultiHeadAttention(Layer):
         """
         if type is self.StaticCache:
             return self.StaticCache(*self.compute_kv(key, key if value is None else value))
+        _refuse_growing(key)
         if value is None:
             shape = [dims_of(key)[0], self.num_heads, 0, self.head_dim]
             return self.Cache(zeros(shape, key.dtype), zeros(shape, key.dtype))
@@ -99,6 +122,7 @@ class MultiHeadAttention(Layer):
         q = self._split_heads(self.q_proj(query))
         k, v = cache if isinstance(cache, self.StaticCache) else self.compute_kv(key, value)
         if isinstance(cache, self.Cache):
+            _refuse_growing(query)
             k, v = cache = self.Cache(ops.concat(cache.k, k, 2), ops.concat(cache.v, v, 2))
         return (q, k, v) if cache is None else (q, k, v, cache)
 
@@ -109,13 +133,19 @@ class MultiHeadAttention(Layer):
         value: Tensor | None = None,
         attn_mask: Tensor | None = None,
         cache: Any = None,
+        *,
+        is_causal: bool = False,
     ) -> Any:
         """The result; then the weights if `need_weights`, and the next cache if one is given.
 
         The key and the value each default to the query. The mask broadcasts to [batch, heads, query
         time, key time]. A float one is added to the scores, and any other hides what is 0 in it.
+        With `is_causal`, each query sees the keys up to its own place in the sequence.
         """
         key, value = (query if x is None else x for x in (key, value))
+        _need_sequences("the query", query)
+        if is_causal and isinstance(cache, self.Cache):
+            raise NotImplementedError("MultiHeadAttention: with a Cache, give a mask for is_causal")
         q, k, v, *extras = self._prepare_qkv(query, key, value, cache)
         heads, weights = attend(
             _swap_heads_and_time(q),
@@ -123,10 +153,11 @@ class MultiHeadAttention(Layer):
             _swap_heads_and_time(v),
             additive_mask(attn_mask, q.dtype),
             self.dropout,
+            is_causal,
             training=self.training,
             need_weights=self.need_weights,
         )
-        result = self.out_proj(ops.flatten(heads, (2, 3)))
+        result = self.out_proj(ops.flatten(heads, (-2, -1)))
         if self.need_weights:
             extras.insert(0, weights)
         return (result, *extras) if extras else result

@@ -13,7 +13,12 @@ from .container import LayerList
 from .layers import Layer
 from .multi_head import MultiHeadAttention, additive_mask, need_positive
 from .norm import LayerNorm
-from .transformer_layers import TransformerDecoderLayer, TransformerEncoderLayer, attr_for_each
+from .transformer_layers import (
+    TransformerDecoderLayer,
+    TransformerEncoderLayer,
+    attr_for_each,
+    if_set,
+)
 
 __all__ = [
     "MultiHeadAttention",
@@ -36,14 +41,16 @@ class _Stack(Layer):
         )
         self.num_layers, self.norm = num_layers, norm
 
-    def _run(self, x: Tensor, cache: Any, *memory: Tensor, **masks: Tensor | None) -> Any:
+    def _run(
+        self, x: Tensor, cache: Any, flags: dict[str, bool], *memory: Tensor, **masks: Tensor | None
+    ) -> Any:
         masks = {name: additive_mask(mask, x.dtype) for name, mask in masks.items()}
         caches = []
         for index, layer in enumerate(self.layers):
             if cache is None:
-                x = layer(x, *memory, **masks)
+                x = layer(x, *memory, **masks, **flags)
             else:
-                x, grown = layer(x, *memory, **masks, cache=cache[index])
+                x, grown = layer(x, *memory, **masks, **flags, cache=cache[index])
                 caches.append(grown)
         if self.norm is not None:
             x = self.norm(x)
@@ -56,9 +63,16 @@ class TransformerEncoder(_Stack):
     def __init__(self, encoder_layer: Layer, num_layers: int, norm: Layer | None = None) -> None:
         super().__init__(encoder_layer, num_layers, norm)
 
-    def forward(self, src: Tensor, src_mask: Tensor | None = None, cache: Any = None) -> Any:
+    def forward(
+        self,
+        src: Tensor,
+        src_mask: Tensor | None = None,
+        cache: Any = None,
+        *,
+        is_causal: bool = False,
+    ) -> Any:
         """The result, and the layers' next caches if they are given."""
-        return self._run(src, cache, src_mask=src_mask)
+        return self._run(src, cache, if_set(is_causal=is_causal), src_mask=src_mask)
 
     def gen_cache(self, src: Tensor) -> list[Any]:
         """A cache for each layer."""
@@ -78,9 +92,12 @@ class TransformerDecoder(_Stack):
         tgt_mask: Tensor | None = None,
         memory_mask: Tensor | None = None,
         cache: Any = None,
+        *,
+        tgt_is_causal: bool = False,
     ) -> Any:
         """The result, and the layers' next caches if they are given."""
-        return self._run(tgt, cache, memory, tgt_mask=tgt_mask, memory_mask=memory_mask)
+        flags = if_set(tgt_is_causal=tgt_is_causal)
+        return self._run(tgt, cache, flags, memory, tgt_mask=tgt_mask, memory_mask=memory_mask)
 
     def gen_cache(self, memory: Tensor, do_zip: bool = False) -> list[Any]:
         """A pair of caches for each layer; with `do_zip`, all first ones and all second ones."""
@@ -143,10 +160,14 @@ class Transformer(Layer):
         src_mask: Tensor | None = None,
         tgt_mask: Tensor | None = None,
         memory_mask: Tensor | None = None,
+        *,
+        tgt_is_causal: bool = False,
     ) -> Tensor:
+        """The decoder's result. `src` and `tgt` may be ragged batches of equally many sequences."""
         memory = self.encoder(src, src_mask=additive_mask(src_mask, src.dtype))
         tgt_mask, memory_mask = (additive_mask(mask, tgt.dtype) for mask in (tgt_mask, memory_mask))
-        return self.decoder(tgt, memory, tgt_mask=tgt_mask, memory_mask=memory_mask)
+        flags = if_set(tgt_is_causal=tgt_is_causal)
+        return self.decoder(tgt, memory, tgt_mask=tgt_mask, memory_mask=memory_mask, **flags)
 
     def generate_square_subsequent_mask(self, length: Integer) -> Tensor:
         """A mask of [length, length] that is -inf above the diagonal, and otherwise 0."""

@@ -32,6 +32,11 @@ def attr_for_each(param_attr: Any, n: int) -> list[Any]:
     return attrs
 
 
+def if_set(**flags: bool) -> dict[str, bool]:
+    """Keywords that Paddle lacks go on only when set, since a user's own layer may lack them."""
+    return {name: True for name, flag in flags.items() if flag}
+
+
 class _TransformerLayer(Layer):
     """Attention blocks and a feed-forward block, each with a dropout, a residual and a norm.
 
@@ -85,13 +90,20 @@ class _TransformerLayer(Layer):
         return x if self.normalize_before else getattr(self, f"norm{block}")(x)
 
     def _attend(
-        self, block: int, x: Tensor, memory: Tensor | None, mask: Tensor | None, cache: Any
+        self,
+        block: int,
+        x: Tensor,
+        memory: Tensor | None,
+        mask: Tensor | None,
+        cache: Any,
+        is_causal: bool = False,
     ) -> tuple[Tensor, Any]:
         attention, query = getattr(self, self._attentions[block - 1]), self._enter(block, x)
         source, mask = query if memory is None else memory, additive_mask(mask, x.dtype)
+        causal = if_set(is_causal=is_causal)
         if cache is None:
-            return self._leave(block, x, attention(query, source, source, mask)), None
-        change, cache = attention(query, source, source, mask, cache)
+            return self._leave(block, x, attention(query, source, source, mask, **causal)), None
+        change, cache = attention(query, source, source, mask, cache, **causal)
         return self._leave(block, x, change), cache
 
     def _feed_forward(self, block: int, x: Tensor) -> Tensor:
@@ -104,9 +116,16 @@ class TransformerEncoderLayer(_TransformerLayer):
 
     _attentions = ("self_attn",)
 
-    def forward(self, src: Tensor, src_mask: Tensor | None = None, cache: Any = None) -> Any:
-        """The result, and the next cache if one is given."""
-        src, cache = self._attend(1, src, None, src_mask, cache)
+    def forward(
+        self,
+        src: Tensor,
+        src_mask: Tensor | None = None,
+        cache: Any = None,
+        *,
+        is_causal: bool = False,
+    ) -> Any:
+        """The result, and the next cache if one is given. `src` may be a ragged batch."""
+        src, cache = self._attend(1, src, None, src_mask, cache, is_causal)
         src = self._feed_forward(2, src)
         return src if cache is None else (src, cache)
 
@@ -127,10 +146,12 @@ class TransformerDecoderLayer(_TransformerLayer):
         tgt_mask: Tensor | None = None,
         memory_mask: Tensor | None = None,
         cache: Any = None,
+        *,
+        tgt_is_causal: bool = False,
     ) -> Any:
-        """The result, and the next pair of caches if one is given."""
+        """The result, and the next pair of caches if one is given. The batches may be ragged."""
         own, of_memory = (None, None) if cache is None else cache
-        tgt, own = self._attend(1, tgt, None, tgt_mask, own)
+        tgt, own = self._attend(1, tgt, None, tgt_mask, own, tgt_is_causal)
         tgt, of_memory = self._attend(2, tgt, memory, memory_mask, of_memory)
         tgt = self._feed_forward(3, tgt)
         return tgt if cache is None else (tgt, (own, of_memory))
