@@ -62,6 +62,12 @@ def _steps(loader: Any, limit: int | None = None) -> int | None:
         return None
 
 
+def _sample_count(field: Any) -> int:
+    if isinstance(field, Tensor) and field.lod_level:
+        return len(field.lod()[0]) - 1
+    return next(iter(np.shape(field)), 1)
+
+
 def _arrays(tensors: Iterable[Any]) -> list[Any]:
     return [item.numpy() if isinstance(item, Tensor) else item for item in tensors]
 
@@ -200,7 +206,7 @@ class Model:
             count = self._input_count or max(len(fields) - (mode != "predict"), 1)
             callbacks.notify(f"on_{mode}_batch_begin", step, logs)
             logs.update(run_batch(step, fields[:count], fields[count:]))
-            logs.update(step=step, batch_size=next(iter(np.shape(fields[0])), 1))
+            logs.update(step=step, batch_size=_sample_count(fields[0]))
             callbacks.notify(f"on_{mode}_batch_end", step, logs)
         for metric in self._metrics:
             metric.reset()

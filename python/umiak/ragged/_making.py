@@ -70,3 +70,10 @@ def from_sequences(sequences: Sequence[Any], dtype: DTypeLike = None, levels: in
         else:
             rows = real_tensor([row for sequence in shaped for row in sequence], dtype)
     return from_lengths(rows, lengths)
+
+
+def from_padded(padded: Any, lengths: Any) -> Tensor:
+    """The first `lengths[i]` steps of each `padded[i]`, as a ragged batch."""
+    with building(None):
+        padded = padded if isinstance(padded, Tensor) else real_tensor(padded)
+        return ops.sequence_unpad(padded, _as_level(lengths))

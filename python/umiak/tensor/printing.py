@@ -1,4 +1,4 @@
-"""Tensors as text, in Paddle's layout."""
+"""Tensors as text, in Paddle's layout. A ragged batch shows a list for each sequence."""
 
 from __future__ import annotations
 
@@ -49,15 +49,32 @@ def _is_negative(value: complex) -> bool:
     return (value.real, value.imag) < (0, 0)
 
 
+def _kept(count: int, edge: int | None) -> list[int | None]:
+    """Which of `count` items are shown, with None for those left out."""
+    if edge is None or count <= 2 * edge:
+        return list(range(count))
+    return [*range(edge), None, *range(count - edge, count)]
+
+
 def _shown(array: Any, edge: int | None, numbers: list[complex]) -> Any:
     """Nested lists of the numbers, with None for what is left out. `numbers` gets them too."""
     if array.ndim == 0:
         numbers.append(array.item())
         return numbers[-1]
-    if edge is None or len(array) <= 2 * edge:
-        return [_shown(part, edge, numbers) for part in array]
-    head, tail = array[:edge], array[len(array) - edge :]
-    return [*_shown(head, edge, numbers), None, *_shown(tail, edge, numbers)]
+    return [i if i is None else _shown(array[i], edge, numbers) for i in _kept(len(array), edge)]
+
+
+def _shown_sequences(
+    array: Any, levels: list[list[int]], items: range, edge: int | None, numbers: list[complex]
+) -> Any:
+    """As `_shown`, for some sequences of the outermost level: a list for each."""
+    if not levels:
+        return _shown(array[items.start : items.stop], edge, numbers)
+    bounds = levels[0][items.start : items.stop + 1]
+    spans = [i if i is None else range(bounds[i], bounds[i + 1]) for i in _kept(len(items), edge)]
+    return [
+        s if s is None else _shown_sequences(array, levels[1:], s, edge, numbers) for s in spans
+    ]
 
 
 def _lay_out(shown: Any, rank: int, indent: int, width: int, signed: bool) -> str:
@@ -75,14 +92,28 @@ def _lay_out(shown: Any, rank: int, indent: int, width: int, signed: bool) -> st
     return "[" + ("," + "\n" * max(1, rank - 1) + " " * (indent + 1)).join(parts) + "]"
 
 
-def _elements(tensor: Tensor, indent: int) -> str:
-    if tensor.size == 0:
+def _elements(tensor: Tensor, edge: int | None, indent: int) -> str:
+    levels = tensor.lod()
+    if tensor.size == 0 and not levels:
         return "[]"
-    edge = _options["edgeitems"] if tensor.size > _options["threshold"] else None
     numbers: list[complex] = []
-    shown = _shown(to_numbers(tensor), edge, numbers)
+    if levels:
+        shown = _shown_sequences(
+            to_numbers(tensor), levels, range(len(levels[0]) - 1), edge, numbers
+        )
+    else:
+        shown = _shown(to_numbers(tensor), edge, numbers)
     width = max((len(_format_number(number)) for number in numbers), default=0)
-    return _lay_out(shown, tensor.ndim, indent, width, any(map(_is_negative, numbers)))
+    return _lay_out(
+        shown, tensor.ndim + len(levels), indent, width, any(map(_is_negative, numbers))
+    )
+
+
+def _lengths(levels: list[list[int]], edge: int | None) -> str:
+    shown = (
+        ["..." if i is None else str(level[i]) for i in _kept(len(level), edge)] for level in levels
+    )
+    return "[" + ", ".join(f"[{', '.join(level)}]" for level in shown) + "]"
 
 
 def describe(tensor: Tensor) -> str:
@@ -93,9 +124,12 @@ def describe(tensor: Tensor) -> str:
             f"Variable(name={tensor.name}, shape={tensor.shape}, dtype={dtype}{levels}, "
             f"stop_gradient={stops})"
         )
-    lengths = f", lengths={tensor.recursive_sequence_lengths()}" if tensor.lod_level else ""
+    nesting = tensor.recursive_sequence_lengths()
+    is_large = max([tensor.size, *map(len, nesting)]) > _options["threshold"]
+    edge = _options["edgeitems"] if is_large else None
+    lengths = f", lengths={_lengths(nesting, edge)}" if nesting else ""
     indent = len("Tensor(")
     return (
         f"Tensor(shape={tensor.shape}, dtype={dtype}, place={tensor.place}, "
-        f"stop_gradient={stops}{lengths},\n{' ' * indent}{_elements(tensor, indent)})"
+        f"stop_gradient={stops}{lengths},\n{' ' * indent}{_elements(tensor, edge, indent)})"
     )

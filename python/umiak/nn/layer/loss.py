@@ -297,8 +297,8 @@ class CTCLoss(_Loss, function=loss.ctc_loss):
         self,
         log_probs: Tensor,
         labels: Tensor,
-        input_lengths: Tensor,
-        label_lengths: Tensor,
+        input_lengths: Tensor | None = None,
+        label_lengths: Tensor | None = None,
         norm_by_times: bool = False,
     ) -> Tensor:
         return self._call(
