@@ -14,7 +14,7 @@ import numpy as np
 import agreement
 import machine
 from remote import Worker, import_seconds
-from report import Report, Result, Table, fastest
+from report import SUBJECT, Report, Result, Table, fastest
 from rows import Row
 
 IMPORT_TURN_SECONDS = 0.5  # a quick import is repeated, to meet the machine at its best
@@ -38,6 +38,11 @@ def measure_rows(
         table = Table(threads, peak, limits.bytes_per_second(threads, BEYOND_CACHES))
         for row in rows:
             entrants = [(w, variant) for w in workers for variant in w.ask("variants", row.name)]
+            if SUBJECT in pythons and not any(w.framework == SUBJECT for w, _ in entrants):
+                absence = (
+                    f"umiak is absent from the row {row.name}, whose package is not installed."
+                )
+                report.absences += [absence] * (absence not in report.absences)
             check_outputs(row, entrants, scratch / "outputs.npz")
             result = Result(row.name, row.work, best_medians(row, entrants, rounds))
             if row.flops:

@@ -5,12 +5,13 @@ Weights are in Paddle's layouts. Each network ends in a linear head over `CLASSE
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import RandomState
 
-from inputs import linear, normal
+from inputs import Array, linear, normal, sequence_lengths
 
 CLASSES = 10
 RATE = 1e-3
@@ -82,22 +83,63 @@ LSTM_INPUT = (32, 60, 100)
 LSTM_FLOPS = 5 * 2 * int(np.prod(LSTM_INPUT)) * 4 * LSTM_INPUT[2]  # x needs no gradient
 
 
+def recurrent_weights(rng: RandomState, gates: int, width: int) -> list[Array]:
+    shapes = [(gates * width, width)] * 2 + [(gates * width,)] * 2
+    return [normal(rng, *shape, scale=0.5 * width**-0.5) for shape in shapes]
+
+
 def lstm_inputs(rng: RandomState) -> dict[str, Any]:
     width = LSTM_INPUT[2]
-    shapes = [(4 * width, width)] * 2 + [(4 * width,)] * 2
-    weights = [normal(rng, *shape, scale=0.5 * width**-0.5) for shape in shapes]
+    weights = recurrent_weights(rng, 4, width)
     return {**batch_and_head(rng, LSTM_INPUT, width), "weights": weights}
 
 
 SEQUENCES, TOKENS, WIDTH, HEADS, HIDDEN = 30, 50, 200, 4, 800
 
-# Three products for each matrix, but the three projections of x need no gradient for it.
-ENCODER_FLOPS = 2 * SEQUENCES * TOKENS * WIDTH * (9 * WIDTH + 6 * HIDDEN + 6 * TOKENS)
+
+def encoder_flops(lengths: Iterable[int]) -> int:
+    """Three products for each matrix, but the three projections of x need no gradient for it."""
+    return sum(2 * int(n) * WIDTH * (9 * WIDTH + 6 * HIDDEN + 6 * int(n)) for n in lengths)
 
 
-def encoder_inputs(rng: RandomState) -> dict[str, Any]:
+def encoder_weights(rng: RandomState) -> dict[str, Any]:
     return {
-        **batch_and_head(rng, (SEQUENCES, TOKENS, WIDTH), WIDTH),
         "attention": [linear(rng, WIDTH, WIDTH) for _ in ("query", "key", "value", "out")],
         "feed_forward": [linear(rng, WIDTH, HIDDEN), linear(rng, HIDDEN, WIDTH)],
     }
+
+
+def encoder_inputs(rng: RandomState) -> dict[str, Any]:
+    return {**batch_and_head(rng, (SEQUENCES, TOKENS, WIDTH), WIDTH), **encoder_weights(rng)}
+
+
+def ragged_lengths(rows: int) -> Array:
+    """32 sequences, which padding would make about 60% empty."""
+    return sequence_lengths(RandomState(0), 32, rows, spread=0.55)
+
+
+def ragged_batch_and_head(
+    rng: RandomState, lengths: Array, width: int, features: int
+) -> dict[str, Any]:
+    return {
+        "x": normal(rng, lengths.sum(), width),
+        "lengths": lengths,
+        "labels": rng.randint(0, CLASSES, len(lengths), np.int64),
+        "head": linear(rng, features, CLASSES),
+    }
+
+
+GRU_LENGTHS, GRU_WIDTH = ragged_lengths(650), 100
+GRU_FLOPS = 2 * 5 * 2 * int(GRU_LENGTHS.sum()) * 3 * GRU_WIDTH**2  # both ways, as for the LSTM
+
+
+def gru_inputs(rng: RandomState) -> dict[str, Any]:
+    weights = [*recurrent_weights(rng, 3, GRU_WIDTH), *recurrent_weights(rng, 3, GRU_WIDTH)]
+    return {**ragged_batch_and_head(rng, GRU_LENGTHS, GRU_WIDTH, 2 * GRU_WIDTH), "weights": weights}
+
+
+ENCODER_LENGTHS = ragged_lengths(1_100)
+
+
+def ragged_encoder_inputs(rng: RandomState) -> dict[str, Any]:
+    return {**ragged_batch_and_head(rng, ENCODER_LENGTHS, WIDTH, WIDTH), **encoder_weights(rng)}

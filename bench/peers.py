@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,26 @@ PIP_REQUIREMENTS = {
     "paddle": ["paddlepaddle==3.3.1", "setuptools"],  # Paddle needs setuptools but omits it
     "torch": ["torch", "numpy"],
     "numpy": ["numpy"],
+    "fluid": ["paddlepaddle==1.8.5", "protobuf<3.21", "jieba==0.42.1"],
 }
+
+
+class AbsentError(Exception):
+    """A peer cannot be installed on this machine."""
+
+
+def python37() -> str:
+    """Paddle 1.8.5 has no wheel for a later Python."""
+    name = os.environ.get("PYTHON37", "python3.7")
+    # Running it is the only test: a version manager's shim is on PATH even when it has none.
+    probe = "import sys; sys.exit(sys.version_info[:2] != (3, 7))"
+    python = shutil.which(name)
+    if python and subprocess.run([python, "-c", probe], capture_output=True).returncode == 0:
+        return python
+    raise AbsentError(
+        f"Paddle 1.8 is absent: it needs Python 3.7, and `{name}` does not run one. "
+        "Put one on PATH, or name it in PYTHON37."
+    )
 
 
 def interpreter(peer: str, root: Path) -> Path:
@@ -20,9 +40,10 @@ def interpreter(peer: str, root: Path) -> Path:
     python = prefix / "bin" / "python"
     finished = prefix / ".installed"  # written last, so that an interrupted install is redone
     if not (finished.exists() and python.exists()):
+        commands = install_commands(peer, prefix)
         print(f"installing {peer} in {prefix}", file=sys.stderr)
         shutil.rmtree(prefix, ignore_errors=True)
-        for command in install_commands(peer, prefix):
+        for command in commands:
             subprocess.run(command, stdout=sys.stderr, check=True)
         finished.touch()
     return python
@@ -37,6 +58,6 @@ def install_commands(peer: str, prefix: Path) -> list[list[str]]:
         return [[*create, *channel, python, "pytorch-cpu", "numpy"]]
     pip = [str(prefix / "bin" / "python"), "-m", "pip", "--disable-pip-version-check"]
     return [
-        [sys.executable, "-m", "venv", str(prefix)],
+        [python37() if peer == "fluid" else sys.executable, "-m", "venv", str(prefix)],
         [*pip, "install", "--quiet", *PIP_REQUIREMENTS[peer]],
     ]

@@ -6,7 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 SUBJECT = "umiak"
-TITLES = {"umiak": "umiak", "paddle": "Paddle", "torch": "PyTorch", "numpy": "NumPy"}
+TITLES = {
+    "umiak": "umiak",
+    "paddle": "Paddle",
+    "torch": "PyTorch",
+    "numpy": "NumPy",
+    "fluid": "Paddle 1.8",
+}
 
 LEGEND = (
     "Times are in ms: the best median of any round, for each framework's fastest variant (named in "
@@ -58,6 +64,7 @@ class Report:
     versions: dict[str, str] = field(default_factory=dict)
     tables: list[Table] = field(default_factory=list)
     import_seconds: dict[str, float] = field(default_factory=dict)
+    absences: list[str] = field(default_factory=list)  # what could not take part, and why
 
 
 def markdown(report: Report) -> str:
@@ -75,7 +82,7 @@ def markdown(report: Report) -> str:
         parts.append(ALLOCATOR_NOTE)
     if report.import_seconds:
         parts.append(import_sentence(report.import_seconds))
-    return "\n\n".join(parts)
+    return "\n\n".join(parts + report.absences)
 
 
 def table_markdown(table: Table, frameworks: list[str]) -> str:

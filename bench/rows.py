@@ -10,6 +10,7 @@ from numpy.random import RandomState
 
 import networks
 from inputs import Inputs, linear, normal, normals, sequence_lengths
+from sentences import SENTENCES
 
 FLOAT = 4  # bytes
 TINY_ADDS = 100  # in one call, so that the harness's own call does not show in the time
@@ -159,7 +160,27 @@ ROWS = (
         "Transformer step",
         "one encoder layer, 30 sequences of 50, width 200, Adam",
         networks.encoder_inputs,
-        flops=networks.ENCODER_FLOPS,
+        flops=networks.encoder_flops([networks.TOKENS] * networks.SEQUENCES),
         checked_calls=4,
+    ),
+    Row(
+        "ragged GRU step",
+        "both directions, 32 sequences, 650 rows, width 100, Adam",
+        networks.gru_inputs,
+        flops=networks.GRU_FLOPS,
+        checked_calls=4,
+    ),
+    Row(
+        "ragged Transformer step",
+        "one encoder layer, 32 sequences, 1,100 rows, width 200, Adam; peers pad and mask",
+        networks.ragged_encoder_inputs,
+        flops=networks.encoder_flops(networks.ENCODER_LENGTHS),
+        checked_calls=4,
+    ),
+    Row(
+        "jieba",
+        f"paddle mode: {len(SENTENCES)} sentences, one at a time, of "
+        f"{sum(map(len, SENTENCES))} characters in all",
+        lambda rng: {"sentences": SENTENCES},
     ),
 )

@@ -1,7 +1,8 @@
 """Measures umiak against Paddle, PyTorch and NumPy, and prints the results as Markdown.
 
 umiak runs in this interpreter's environment. The peers are installed under build/peers/ on first
-use. The run fails if the frameworks' outputs disagree.
+use. Paddle 1.8, for the jieba row, needs a `python3.7` on PATH or named in PYTHON37, and is left
+out otherwise. The run fails if the frameworks' outputs disagree.
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ from rows import ROWS
 
 PEERS_FOLDER = Path(__file__).resolve().parents[1] / "build" / "peers"
 IMPORT_ROW = "import"
+OLD_PADDLE, OLD_PADDLE_ROW = "fluid", "jieba"  # the only row that it takes part in
 
 
 def selection(names: Sequence[str]) -> Callable[[str], list[str]]:
@@ -99,15 +101,19 @@ def parse_arguments() -> argparse.Namespace:
 
 def run(options: argparse.Namespace) -> None:
     given = {SUBJECT: Path(sys.executable), **dict(options.python)}
-    pythons = {
-        name: given.get(name) or peers.interpreter(name, PEERS_FOLDER)
-        for name in options.frameworks
-    }
-    report = Report(machine.describe())
+    report, pythons = Report(machine.describe()), {}
+    for name in options.frameworks:
+        if name == OLD_PADDLE and OLD_PADDLE_ROW not in options.rows:
+            continue
+        try:
+            pythons[name] = given.get(name) or peers.interpreter(name, PEERS_FOLDER)
+        except peers.AbsentError as absence:
+            report.absences.append(str(absence))
     if rows := [row for row in ROWS if row.name in options.rows]:
         for threads in options.threads:
             measure_rows(report, pythons, rows, threads, options.rounds)
     if IMPORT_ROW in options.rows:
+        pythons.pop(OLD_PADDLE, None)
         measure_imports(report, pythons, options.rounds)
     print(markdown(report))
     if options.json:

@@ -1,6 +1,7 @@
 """The process in which one framework runs: `worker.py FRAMEWORK THREADS`.
 
 It answers requests from `remote.py`, one JSON line each, and needs only that framework and NumPy.
+Paddle 1.8 has it run on Python 3.7, along with the rows and their inputs.
 """
 
 from __future__ import annotations
@@ -68,7 +69,8 @@ class Service:
         for _ in range(ROWS_BY_NAME[row].checked_calls):
             result = call()
             for output in result if isinstance(result, tuple) else (result,):
-                arrays.append(self.framework.to_numpy(output).copy())
+                is_array = isinstance(output, np.ndarray)
+                arrays.append((output if is_array else self.framework.to_numpy(output)).copy())
         np.savez(path, *arrays)
 
     def median_seconds(self, row: str, variant: str) -> float:

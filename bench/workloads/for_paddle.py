@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import paddle
 
-from inputs import Array
+from inputs import Array, averaging, padded
 
-from . import paddle_api
+from . import PLAIN, Call, paddle_api
 
 
 def describe() -> str:
@@ -32,7 +32,26 @@ def ragged(rows: Array, lengths: Array) -> tuple[Any, Callable[[Any], Any]]:
     return paddle.to_tensor(rows), lambda x: paddle.geometric.segment_mean(x, segments)
 
 
+def average_over(real: Array) -> Callable[[Any], Any]:
+    shares = paddle.to_tensor(averaging(real))
+    return lambda y: (shares @ y).squeeze(1)
+
+
+def padded_gru_step(x: Array, lengths: Array, **rest: Any) -> Call:
+    x, real = padded(x, lengths)
+    counts = paddle.to_tensor(lengths)
+    return paddle_api.gru_step(average_over(real), x=x, sequence_length=counts, **rest)
+
+
+def masked_encoder_step(x: Array, lengths: Array, **rest: Any) -> Call:
+    x, real = padded(x, lengths)
+    mask = paddle.to_tensor(np.where(real, 0, -1e9).astype(np.float32)[:, None, None])
+    return paddle_api.encoder_step(average_over(real), x=x, src_mask=mask, **rest)
+
+
 WORKLOADS = paddle_api.workloads(ragged)
+WORKLOADS["ragged GRU step"] = {PLAIN: padded_gru_step}
+WORKLOADS["ragged Transformer step"] = {PLAIN: masked_encoder_step}
 # Paddle's sparse Adam corrects its bias one step ahead, so its losses match nobody else's.
 del WORKLOADS["text classifier step"]["sparse"]
 WORKLOADS["text classifier step"]["multi-tensor"] = partial(

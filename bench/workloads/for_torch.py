@@ -1,4 +1,4 @@
-"""PyTorch, with each of its ways to average ragged sequences."""
+"""PyTorch, with each of its ways to handle ragged sequences."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from inputs import Array
+from inputs import Array, averaging, padded
 from networks import HEADS, HIDDEN, RATE, WIDTH, Block
 from rows import MLP_RATE, TEXT_EPSILON, TEXT_RATE, TINY_LAYERS
 
@@ -148,11 +148,12 @@ def mlp_step(x: Array, labels: Array, layers: list[tuple[Array, Array]]) -> Call
 
 
 def network_step(
-    body: Any, features: Function, x: Any, labels: Array, head: tuple[Array, Array]
+    body: Any, features: Function, x: Any, labels: Array, head: tuple[Array, Array], **options: Any
 ) -> Call:
-    batch, output = torch.as_tensor(x), linear(*head)
+    """`options` go to the body with the batch."""
+    batch, output = torch.tensor(x) if isinstance(x, np.ndarray) else x, linear(*head)
     optimizer = torch.optim.Adam([*body.parameters(), *output.parameters()], RATE, fused=True)
-    return training_step(lambda: output(features(body(batch))), labels, optimizer)
+    return training_step(lambda: output(features(body(batch, **options))), labels, optimizer)
 
 
 def assign(parameters: Any, values: list[Array]) -> None:
@@ -186,8 +187,56 @@ def lstm_step(weights: list[Array], **batch: Any) -> Call:
     return network_step(body, lambda results: results[0].mean(1), **batch)
 
 
+def average_over(real: Array) -> Function:
+    shares = torch.tensor(averaging(real))
+    return lambda y: (shares @ y).squeeze(1)
+
+
+def gru(weights: list[Array], bidirectional: bool = False) -> Any:
+    sizes = weights[0].shape[1], weights[1].shape[1]
+    layer = torch.nn.GRU(*sizes, batch_first=True, bidirectional=bidirectional)
+    assign(layer.parameters(), weights)
+    return layer
+
+
+def packed_gru_step(weights: list[Array], x: Array, lengths: Array, **batch: Any) -> Call:
+    """The batch is packed once, outside the step, and is averaged without being unpacked."""
+    x, real = padded(x, lengths)
+    numbers = np.indices(real.shape)[0]
+    packed, owners = (
+        torch.nn.utils.rnn.pack_padded_sequence(torch.tensor(a), lengths, True, False)
+        for a in (x, numbers)
+    )
+    counts = torch.tensor(lengths[:, None], dtype=torch.float32)
+
+    def average(results: Any) -> Any:
+        rows = results[0].data
+        return rows.new_zeros(len(counts), rows.shape[1]).index_add_(0, owners.data, rows) / counts
+
+    return network_step(gru(weights, bidirectional=True), average, packed, **batch)
+
+
+class TwoWays(torch.nn.ModuleList):
+    """A layer for each direction, since a bidirectional one would start in the padding."""
+
+    def forward(self, batches: list[Any]) -> Any:
+        return torch.cat([layer(x)[0] for layer, x in zip(self, batches)], -1)
+
+
+def padded_gru_step(weights: list[Array], x: Array, lengths: Array, **batch: Any) -> Call:
+    """The sequences are reversed once, outside the step. Their average needs no reversing back."""
+    forwards, real = padded(x, lengths)
+    backwards = padded(x[::-1], lengths[::-1])[0][::-1].copy()
+    body = TwoWays([gru(weights[:4]), gru(weights[4:])])
+    batches = [torch.tensor(forwards), torch.tensor(backwards)]
+    return network_step(body, average_over(real), batches, **batch)
+
+
 def encoder_step(
-    attention: list[tuple[Array, Array]], feed_forward: list[tuple[Array, Array]], **batch: Any
+    average: Function,
+    attention: list[tuple[Array, Array]],
+    feed_forward: list[tuple[Array, Array]],
+    **batch: Any,
 ) -> Call:
     body = torch.nn.TransformerEncoderLayer(WIDTH, HEADS, HIDDEN, dropout=0.0, batch_first=True)
     joined = tuple(np.concatenate(parts, -1) for parts in zip(*attention[:3]))
@@ -195,7 +244,12 @@ def encoder_step(
         body.parameters(),
         [part.T for layer in (joined, attention[3], *feed_forward) for part in layer],
     )
-    return network_step(body, lambda y: y.mean(1), **batch)
+    return network_step(body, average, **batch)
+
+
+def masked_encoder_step(x: Array, lengths: Array, **rest: Any) -> Call:
+    x, real = padded(x, lengths)
+    return encoder_step(average_over(real), x=x, src_key_padding_mask=torch.tensor(~real), **rest)
 
 
 CNN_STEPS: dict[str, Callable[..., Call]] = {
@@ -226,5 +280,7 @@ WORKLOADS: Workloads = {
     "CNN step": CNN_STEPS,
     "mobile CNN step": CNN_STEPS,
     "LSTM step": {PLAIN: lstm_step},
-    "Transformer step": {PLAIN: encoder_step},
+    "Transformer step": {PLAIN: partial(encoder_step, lambda y: y.mean(1))},
+    "ragged GRU step": {"packed": packed_gru_step, "padded": padded_gru_step},
+    "ragged Transformer step": {PLAIN: masked_encoder_step},
 }

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,8 @@ import numpy as np
 import umiak
 from inputs import Array
 
-from . import Workloads
+from . import PLAIN, Call, Workloads
+from .segmenting import segment
 
 
 def describe() -> str:
@@ -33,5 +36,16 @@ def ragged(rows: Array, lengths: Array) -> tuple[Any, Callable[[Any], Any]]:
     return umiak.ragged.from_lengths(rows, lengths), lambda x: pool(x, "average")
 
 
+def ragged_step(step: Callable[..., Call], x: Array, lengths: Array, **rest: Any) -> Call:
+    batch, average = ragged(x, lengths)
+    return step(average, x=batch, **rest)
+
+
 umiak.install_as_paddle()  # before the shared code says `import paddle`
-WORKLOADS: Workloads = import_module(".paddle_api", __package__).workloads(ragged)
+paddle_api = import_module(".paddle_api", __package__)
+WORKLOADS: Workloads = {
+    **paddle_api.workloads(ragged),
+    "ragged GRU step": {PLAIN: partial(ragged_step, paddle_api.gru_step)},
+    "ragged Transformer step": {PLAIN: partial(ragged_step, paddle_api.encoder_step)},
+    "jieba": {PLAIN: segment} if find_spec("jieba") else {},
+}

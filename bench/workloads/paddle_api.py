@@ -112,11 +112,17 @@ def mlp_step(x: Array, labels: Array, layers: list[tuple[Array, Array]], **adam:
 
 
 def network_step(
-    body: Any, features: Callable[[Any], Any], x: Array, labels: Array, head: tuple[Array, Array]
+    body: Any,
+    features: Callable[[Any], Any],
+    x: Any,
+    labels: Array,
+    head: tuple[Array, Array],
+    **options: Any,
 ) -> Call:
+    """`options` go to the body with the batch."""
     batch, output = paddle.to_tensor(x), linear(*head)
     optimizer = paddle.optimizer.Adam(RATE, parameters=[*body.parameters(), *output.parameters()])
-    return training_step(lambda: output(features(body(batch))), labels, optimizer)
+    return training_step(lambda: output(features(body(batch, **options))), labels, optimizer)
 
 
 def cnn_step(blocks: list[tuple[Block, Array]], averages: bool, **batch: Any) -> Call:
@@ -138,15 +144,28 @@ def cnn_step(blocks: list[tuple[Block, Array]], averages: bool, **batch: Any) ->
     return network_step(body, lambda y: y.flatten(1), **batch)
 
 
-def lstm_step(weights: list[Array], **batch: Any) -> Call:
-    body = paddle.nn.LSTM(weights[0].shape[1], weights[1].shape[1])
+def recurrent(kind: Any, weights: list[Array], direction: str = "forward") -> Any:
+    body = kind(weights[0].shape[1], weights[1].shape[1], direction=direction)
     for parameter, value in zip(body.parameters(), weights):
         parameter.set_value(value)
+    return body
+
+
+def lstm_step(weights: list[Array], **batch: Any) -> Call:
+    body = recurrent(paddle.nn.LSTM, weights)
     return network_step(body, lambda results: results[0].mean(1), **batch)
 
 
+def gru_step(average: Callable[[Any], Any], weights: list[Array], **batch: Any) -> Call:
+    body = recurrent(paddle.nn.GRU, weights, "bidirect")
+    return network_step(body, lambda results: average(results[0]), **batch)
+
+
 def encoder_step(
-    attention: list[tuple[Array, Array]], feed_forward: list[tuple[Array, Array]], **batch: Any
+    average: Callable[[Any], Any],
+    attention: list[tuple[Array, Array]],
+    feed_forward: list[tuple[Array, Array]],
+    **batch: Any,
 ) -> Call:
     body = paddle.nn.TransformerEncoderLayer(WIDTH, HEADS, HIDDEN, dropout=0.0)
     heads = body.self_attn
@@ -154,7 +173,7 @@ def encoder_step(
     for layer, (weight, bias) in zip(layers, attention + feed_forward):
         layer.weight.set_value(weight)
         layer.bias.set_value(bias)
-    return network_step(body, lambda y: y.mean(1), **batch)
+    return network_step(body, average, **batch)
 
 
 def workloads(ragged: Ragged) -> Workloads:
@@ -176,5 +195,5 @@ def workloads(ragged: Ragged) -> Workloads:
         "CNN step": {PLAIN: cnn_step},
         "mobile CNN step": {PLAIN: cnn_step},
         "LSTM step": {PLAIN: lstm_step},
-        "Transformer step": {PLAIN: encoder_step},
+        "Transformer step": {PLAIN: partial(encoder_step, lambda y: y.mean(1))},
     }

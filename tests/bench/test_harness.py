@@ -1,14 +1,19 @@
 import argparse
+import ast
 import sys
 from contextlib import closing
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import peers
 from agreement import DisagreementError
 from measure import best_medians, check_outputs
+from networks import ENCODER_LENGTHS, GRU_LENGTHS
 from remote import Worker, WorkerError, environment
+from report import Report, markdown
 from rows import ROWS, sequence_lengths
 from run import selection
 
@@ -44,6 +49,8 @@ def test_umiak_runs_every_row_and_agrees_with_numpy(tmp_path):
     with closing(Worker("umiak", python, 1)) as own, closing(Worker("numpy", python, 1)) as peer:
         for row in ROWS:
             entrants = [(w, name) for w in (own, peer) for name in w.ask("variants", row.name)]
+            if row.name == "jieba" and not find_spec("jieba"):
+                continue
             assert entrants[0][0] is own
             check_outputs(row, entrants, tmp_path / "outputs.npz")
 
@@ -74,3 +81,27 @@ def test_sequence_lengths_are_ragged():
     lengths = sequence_lengths(np.random.RandomState(0), 128, 3_200)
     assert (len(lengths), lengths.sum()) == (128, 3_200)
     assert 0.5 < 1 - lengths.mean() / lengths.max() < 0.7
+
+
+@pytest.mark.parametrize(("lengths", "rows"), [(GRU_LENGTHS, 650), (ENCODER_LENGTHS, 1_100)])
+def test_padding_would_be_most_of_a_ragged_step(lengths, rows):
+    assert (len(lengths), lengths.sum()) == (32, rows)
+    assert 0.55 < 1 - lengths.mean() / lengths.max() < 0.65
+
+
+@pytest.mark.parametrize("python", ["no-such-python", sys.executable])
+def test_old_paddle_is_absent_without_python_37(python, monkeypatch, tmp_path):
+    monkeypatch.setenv("PYTHON37", python)
+    with pytest.raises(peers.AbsentError) as absence:
+        peers.interpreter("fluid", tmp_path)
+    assert "name it in PYTHON37" in markdown(Report("A CPU", absences=[str(absence.value)]))
+    assert not list(tmp_path.iterdir())
+
+
+def test_what_old_paddle_runs_is_python_37():
+    names = ["worker", "rows", "networks", "inputs", "sentences"]
+    names += ["workloads/__init__", "workloads/for_fluid", "workloads/segmenting"]
+    for name in names:
+        ast.parse(
+            Path(peers.__file__).parent.joinpath(f"{name}.py").read_bytes(), feature_version=(3, 7)
+        )
