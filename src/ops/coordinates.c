@@ -88,8 +88,8 @@ static bool infer_take_along_axis(um_call *call)
     um_infer_same(call);
     if (!taken_shape(call, call->in[1], &call->meta->shape, &axis))
         return false;
-    if (axis == 0)
-        call->meta->lod = call->in[1]->is.lod;
+    int first = axis == 0; /* then only the index has the result's rows */
+    call->meta->lod = um_first_lod(call->in + first, 2 - first, &call->meta->shape);
     return true;
 }
 

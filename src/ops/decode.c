@@ -5,7 +5,7 @@
 static bool infer_sequence_mask(um_call *call)
 {
     um_meta *meta = call->meta;
-    *meta = (um_meta){call->attr[1].dtype, call->in[0]->shape, NULL};
+    *meta = (um_meta){call->attr[1].dtype, call->in[0]->shape, call->in[0]->is.lod};
     return um_check_ordered(call->in[0]) &&
            um_shape_insert(&meta->shape, meta->shape.rank,
                            um_most(call->attr->integer, UM_UNKNOWN));

@@ -116,7 +116,7 @@ static bool infer_eigen(um_call *call, um_dtype values, um_dtype vectors)
         return false;
     call->meta[0] = um_batch_meta(x, values, UM_INTS(um_rows_of(x)));
     if (call->n_out > 1)
-        call->meta[1] = (um_meta){vectors, x->shape, NULL};
+        call->meta[1] = um_matrices_like(x, vectors);
     return true;
 }
 

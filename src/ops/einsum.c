@@ -213,15 +213,26 @@ static um_tensor *laid_out(const um_equation *equation, term t)
     return x;
 }
 
+/* That of the first operand whose rows have the label of the result's. */
+static const um_lod *lod_of_result(const um_call *call, const um_labels *labels,
+                                   const um_labels *result)
+{
+    for (int i = 0; i < call->n_in && result->count > 0; i++)
+        if (call->in[i]->is.lod && labels[i].at[0] == result->at[0])
+            return call->in[i]->is.lod;
+    return NULL;
+}
+
 static bool infer_einsum(um_call *call)
 {
     um_equation equation;
     UM_SCRATCH(um_labels, labels, call->n_in);
     bool ok = labels && um_read_equation(call->attr->ints, call->in, call->n_in, labels, &equation);
-    um_free(labels_heap);
     if (ok)
         *call->meta = (um_meta){um_promote_operands(call->in, call->n_in),
-                                shape_of(&equation, &equation.result), NULL};
+                                shape_of(&equation, &equation.result),
+                                lod_of_result(call, labels, &equation.result)};
+    um_free(labels_heap);
     return ok;
 }
 

@@ -57,13 +57,10 @@ static bool infer_elementwise(um_call *call)
                   : row->rule == UM_RULE_MAGNITUDE ? um_part_dtype(dtype)
                                                    : dtype;
     meta->shape = call->in[0]->shape;
-    meta->lod = NULL;
     for (int i = 1; i < call->n_in; i++)
         if (!um_broadcast(&meta->shape, &call->in[i]->shape))
             return false;
-    for (int i = call->n_in - 1; i >= 0; i--)
-        if (call->in[i]->is.lod && call->in[i]->shape.rank == meta->shape.rank)
-            meta->lod = call->in[i]->is.lod;
+    meta->lod = um_first_lod(call->in, call->n_in, &meta->shape);
     return true;
 }
 

@@ -6,7 +6,7 @@ static bool infer_lu(um_call *call)
     const um_tensor *x = call->in[0];
     if (!um_check_matrices(x))
         return false;
-    call->meta[0] = (um_meta){x->dtype, x->shape, NULL};
+    call->meta[0] = um_matrices_like(x, x->dtype);
     call->meta[1] = um_batch_meta(x, UM_INT32, UM_INTS(um_shorter_side(x)));
     call->meta[2] = um_batch_meta(x, UM_INT32, UM_NO_INTS);
     return true;

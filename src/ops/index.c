@@ -36,9 +36,14 @@ static bool infer_gather(um_call *call)
 {
     um_infer_same(call);
     int64_t axis = call->attr->integer;
-    if (axis == 0 || axis == -call->in[0]->shape.rank)
-        call->meta->lod = call->n_in == 2 ? call->in[1]->is.lod : NULL;
-    return um_gathered_shape(call, 1, &call->meta->shape);
+    if (!um_gathered_shape(call, 1, &call->meta->shape))
+        return false;
+    if (axis != 0 && axis != -call->in[0]->shape.rank)
+        return true;
+    um_shape picks; /* the result's rows are those of the indices */
+    um_index_shape(call->in + 1, call->n_in - 1, &picks);
+    call->meta->lod = um_first_lod(call->in + 1, call->n_in - 1, &picks);
+    return true;
 }
 
 static um_tensor *vjp_gather(const um_vjp *v, int input)

@@ -25,8 +25,7 @@ static bool infer_concat(um_call *call)
         if (!um_check_size(&meta->shape))
             return false;
     }
-    if (axis == 0)
-        meta->lod = NULL;
+    meta->lod = axis == 0 ? NULL : um_first_lod(call->in, call->n_in, &meta->shape);
     return true;
 }
 

@@ -45,6 +45,8 @@ static bool infer_product(um_call *call, bool transpose_x, bool transpose_y)
         meta->shape.dims[meta->shape.rank++] = product.rows;
     if (y->shape.rank > 1)
         meta->shape.dims[meta->shape.rank++] = product.columns;
+    if (!meta->lod && y->shape.rank > 2 && um_lends_lod(y, &meta->shape) && x->shape.rank > 1)
+        meta->lod = y->is.lod;
     return true;
 }
 

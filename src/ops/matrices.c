@@ -15,9 +15,14 @@ bool um_check_square(const um_tensor *x)
             um_invalid("the matrices of the shape %s are not square", UM_SHAPE_TEXT(x->shape)));
 }
 
+um_meta um_matrices_like(const um_tensor *x, um_dtype dtype)
+{
+    return (um_meta){dtype, x->shape, x->shape.rank > 2 ? x->is.lod : NULL};
+}
+
 um_meta um_batch_meta(const um_tensor *x, um_dtype dtype, um_ints last)
 {
-    um_meta meta = {dtype, x->shape, NULL};
+    um_meta meta = um_matrices_like(x, dtype);
     meta.shape.rank -= 2;
     for (int64_t i = 0; i < last.count; i++)
         meta.shape.dims[meta.shape.rank++] = last.at[i];
@@ -26,7 +31,7 @@ um_meta um_batch_meta(const um_tensor *x, um_dtype dtype, um_ints last)
 
 bool um_infer_square(um_call *call)
 {
-    *call->meta = (um_meta){call->in[0]->dtype, call->in[0]->shape, NULL};
+    *call->meta = um_matrices_like(call->in[0], call->in[0]->dtype);
     return um_check_square(call->in[0]);
 }
 

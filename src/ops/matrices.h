@@ -37,6 +37,9 @@ static inline um_dtype um_double_of(um_dtype dtype)
 bool um_check_matrices(const um_tensor *x);
 bool um_check_square(const um_tensor *x);
 
+/* x's shape, with its LoD if that cuts a batch of matrices and not the rows of one. */
+um_meta um_matrices_like(const um_tensor *x, um_dtype dtype);
+
 /* x's batch dims, then `last`. */
 um_meta um_batch_meta(const um_tensor *x, um_dtype dtype, um_ints last);
 

@@ -14,6 +14,22 @@ extern const um_op um_op_alias, um_op_slice, um_op_diagonal, um_op_expand, um_op
 /* The shape rule of an op whose output is like its first input. */
 bool um_infer_same(um_call *call);
 
+/* Whether x has a LoD, and an op that broadcasts it to `shape` leaves its rows as they are. */
+static inline bool um_lends_lod(const um_tensor *x, const um_shape *shape)
+{
+    return x->is.lod && x->shape.rank == shape->rank &&
+           um_dims_agree(x->shape.dims[0], shape->dims[0]);
+}
+
+/* The LoD of the first such input, or NULL. As in fluid, the others' need not be the same. */
+static inline const um_lod *um_first_lod(um_tensor *const *inputs, int count, const um_shape *shape)
+{
+    for (int i = 0; i < count; i++)
+        if (um_lends_lod(inputs[i], shape))
+            return inputs[i]->is.lod;
+    return NULL;
+}
+
 /* Each names the operand in its error. */
 bool um_check_kind(const um_tensor *tensor, um_kind kind, const char *role);
 bool um_check_rank(const um_tensor *tensor, int least, int most, const char *role);

@@ -23,8 +23,11 @@ static bool infer_binomial(um_call *call)
 {
     um_infer_same(call);
     call->meta->dtype = UM_INT64;
-    return um_check_ordered(call->in[0]) && um_check_ordered(call->in[1]) &&
-           um_broadcast(&call->meta->shape, &call->in[1]->shape);
+    if (!um_check_ordered(call->in[0]) || !um_check_ordered(call->in[1]) ||
+        !um_broadcast(&call->meta->shape, &call->in[1]->shape))
+        return false;
+    call->meta->lod = um_first_lod(call->in, call->n_in, &call->meta->shape);
+    return true;
 }
 
 UM_OP(binomial, .inputs = 2, .infer = infer_binomial);
@@ -50,6 +53,8 @@ static bool infer_multinomial(um_call *call)
         return um_invalid("%" PRId64 " samples cannot be drawn from weights of shape %s", count,
                           UM_SHAPE_TEXT(weights->shape));
     *last = is_late ? UM_UNKNOWN : count;
+    if (weights->shape.rank == 1)
+        call->meta->lod = NULL;
     return true;
 }
 

@@ -8,10 +8,12 @@ static bool infer_system(um_call *call)
         return false;
     um_shape batch = um_batch_meta(a, a->dtype, UM_INTS(1, 1)).shape;
     *call->meta = (um_meta){um_promote(a->dtype, b->dtype), b->shape, NULL};
-    return (um_dims_agree(um_rows_of(a), um_rows_of(b)) &&
-            um_broadcast(&call->meta->shape, &batch)) ||
-           um_invalid("right-hand sides of shape %s do not fit matrices of shape %s",
-                      UM_SHAPE_TEXT(b->shape), UM_SHAPE_TEXT(a->shape));
+    if (!um_dims_agree(um_rows_of(a), um_rows_of(b)) || !um_broadcast(&call->meta->shape, &batch))
+        return um_invalid("right-hand sides of shape %s do not fit matrices of shape %s",
+                          UM_SHAPE_TEXT(b->shape), UM_SHAPE_TEXT(a->shape));
+    if (call->meta->shape.rank > 2)
+        call->meta->lod = um_first_lod(call->in, call->n_in, &call->meta->shape);
+    return true;
 }
 
 /* a's gradient follows from b's, so that one is found once for both. */
@@ -155,7 +157,9 @@ um_tensor *um_det(um_tensor *x)
 
 static bool infer_slogdet(um_call *call)
 {
-    return infer_det(call) && um_shape_insert(&call->meta->shape, 0, 2);
+    bool ok = infer_det(call) && um_shape_insert(&call->meta->shape, 0, 2);
+    call->meta->lod = NULL;
+    return ok;
 }
 
 static bool compose_slogdet(const um_call *call, um_tensor **result)

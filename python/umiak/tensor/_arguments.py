@@ -12,7 +12,7 @@ import numpy as np
 
 from .._C import Tensor, ops, program_assign
 from ..device import PlaceLike, as_place
-from ..framework.dtypes import INTEGRAL, dtype, float32
+from ..framework.dtypes import INTEGRAL, bool_, dtype, float32
 from ..framework.program import set_name
 from ..utils import unique_name
 from ._loop_dims import blocks, loop_dims
@@ -43,12 +43,17 @@ def present(*optional: Tensor | None) -> list[Tensor]:
     return [operand for operand in optional if operand is not None]
 
 
+def _fits(result: Tensor, out: Tensor) -> bool:
+    is_cut_alike = not result.lod_level or result.lod() == out.lod()
+    return out.shape == result.shape and out.dtype == result.dtype and is_cut_alike
+
+
 def deliver(result: Tensor, name: str | None, out: Tensor | None = None) -> Tensor:
     """Names a program's result, and puts it in `out`, whose storage stays if it is real and fits."""
     if out is not None:
         if out._value_index is not None:
             program_assign(out, result)
-        elif out.shape == result.shape and out.dtype == result.dtype:
+        elif _fits(result, out):
             if out.is_leaf and not out.persistable:
                 out.stop_gradient = True
             out._write(result)
@@ -159,6 +164,11 @@ def dims_of(x: Tensor) -> list[Any]:
         return x.shape
     actual = ops.shape(x)
     return [dim if dim >= 0 else actual[axis] for axis, dim in enumerate(x.shape)]
+
+
+def cut_like(result: Tensor, x: Tensor) -> Tensor:
+    """A result of x's shape, with its LoD if it has one."""
+    return ops.where(ops.full_like(x, True, bool_), result, result) if x.lod_level else result
 
 
 def documented(function: Any, name: str, doc: str) -> Any:

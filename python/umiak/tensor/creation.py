@@ -16,6 +16,7 @@ from ._arguments import (
     Operand,
     Shape,
     created,
+    cut_like,
     deliver,
     dims_of,
     need_integer,
@@ -276,9 +277,9 @@ def empty_like(
     requires_grad: bool = False,
     pin_memory: bool = False,
 ) -> Tensor:
-    """Uninitialised elements in x's shape."""
+    """Uninitialised elements in x's shape and LoD."""
     need_tensor("empty_like", x)
-    result = ops.empty(dims_of(x), as_dtype(dtype, x.dtype))
+    result = cut_like(ops.empty(dims_of(x), as_dtype(dtype, x.dtype)), x)
     return created(result, name, None, device, requires_grad, pin_memory)
 
 

@@ -30,6 +30,7 @@ from ._arguments import (
 
 if TYPE_CHECKING:
     from .._C import Op
+from ._arguments import cut_like
 
 __all__ = [
     "Generator",
@@ -187,7 +188,7 @@ def rand_like(
     """`rand` in the shape of `input`, and by default in its dtype."""
     need_tensor("rand_like", input)
     result = draw_uniform(dims_of(input), as_dtype(dtype, input.dtype), 0, 1)
-    return created(result, name, None, device, requires_grad)
+    return created(cut_like(result, input), name, None, device, requires_grad)
 
 
 def randn_like(
@@ -201,7 +202,7 @@ def randn_like(
     """`randn` in x's shape, and by default in its dtype."""
     need_tensor("randn_like", x)
     result = draw_normal(dims_of(x), as_dtype(dtype, x.dtype))
-    return created(result, name, None, device, requires_grad)
+    return created(cut_like(result, x), name, None, device, requires_grad)
 
 
 def randint_like(
@@ -213,7 +214,8 @@ def randint_like(
 ) -> Tensor:
     """`randint` in x's shape, and by default in its dtype."""
     need_tensor("randint_like", x)
-    return deliver(ops.cast(randint(low, high, dims_of(x)), as_dtype(dtype, x.dtype)), name)
+    result = ops.cast(randint(low, high, dims_of(x)), as_dtype(dtype, x.dtype))
+    return deliver(cut_like(result, x), name)
 
 
 def randperm(

@@ -40,13 +40,13 @@ def einsum(*arguments):
     return np.einsum(bytes(equation).decode(), *operands)
 
 
-def contraction(equation, *shapes, **properties):
+def contraction(equation, *shapes, lod=False, **properties):
     operands = (data(shape) for shape in shapes)
-    case("einsum", einsum, *operands, list(equation.encode()), lod=False, slack=8, **properties)
+    case("einsum", einsum, *operands, list(equation.encode()), lod=lod, slack=8, **properties)
 
 
 contraction("bij,bkj->ibk", "bnm", "bkm")
-contraction("...i,...i", "n1m", "km", large=())
+contraction("...i,...i", "n1m", "km", lod=True, large=())
 contraction("iij,jk,kl->l", "nnm", "mk", "kb", large=())
 
 # ---- Factorisations ----
@@ -89,7 +89,7 @@ def conditioned(name, reference, shape, *others, unique=None, hermitian=False, *
         results = getattr(ops, name)(x, *rest)
         return unique(*as_list(results)) if unique else results
 
-    defaults = {"tried": INEXACT, "lod": False, "large": (MODERATE,), "slack": 64}
+    defaults = {"tried": INEXACT, "lod": len(shape) > 2, "large": (MODERATE,), "slack": 64}
     arguments = data(shape), ramp(shape[-2:]), *others
     case(name, expect, *arguments, through=through, **{**defaults, **properties})
 
@@ -194,7 +194,7 @@ for flag in (False, True):
 conditioned("solve", np.linalg.solve, "bnn", data("1nm"))
 conditioned("inverse", np.linalg.inv, "bnn")
 conditioned("det", np.linalg.det, "bmm", **SMALL_ONLY)
-conditioned("slogdet", lambda x: np.array(np.linalg.slogdet(x)), "bnn")
+conditioned("slogdet", lambda x: np.array(np.linalg.slogdet(x)), "bnn", lod=False)
 conditioned("matrix_exp", partial(each_matrix, scipy.linalg.expm), "bmm", **SMALL_ONLY)
 conditioned("svdvals", partial(np.linalg.svd, compute_uv=False), "bnm", gives=magnitude)
 conditioned("eig", eigen(np.linalg.eig), "bnn", unique=unique_eigen, gives=as_complex)

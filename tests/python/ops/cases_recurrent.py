@@ -139,5 +139,5 @@ def gather_tree(ids, parents):
 
 discrete = partial(case, differentiable=False)
 discrete("sequence_mask", sequence_mask, data("nb", 0, 4), size("m"), umiak.int32, takes=ORDERED,
-         gives=always("int32"), lod=False)  # fmt: skip
+         gives=always("int32"))  # fmt: skip
 discrete("gather_tree", gather_tree, data("nbk"), index("nbk", "k", negative=False), takes=INTEGERS)

@@ -25,13 +25,14 @@ def bilinear(
     x1: Tensor, x2: Tensor, weight: Tensor, bias: Tensor | None = None, name: str | None = None
 ) -> Tensor:
     """x1[n] @ weight[k] @ x2[n] + bias[k], with a weight of shape [out, in1, in2]."""
-    needed = [x1.shape[0], weight.shape[2]] if (x1.ndim, x2.ndim, weight.ndim) == (2, 2, 3) else []
-    if not needed or not shapes_agree(x2.shape, needed):
+    if (x1.ndim, x2.ndim, weight.ndim) != (2, 2, 3) or not shapes_agree(
+        [x1.shape[1], *x2.shape], [weight.shape[1], x1.shape[0], weight.shape[2]]
+    ):
         raise ValueError(
             "(InvalidArgument) bilinear: the shapes must be [n, in1], [n, in2] and "
             f"[out, in1, in2], not {x1.shape}, {x2.shape} and {weight.shape}"
         )
-    products = ops.sum(ops.matmul(x1, weight, False, False) * x2, -1, False).T
+    products = ops.einsum(x1, weight, x2, b"ni,kij,nj->nk")
     return deliver(products if bias is None else products + bias, name)
 
 
