@@ -9,6 +9,7 @@
 #include "umiak/autograd.h"
 #include "umiak/beam.h"
 #include "umiak/callback.h"
+#include "umiak/declared.h"
 #include "umiak/error.h"
 #include "umiak/gated.h"
 #include "umiak/levels.h"

@@ -11,12 +11,13 @@ from ._conventions import at_least_1d
 def put(result: Tensor, name: str | None = None, out: Tensor | None = None) -> Tensor:
     """Names a new result, or makes it the value of the variable `out`, whatever shape that had."""
     result = at_least_1d(result)
-    if out is None:
-        return deliver(result, name)
-    if need_tensor("out", out)._value_index is not None or not out.persistable:
-        return deliver(result, None, out)
-    with no_grad():
-        out._write(result)
+    if out is None or need_tensor("out", out)._value_index is not None:
+        return deliver(result, name, out)
+    if out.persistable and out.shape == result.shape:  # a parameter stays what its layer holds
+        with no_grad():
+            out._write(result)
+    else:
+        out._become(result)
     return out
 
 

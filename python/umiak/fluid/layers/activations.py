@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable
+from typing import Any
 
 from ... import tensor
 from ..._C import Tensor, ops
 from ...framework.dtypes import DTypeLike
 from ...nn.functional import activation
+from ...tensor._arguments import unary
 from ...tensor._shapes import converted, invalid
 from .._results import put
 from .tensor import from_array
@@ -65,18 +66,7 @@ exp, log, erf, sqrt, rsqrt = tensor.exp, tensor.log, tensor.erf, tensor.sqrt, te
 reciprocal, sigmoid, tanh, stanh = tensor.reciprocal, tensor.sigmoid, tensor.tanh, tensor.stanh
 relu, elu, gelu, softsign = activation.relu, activation.elu, activation.gelu, activation.softsign
 logsigmoid, tanh_shrink = activation.log_sigmoid, activation.tanhshrink
-
-
-def activate(x: Tensor, act: str | dict[str, Any] | None) -> Tensor:
-    """Applies one of these functions, given by name, or as its "type" beside its options."""
-    if act is None:
-        return x
-    if not isinstance(act, (str, dict)):
-        raise TypeError(f"an activation is given by its name, not as {act!r}")
-    options = {"type": act} if isinstance(act, str) else dict(act)
-    kind = options.pop("type", None)
-    function: Callable[..., Tensor] | None = globals()[kind] if kind in __all__ else None
-    return tensor.math.activate(x, kind) if function is None else function(x, **options)
+round = unary("round", "The nearest integer. A tie goes to the even one.")
 
 
 def _given(value: float | None, default: float) -> float:
@@ -91,13 +81,6 @@ def log1p(x: Tensor, out: Tensor | None = None, name: str | None = None) -> Tens
 def sign(x: Any) -> Tensor:
     """-1, 0 or 1, for a tensor or an array."""
     return ops.sign(from_array("sign", x))
-
-
-def round(x: Tensor, name: str | None = None) -> Tensor:
-    """The nearest integer. A tie goes away from zero."""
-    whole = ops.trunc(x)
-    is_tie = ops.equal(ops.abs(x - whole), 0.5)
-    return put(ops.where(is_tie, whole + ops.sign(x), ops.round(x)), name)
 
 
 def pow(x: Tensor, factor: float | Tensor = 1.0, name: str | None = None) -> Tensor:

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Callable, Protocol
 
-from ... import tensor
+from ... import ragged, tensor
 from ..._C import Tensor, ops
-from ...framework.dtypes import INTEGRAL
-from ...tensor._arguments import Operand, documented, need_tensors
-from ...tensor._shapes import converted, invalid
+from ...autograd import as_list
+from ...framework.dtypes import INTEGRAL, float64
+from ...tensor._arguments import Operand, dims_of, documented, need_tensor, need_tensors
+from ...tensor._shapes import converted, counting, invalid, shapes_agree
+from ...tensor.math import activate
 from .._results import put
-from .activations import activate
 
 __all__ = [
+    "add_position_encoding",
     "addcmul",
     "clamp",
     "clip",
@@ -136,7 +138,10 @@ def logical_not(x: Tensor, out: Tensor | None = None, name: str | None = None) -
 
 def sums(input: Tensor | Sequence[Tensor], out: Tensor | None = None) -> Tensor:
     """The sum of some tensors of one shape."""
-    return put(tensor.add_n(input), None, out)
+    terms = [need_tensor("sums", term) for term in as_list(input)]
+    if not all(shapes_agree(term.shape or [1], terms[0].shape or [1]) for term in terms):
+        raise invalid("sums", f"one shape is needed, not {[list(x.shape) for x in terms]}")
+    return put(tensor.add_n(terms), None, out)
 
 
 def sum(x: Tensor | Sequence[Tensor]) -> Tensor:
@@ -154,7 +159,7 @@ def scale(
 ) -> Tensor:
     """x * scale + bias, or (x + bias) * scale, in x's dtype; then the activation `act`."""
     factor = scale.detach() if isinstance(scale, Tensor) else scale
-    return put(activate(tensor.scale(x, factor, bias, bias_after_scale), act), name)
+    return tensor.scale(x, factor, bias, bias_after_scale, act, name)
 
 
 def addcmul(
@@ -167,6 +172,25 @@ def addcmul(
 ) -> Tensor:
     """input + value * tensor1 * tensor2, in the input's dtype."""
     return put(converted(input + ops.multiply(tensor1, tensor2) * value, input.dtype), name, out)
+
+
+def add_position_encoding(
+    input: Tensor, alpha: float, beta: float, name: str | None = None
+) -> Tensor:
+    """alpha * input + beta * the sines, and then the cosines, of each step's position.
+
+    The input is [batch, time, width], or a ragged batch of [rows, width].
+    """
+    function = "add_position_encoding"
+    if need_tensor(function, input).ndim not in (2, 3) or input.shape[-1] % 2:
+        raise invalid(function, f"2 or 3 dims and an even width are needed, not {input.shape}")
+    steps = ragged.positions(input) if input.ndim == 2 else counting(dims_of(input)[1])
+    half = input.shape[-1] // 2
+    # The periods grow to 10000, which is also what a single one is.
+    periods = ops.pow(1e4, ops.linspace(int(half == 1), 1, half, float64))
+    angles = steps[:, None] / periods
+    waves = ops.cast(ops.concat(ops.sin(angles), ops.cos(angles), 1), input.dtype)
+    return put(input * alpha + waves * beta, name)
 
 
 def clamp(

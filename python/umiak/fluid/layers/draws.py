@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from ... import tensor
 from ..._C import Tensor, ops
-from ...device import PlaceLike
 from ...framework import dtypes
 from ...framework.dtypes import DTypeLike, as_dtype
 from ...tensor._arguments import Shape, dims_of, need_tensor
@@ -86,7 +85,7 @@ def randn(
     shape: Shape,
     out: Tensor | None = None,
     dtype: DTypeLike = None,
-    device: PlaceLike = None,
+    device: str | None = None,
     stop_gradient: bool = True,
     name: str | None = None,
 ) -> Tensor:
@@ -101,7 +100,7 @@ def randint(
     shape: Shape | None = None,
     out: Tensor | None = None,
     dtype: DTypeLike = None,
-    device: PlaceLike = None,
+    device: str | None = None,
     stop_gradient: bool = False,
     seed: int = 0,
     name: str | None = None,
@@ -124,7 +123,7 @@ def randperm(
     n: int,
     out: Tensor | None = None,
     dtype: DTypeLike = "int64",
-    device: PlaceLike = None,
+    device: str | None = None,
     stop_gradient: bool = True,
     seed: int = 0,
 ) -> Tensor:

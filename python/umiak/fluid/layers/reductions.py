@@ -95,7 +95,11 @@ def trace(
 
 
 def cumsum(
-    x: Tensor, axis: int | None = None, exclusive: bool | None = None, reverse: bool | None = None
+    x: Tensor,
+    axis: int | None = None,
+    exclusive: bool | None = None,
+    reverse: bool | None = None,
+    name: str | None = None,
 ) -> Tensor:
     """Running sums along an axis, by default the last.
 
@@ -107,7 +111,7 @@ def cumsum(
         terms = ops.roll(terms, 1, axis)
         window(terms, axis, 0, 1)._write(0)
     sums = converted(ops.cumsum(terms, axis), x.dtype)
-    return ops.flip(sums, axis) if reverse else sums
+    return put(ops.flip(sums, axis) if reverse else sums, name)
 
 
 def has_inf(x: Tensor) -> Tensor:

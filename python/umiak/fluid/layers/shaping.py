@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,8 +14,9 @@ from ...tensor._arguments import Axes, Integer, Shape, dims_of, need_tensor, nee
 from ...tensor._shapes import FAR, invalid, with_dims
 from ...tensor.array import TensorArray
 from ...tensor.manipulation import slice_windows
+from ...tensor.math import activate
+from .._conventions import at_least_1d
 from .._results import copied, put
-from .activations import activate
 
 __all__ = [
     "concat",
@@ -74,11 +76,14 @@ def reshape(
     With `actual_shape`, a run takes the dims from that tensor, and `shape` only says what later
     layers may assume. With `inplace`, a program's variable x has the new shape from here on.
     """
-    result = ops.clone(ops.reshape(x, shape if actual_shape is None else actual_shape))
+    view = ops.reshape(x, shape)
+    if actual_shape is None or isinstance(shape, Tensor):
+        result = ops.clone(view)
+    else:
+        result = ops.declare_shape(ops.reshape(x, actual_shape), view.shape)
     if inplace and x._value_index is not None and not x.persistable:
-        x._become(result)
-        result = x
-    return result if act is None and name is None else put(activate(result, act), name)
+        result = put(result, None, x)
+    return result if act is None and result is x else put(activate(result, act), name)
 
 
 def flatten(x: Tensor, axis: int = 1, name: str | None = None) -> Tensor:
@@ -118,7 +123,7 @@ def _parts(given: Any) -> Any:
 
 def concat(input: Sequence[Tensor], axis: Integer = 0, name: str | None = None) -> Tensor:
     """Joins tensors, or the items of a tensor array, along an axis that they have."""
-    return tensor.concat(_parts(input), axis, name)
+    return tensor.concat(at_least_1d(_parts(input)), axis, name)
 
 
 def stack(x: Sequence[Tensor], axis: int | None = 0, name: str | None = None) -> Tensor:
@@ -146,7 +151,7 @@ def strided_slice(
 ) -> Tensor:
     """input[start:end:stride] along each axis, but going backwards an end of -1 is before 0."""
     for axis, start, end, stride in slice_windows(axes, starts, ends, strides):
-        passes_first = (end == -1) & (stride < 0)
+        passes_first = operator.and_(end == -1, stride < 0)
         if isinstance(passes_first, Tensor):
             end = ops.where(passes_first, -FAR, ops.cast(end, dtypes.int64))
         elif passes_first:
@@ -193,7 +198,9 @@ def expand_as(x: Tensor, target_tensor: Tensor, name: str | None = None) -> Tens
     pairs = zip(target_tensor.shape, x.shape)
     if x.ndim != target_tensor.ndim or any(min(a, b) > 0 and a % b for a, b in pairs):
         raise invalid("expand_as", f"repeats of {x.shape} do not make {target_tensor.shape}")
-    counts = [whole // (part + (part == 0)) for whole, part in zip(*map(dims_of, (target_tensor, x)))]
+    counts = [
+        whole // (part + (part == 0)) for whole, part in zip(*map(dims_of, (target_tensor, x)))
+    ]
     return put(with_dims(ops.tile(x, counts), target_tensor), name)
 
 

@@ -1,4 +1,4 @@
-"""Variables, constants and writes. `force_cpu` is a hint.
+"""Variables, constants and writes. `force_cpu` and `device` are hints.
 
 Scripts import this module by name, so a function with no operand turns static mode on by itself.
 """
@@ -12,18 +12,15 @@ import numpy as np
 
 from ... import tensor
 from ..._C import Tensor, ops
-from ...device import PlaceLike
 from ...framework import dtypes, parameter
 from ...framework.dtypes import DTypeLike, as_dtype
-from ...framework.program import assume_static
+from ...framework.program import assume_static, default_main_program, in_dynamic_mode
 from ...static import variables
-from ...static.nn import cond, sequence_first_step, sequence_last_step, sequence_pool
 from ...tensor._arguments import (
     Integer,
     Operand,
     Shape,
     axis_index,
-    created,
     dims_of,
     need_list,
     need_tensor,
@@ -31,13 +28,13 @@ from ...tensor._arguments import (
 from ...tensor._shapes import converted
 from ...tensor.array import TensorArray
 from ...utils import unique_name
+from .._conventions import as_in_fluid
 from .._results import constant, put
 
 __all__ = [
     "arange",
     "assign",
     "cast",
-    "cond",
     "create_global_var",
     "create_parameter",
     "create_tensor",
@@ -52,21 +49,21 @@ __all__ = [
     "ones",
     "ones_like",
     "range",
-    "sequence_first_step",
-    "sequence_last_step",
-    "sequence_pool",
     "zeros",
     "zeros_like",
 ]
 
 cast = tensor.cast
-create_parameter = parameter.create_parameter
+create_parameter = as_in_fluid(parameter.create_parameter)
 
 
 def create_tensor(dtype: DTypeLike, name: str | None = None, persistable: bool = False) -> Tensor:
     """A variable that has no value yet, for `assign` to write to."""
     assume_static()
-    return tensor.create_tensor(dtype, name or unique_name.generate("create_tensor"), persistable)
+    name = name or unique_name.generate("create_tensor")
+    if persistable and not in_dynamic_mode():
+        return default_main_program().global_block().create_var(name, [-1], dtype, persistable=True)
+    return tensor.create_tensor(dtype, name, persistable)
 
 
 def create_global_var(
@@ -123,7 +120,7 @@ def with_batch_size(
 
 def dim_of(function: str, x: Tensor, axis: int) -> Integer:
     """A dim, which is a symbolic tensor if only a run can tell it."""
-    return dims_of(x)[axis_index(function, axis, x.ndim)]
+    return dims_of(need_tensor(function, x))[axis_index(function, axis, x.ndim)]
 
 
 def fill_constant_batch_size_like(
@@ -137,7 +134,9 @@ def fill_constant_batch_size_like(
 ) -> Tensor:
     """`fill_constant` with one dim taken from the input. A ragged batch counts its sequences."""
     function = "fill_constant_batch_size_like"
-    size = dim_of(function, need_tensor(function, input), input_dim_idx)
+    size = dim_of(function, input, input_dim_idx)
+    if input_dim_idx == 0 and (input.lod_level or isinstance(size, Tensor)):
+        size = ops.batch_size(input)
     return fill_constant(with_batch_size(function, shape, output_dim_idx, size), dtype, value)
 
 
@@ -154,10 +153,14 @@ def zeros(
 
 
 def made(
-    result: Tensor, name: str | None, out: Tensor | None, device: PlaceLike, stop_gradient: bool
+    result: Tensor, name: str | None, out: Tensor | None, device: str | None, stop_gradient: bool
 ) -> Tensor:
     """Applies the keywords that 1.8's newest creation functions share."""
-    return created(put(constant(result), name, out), None, None, device, not stop_gradient)
+    if device not in (None, "cpu", "gpu"):
+        raise ValueError(f"(InvalidArgument) the device is 'cpu', 'gpu' or None, not {device!r}")
+    result = put(result, name, out)
+    result.stop_gradient = stop_gradient
+    return result
 
 
 def full(
@@ -165,7 +168,7 @@ def full(
     fill_value: Operand,
     out: Tensor | None = None,
     dtype: DTypeLike = None,
-    device: PlaceLike = None,
+    device: str | None = None,
     stop_gradient: bool = True,
     name: str | None = None,
 ) -> Tensor:
@@ -179,7 +182,7 @@ def full_like(
     fill_value: Operand,
     out: Tensor | None = None,
     dtype: DTypeLike = None,
-    device: PlaceLike = None,
+    device: str | None = None,
     stop_gradient: bool = True,
     name: str | None = None,
 ) -> Tensor:
