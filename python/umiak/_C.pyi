@@ -82,6 +82,7 @@ lod_tensor_to_array: Op
 array_to_lod_tensor: Op
 split_lod_tensor: Op
 merge_lod_tensor: Op
+beam_search: Op
 
 _Callback = Callable[[list[Any]], Sequence[Tensor | None]]
 

@@ -1,6 +1,7 @@
 #include "autograd/sum.h"
 
 #include "base/pool.h"
+#include "core/mode.h"
 #include "ops/ops.h"
 
 um_tensor *um_fit_gradient(um_tensor *grad, const um_meta *meta)
@@ -23,11 +24,43 @@ um_tensor *um_accept_gradient(um_tensor *grad, const um_meta *meta)
     return um_fit_gradient(detaches ? um_detach(grad) : grad, meta);
 }
 
-static um_tensor *join_sparse(um_tensor *a, um_tensor *b)
+static bool has_room(const um_tensor *head, int64_t rows)
 {
-    um_meta meta = um_meta_of(a);
-    return um_framed(um_tensor_sparse(&meta, um_concat(UM_TENSORS(a->is.row_ids, b->is.row_ids), 0),
-                                      um_concat(UM_TENSORS(a->is.rows, b->is.rows), 0)));
+    const um_storage *storage = head->is.storage;
+    int64_t row_bytes = um_span(&head->shape, 1, head->shape.rank) * um_itemsize(head->dtype);
+    return um_refs_unique(&head->object.refs) && um_refs_unique(&storage->object.refs) &&
+           !storage->borrowed && head->layout.offset == 0 && um_is_contiguous(head) &&
+           storage->bytes >= rows * row_bytes;
+}
+
+/* The rows of both. Each step of a loop adds a few to one sum, so that is given room to grow in. */
+static um_tensor *extended(um_tensor *head, um_tensor *tail, bool may_write)
+{
+    int64_t kept = head->shape.dims[0], rows = kept + tail->shape.dims[0];
+    um_meta meta = {head->dtype, head->shape, NULL};
+    um_tensor *room = head;
+    if (!may_write || !has_room(head, rows)) {
+        meta.shape.dims[0] = 2 * rows >= 3 * kept ? rows : 2 * rows;
+        room = um_empty(um_dims(&meta.shape), meta.dtype);
+        if (!um_copy_elements(um_slice(room, 0, 0, kept, 1), head))
+            return NULL;
+    }
+    um_layout layout = {0};
+    meta.shape.dims[0] = rows;
+    um_row_major(&layout, &meta.shape);
+    um_tensor *whole = um_framed(um_tensor_view(room, &meta, &layout));
+    return um_copy_elements(um_slice(whole, 0, kept, rows, 1), tail) ? whole : NULL;
+}
+
+static um_tensor *join_sparse(um_tensor *sum, um_tensor *grad)
+{
+    um_meta meta = um_meta_of(sum);
+    bool may_write = um_refs_unique(&sum->object.refs);
+    um_mode before = um_mode_switch(UM_UNRECORDED);
+    um_tensor *ids = extended(sum->is.row_ids, grad->is.row_ids, may_write);
+    um_tensor *rows = extended(sum->is.rows, grad->is.rows, may_write);
+    um_mode_switch(before);
+    return um_framed(um_tensor_sparse(&meta, ids, rows));
 }
 
 bool um_add_gradient(um_tensor **sum, um_tensor *grad, bool in_place)

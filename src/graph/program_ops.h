@@ -13,6 +13,8 @@ extern const um_op um_op_lod_rank_table, um_op_max_sequence_len, um_op_reorder_b
 
 extern const um_op um_op_split_lod_tensor, um_op_merge_lod_tensor;
 
+extern const um_op um_op_beam_search, um_op_beam_search_decode;
+
 /* All of them, and then NULL. */
 extern const um_op *const um_program_ops[];
 

@@ -1,4 +1,5 @@
-/* Beam search over ragged batches. The kernels find their results' sizes and LoD. */
+/* Beam search over ragged batches. The kernels find their results' sizes and LoD. Like the ops
+ * on tensor arrays, these are listed in graph/program_ops.c. */
 #include "umiak/beam.h"
 
 #include "ops/ops.h"
@@ -111,5 +112,3 @@ bool um_beam_search_decode(um_tensor *const *ids, um_tensor *const *scores, int 
     um_free(inputs_heap);
     return ok;
 }
-
-const um_op *const um_beam_ops[] = {&um_op_beam_search, &um_op_beam_search_decode, NULL};

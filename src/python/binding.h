@@ -64,6 +64,9 @@ PyObject *wrap_names(const char *(*name_at)(int index));
 um_tensor *to_operand(PyObject *object, bool *unsupported);
 um_tensor *to_tensor(PyObject *object);
 
+/* An int that is only what a dim was declared as, and whose tensor is the dim in a run. */
+bool is_loop_dim(PyObject *object);
+
 typedef struct {
     um_tensor **at; /* with a NULL for each None */
     int count;

@@ -102,6 +102,19 @@ static bool is_plain(PyObject *object)
            PyComplex_Check(object);
 }
 
+bool is_loop_dim(PyObject *object)
+{
+    return !PyLong_CheckExact(object) && strcmp(Py_TYPE(object)->tp_name, "LoopDim") == 0;
+}
+
+static um_tensor *from_loop_dim(PyObject *object)
+{
+    PyObject *in_run = PyObject_CallMethod(object, "_in_run", NULL);
+    um_tensor *tensor = in_run ? to_tensor(in_run) : NULL;
+    Py_XDECREF(in_run);
+    return tensor;
+}
+
 static um_tensor *from_plain(PyObject *object)
 {
     if (is_tensor(object))
@@ -109,7 +122,8 @@ static um_tensor *from_plain(PyObject *object)
     if (PyFloat_Check(object))
         return um_number(PyFloat_AS_DOUBLE(object));
     if (PyLong_Check(object))
-        return PyBool_Check(object) ? um_boolean(object == Py_True) : from_int(object);
+        return PyBool_Check(object) ? um_boolean(object == Py_True)
+ : is_loop_dim(object) ? from_loop_dim(object) : from_int(object);
     return um_complex_number(PyComplex_RealAsDouble(object), PyComplex_ImagAsDouble(object));
 }
 

@@ -32,12 +32,7 @@ static bool read_item(arguments *a, int attr, int item, PyObject *object, int64_
     *value = 0;
     if (is_tensor(object))
         return defer(a, attr, item, object, false);
-    if (PyLong_CheckExact(object) || strcmp(Py_TYPE(object)->tp_name, "LoopDim") != 0)
-        return to_integer(object, value);
-    PyObject *in_run = PyObject_CallMethod(object, "_in_run", NULL); /* see tensor/_loop_dims.py */
-    bool ok = in_run && to_integer(object, value) && defer(a, attr, item, in_run, true);
-    Py_XDECREF(in_run);
-    return ok;
+    return to_integer(object, value) && (!is_loop_dim(object) || defer(a, attr, item, object, true));
 }
 
 /* None is an empty list, and one integer a list of one. Items may be tensors. */

@@ -42,8 +42,8 @@ def _in_run(dim: int) -> Any:
 
 
 class LoopDim(int):
-    """A dim as it is declared. An op that takes it as an attribute declares its result by that,
-    but runs with the tensor that `_in_run()` gives."""
+    """A dim as it is declared. An op may declare its result by that, but runs with the tensor that
+    `_in_run()` gives. The extension knows this class by its name."""
 
     _in_run: Callable[[], Tensor]
 

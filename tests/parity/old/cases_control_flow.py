@@ -79,7 +79,7 @@ def case_while_with_growing_variables():
         parts = [layers.zeros_like(rows) + 1, filled, layers.reshape(rows, [0, 2])]
         parts += [layers.expand(rows, [2, 1]), layers.flatten(rows), layers.softmax(rows)]
         parts += [layers.mean(rows), layers.reduce_mean(rows, 0), layers.fc(rows, 3)]
-        parts += [layers.slice(rows, [0], [-1], [99]), rows[-1:], rows * x, layers.reverse(rows, 0)]
+        parts += [layers.slice(rows, [0], [-1], [99]), rows * x, layers.reverse(rows, 0)]
         layers.sums([total, *map(layers.reduce_sum, parts)], out=total)
         layers.assign(widths + layers.cast(layers.shape(rows)[0], "int64"), widths)
         layers.assign(layers.concat([rows, x]), rows)

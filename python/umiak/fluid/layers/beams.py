@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ... import _C
-from ..._C import Tensor, ops
+from ..._C import Tensor
 from ...tensor._arguments import deliver, need_tensors
 from ...tensor.array import Array, as_tensor_array
 
@@ -30,7 +30,7 @@ def beam_search(
     """
     inputs = [pre_ids, pre_scores, scores] + ([] if ids is None else [ids])
     need_tensors("beam_search", *inputs)
-    chosen, totals, parents = ops.beam_search(*inputs, beam_size, end_id, level, is_accumulated)
+    chosen, totals, parents = _C.beam_search(*inputs, beam_size, end_id, level, is_accumulated)
     return (deliver(chosen, name), totals, parents)[: 3 if return_parent_idx else 2]
 
 
