@@ -12,9 +12,9 @@ typedef struct {
 } um_beam_options;
 
 /* One step. Each row of `scores` is a prefix, which ended in its element of `last_ids` with its
- * element of `last_scores`, and holds its candidates. `ids` names those; if it is NULL, their places
- * in the row do. A prefix that has ended stays as it is. Each source keeps its best candidates, and
- * none once all of those had ended already.
+ * element of `last_scores`, and holds its candidates. `ids` names those; if it is NULL, their
+ * places in the row do. A prefix that has ended stays as it is. Each source keeps its best
+ * candidates, and none once all of those had ended already.
  *
  * The three results are their ids [n, 1] and scores [n, 1], with a LoD of each source's prefixes
  * and each prefix's candidates, and the row of each one's prefix, as int32 [n]. */

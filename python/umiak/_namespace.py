@@ -41,7 +41,10 @@ _PADDLE_FILES = {
     "utils": "layers_utils",
 }
 
-_ALSO_EXPORTED_BY = {"umiak.tensor.linalg": ["umiak.linalg"]}
+_ALSO_EXPORTED_BY = {
+    "umiak.static.nn.control_flow": ["umiak.static.blocks", "umiak.static.callbacks"],
+    "umiak.tensor.linalg": ["umiak.linalg"],
+}
 
 # Names that are imported on first use: for each package, the module that is or has each name.
 _deferred: dict[str, dict[str, str]] = {}

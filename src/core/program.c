@@ -280,7 +280,8 @@ um_step *um_step_new(const um_op *op, const um_attr *attrs, int n_in, int n_late
 
 bool um_program_add_result(um_program *program, um_tensor *tensor)
 {
-    um_value value = {.region = um_current_region(program), .stops_gradient = um_thread_mode.no_grad};
+    um_value value = {.region = um_current_region(program),
+                      .stops_gradient = um_thread_mode.no_grad};
     if (!add_value(program, value))
         return false;
     tensor->is.program = um_hold(program);

@@ -228,7 +228,8 @@ static bool compose_unstack(const um_call *call, um_tensor **result)
     return ok && (*result = um_array_of((um_items){parts, (int)count}));
 }
 
-/* An array of the slices along the first axis, of which there must be `count`, unless that is -1. */
+/* An array of the slices along the first axis, of which there must be `count`, unless that is -1.
+ */
 UM_OP(array_unstack, .inputs = 1, .attrs = {{"count", UM_ATTR_INTEGER}},
       .compose = compose_unstack);
 
@@ -248,7 +249,9 @@ static bool compose_beam_decode(const um_call *call, um_tensor **results)
 
 /* (ids, scores): um_beam_search_decode of two arrays. `dtype` declares that of the scores. */
 UM_OP(array_beam_decode, .inputs = 2,
-      .attrs = {{"beam_size", UM_ATTR_INTEGER}, {"end_id", UM_ATTR_INTEGER}, {"dtype", UM_ATTR_DTYPE}},
+      .attrs = {{"beam_size", UM_ATTR_INTEGER},
+                {"end_id", UM_ATTR_INTEGER},
+                {"dtype", UM_ATTR_DTYPE}},
       .extra_outputs = 1, .compose = compose_beam_decode, .constants = UM_INS_FROM(0));
 
 um_tensor *um_array_new(void)
@@ -260,8 +263,8 @@ static um_tensor *apply_at(const um_op *op, um_tensor *const *inputs, int count,
                            const um_attr *attrs)
 {
     um_tensor *result = NULL;
-    return um_present(index) &&
-                   um_apply_late(op, inputs, count, attrs, &(um_late){.item = -1, .source = index}, 1, &result)
+    return um_present(index) && um_apply_late(op, inputs, count, attrs,
+                                              &(um_late){.item = -1, .source = index}, 1, &result)
                ? um_framed(result)
                : NULL;
 }

@@ -3,16 +3,18 @@
 #include "core/view.h"
 #include "ops/ops.h"
 
-/* The handle takes the value's declaration, so that nothing is broadcast or cast. */
+/* Unless the value fits, the handle takes its declaration, so that nothing is broadcast or cast. */
 static bool store(um_tensor *variable, um_tensor *value)
 {
-    if (variable->numel == 1 && value->numel == 1 &&
+    if (variable->numel == 1 && value->shape.rank == 0 &&
         !(value = um_reshape(value, um_dims(&variable->shape))))
         return false;
     variable->dtype = value->dtype;
-    variable->shape = value->shape;
-    variable->numel = value->numel;
-    um_row_major(&variable->layout, &variable->shape);
+    if (!um_shapes_agree(&variable->shape, &value->shape)) {
+        variable->shape = value->shape;
+        variable->numel = value->numel;
+        um_row_major(&variable->layout, &variable->shape);
+    }
     return um_copy_elements(variable, value);
 }
 

@@ -106,9 +106,8 @@ static bool run_store(run *r, const um_step *step)
     um_tensor *source = read_value(r, step->in[1]), *stored = look_up(r, variable);
     if (!source)
         return false;
-    bool fits =
-        stored && stored->dtype == source->dtype && um_shapes_equal(&stored->shape, &source->shape) &&
-        stored->is.lod == source->is.lod;
+    bool fits = stored && stored->dtype == source->dtype &&
+                um_shapes_equal(&stored->shape, &source->shape) && stored->is.lod == source->is.lod;
     if (fits || variable->kind != UM_VALUE_VARIABLE)
         return um_apply(&um_op_copy, UM_TENSORS(stored, source), NULL, NULL);
     if (!r->scope)
@@ -219,9 +218,10 @@ static bool run_steps(run *r)
         UM_SCRATCH(um_tensor *, tensors, n_operands + step->n_out);
         um_frame frame = um_frame_open();
         um_thread_mode.no_grad = at >= r->plan->tape_end;
-        ok = tensors && (step->op == &um_op_copy ? run_store(r, step)
-                         : um_is_control(step)   ? run_control(r, at, &jump, tensors)
-                                                 : run_with_operands(r, at, tensors, tensors + n_operands));
+        ok = tensors &&
+             (step->op == &um_op_copy ? run_store(r, step)
+              : um_is_control(step)   ? run_control(r, at, &jump, tensors)
+                                      : run_with_operands(r, at, tensors, tensors + n_operands));
         um_frame_close(frame);
         um_free(tensors_heap);
         release_dead(r, at);
@@ -237,8 +237,10 @@ static bool hand_over(run *r, um_tensor **results)
     um_thread_mode.no_grad = true;
     for (int i = 0; i < r->plan->n_fetches; i++) {
         um_tensor *value = read_value(r, r->plan->fetches[i]);
-        results[i] = !value ? NULL : um_is_array(value) ? um_array_clone(value)
-                     : um_is_sole_owner(value) ? um_detach(value) : um_clone(value);
+        results[i] = !value                    ? NULL
+                     : um_is_array(value)      ? um_array_clone(value)
+                     : um_is_sole_owner(value) ? um_detach(value)
+                                               : um_clone(value);
         if (!results[i])
             return false;
     }

@@ -88,8 +88,8 @@ bool um_loop_hoist(um_program *program, int first_step, int first_value)
         first_value < loop->first_value)
         return um_invalid("while_loop: only steps of its body can be moved out of it");
     for (int at = first_step; at < first_step + count; at++)
-        for (const int *in = steps[at]->in; in < steps[at]->in + steps[at]->n_in + steps[at]->n_late;
-             in++)
+        for (const int *in = steps[at]->in;
+             in < steps[at]->in + steps[at]->n_in + steps[at]->n_late; in++)
             if (*in < first_value && program->values.at[*in].region == loop->region)
                 return um_invalid("an input or a first memory of an RNN must be made before its "
                                   "block, not inside it");

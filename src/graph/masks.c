@@ -32,9 +32,10 @@ static bool compose_split(const um_call *call, um_tensor **results)
         return false;
     int level = (int)call->attr->integer;
     for (int i = 0; i < 2; i++)
-        results[i] = call->symbolic ? um_declared_rows(x, (int64_t)um_lod_levels(x) - level)
-                                    : um_take_items(x, level,
-                                                    places_of(i ? um_logical_not(mask) : mask), NULL);
+        results[i] =
+            call->symbolic
+                ? um_declared_rows(x, (int64_t)um_lod_levels(x) - level)
+                : um_take_items(x, level, places_of(i ? um_logical_not(mask) : mask), NULL);
     return results[0] && results[1];
 }
 

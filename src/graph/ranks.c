@@ -181,7 +181,8 @@ static bool compose_to_array(const um_call *call, um_tensor **result)
 }
 
 /* (x, table): an array whose item t has item t of each sequence that is long enough. With
- * `never_empty` there is one even if it has no rows, so that a step can tell its results' shapes. */
+ * `never_empty` there is one even if it has no rows, so that a step can tell its results' shapes.
+ */
 UM_OP(lod_tensor_to_array, .inputs = 2, .attrs = {{"never_empty", UM_ATTR_BOOL}},
       .compose = compose_to_array, .constants = UM_IN(1));
 

@@ -107,8 +107,9 @@ bool um_beam_search_decode(um_tensor *const *ids, um_tensor *const *scores, int 
         inputs[step] = ids[step];
         inputs[steps + step] = scores[step];
     }
-    bool ok = inputs && apply_framed(&um_op_beam_search_decode, inputs, 2 * steps,
-                                     UM_ATTRS({.integer = beam_size}, {.integer = end_id}), results);
+    bool ok =
+        inputs && apply_framed(&um_op_beam_search_decode, inputs, 2 * steps,
+                               UM_ATTRS({.integer = beam_size}, {.integer = end_id}), results);
     um_free(inputs_heap);
     return ok;
 }

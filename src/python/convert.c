@@ -122,8 +122,9 @@ static um_tensor *from_plain(PyObject *object)
     if (PyFloat_Check(object))
         return um_number(PyFloat_AS_DOUBLE(object));
     if (PyLong_Check(object))
-        return PyBool_Check(object) ? um_boolean(object == Py_True)
- : is_loop_dim(object) ? from_loop_dim(object) : from_int(object);
+        return PyBool_Check(object)  ? um_boolean(object == Py_True)
+               : is_loop_dim(object) ? from_loop_dim(object)
+                                     : from_int(object);
     return um_complex_number(PyComplex_RealAsDouble(object), PyComplex_ImagAsDouble(object));
 }
 

@@ -32,7 +32,8 @@ static bool read_item(arguments *a, int attr, int item, PyObject *object, int64_
     *value = 0;
     if (is_tensor(object))
         return defer(a, attr, item, object, false);
-    return to_integer(object, value) && (!is_loop_dim(object) || defer(a, attr, item, object, true));
+    return to_integer(object, value) &&
+           (!is_loop_dim(object) || defer(a, attr, item, object, true));
 }
 
 /* None is an empty list, and one integer a list of one. Items may be tensors. */

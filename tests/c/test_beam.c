@@ -6,7 +6,8 @@ static um_tensor *column(um_tensor *values, um_ints prefixes, um_ints rows)
     return um_ragged(um_reshape(values, UM_INTS(-1, 1)), (um_ints[]){prefixes, rows}, 2);
 }
 
-/* Two steps from two sources, of which the first ends at once. Gives the words, then their scores. */
+/* Two steps from two sources, of which the first ends at once. Gives the words, then their scores.
+ */
 static um_tensor *search(void)
 {
     const um_beam_options options = {.beam_size = 2, .end_id = 0, .is_accumulated = true};

@@ -118,7 +118,9 @@ def searched_alone(start, chances, size, steps):
         grown = [each for each in beam if each[1][-1] == 0]
         for score, words in beam:
             if words[-1] != 0:
-                grown += [(score + np.log(p), [*words, k]) for k, p in enumerate(chances[words[-1]])]
+                grown += [
+                    (score + np.log(p), [*words, k]) for k, p in enumerate(chances[words[-1]])
+                ]
         beam = sorted(grown, reverse=True)[:size]
     return beam
 

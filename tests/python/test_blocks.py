@@ -100,6 +100,14 @@ def test_a_variable_without_a_value_is_named():
         run(out, n=[0])
 
 
+def test_a_variable_of_the_scope_takes_any_shape():
+    kept = layers.create_tensor("float32", "kept", persistable=True)
+    layers.assign(static.data("x", [-1]), kept)
+    for values in ([1], [2, 3]):
+        run(x=values)
+        check(static.global_scope().find_var("kept").get_tensor(), values)
+
+
 def test_a_block_that_nothing_needs_is_pruned():
     looped(static.data("unfed", [1], "int64"), lambda i: i * 2)
     assert run(integer(1)) == [1]
@@ -127,7 +135,8 @@ def test_a_branch_may_give_an_array():
         x > 0, lambda: layers.array_write(x * 2, 0), lambda: layers.array_write(x * 3, 2)
     )
     item = layers.array_read(array, layers.array_length(array) - 1)
-    slope, listed = run([fluid.gradients(item, x), array.name], x=[-1])
+    fetches = [fluid.gradients(item, x), array.name]
+    slope, listed = static.Executor().run(None, {"x": [-1]}, fetches, return_numpy=False)
     assert (slope.item(), [each.tolist() for each in listed]) == (3, [[], [], [-3]])
     with pytest.raises(IndexError, match="never written"):
         run(layers.array_read(array, 0), x=[-1])
@@ -151,7 +160,7 @@ def test_if_else_with_an_empty_side(evaluate):
 
 def test_an_assertion_quotes_its_data():
     x = static.data("x", [3])
-    looped(2, lambda i: layers.Assert(x[i] > 0, [x], 2, "positive"))
+    looped(2, lambda i: static.nn.control_flow.Assert(x[i] > 0, [x], 2, "positive"))
     run(x=[1, 2, -1])
     with pytest.raises(ValueError, match=r"'positive' is false; x = \[1.0, -2.0\]"):
         run(x=[1, -2, 1])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from typing import ContextManager
+from contextlib import AbstractContextManager
 
 from .. import _C
 from .._C import Tensor, ops
@@ -79,7 +79,7 @@ class ConditionalBlock:
         if not self.inputs or (is_scalar_condition and len(self.inputs) > 1):
             raise ValueError(f"ConditionalBlock: it cannot have {len(self.inputs)} inputs")
 
-    def block(self) -> ContextManager[None]:
+    def block(self) -> AbstractContextManager[None]:
         """The body."""
         if self.is_scalar_condition:
             return _conditional_block(need_predicate("ConditionalBlock", self.inputs[0]))
@@ -100,7 +100,7 @@ class Switch:
     def __exit__(self, *exception: object) -> None:
         self.inside_scope = False
 
-    def case(self, condition: Tensor) -> ContextManager[None]:
+    def case(self, condition: Tensor) -> AbstractContextManager[None]:
         """A block that runs if this condition holds, and no earlier one did."""
         if not self.inside_scope:
             raise ValueError("Switch: a case must be inside `with Switch() as switch`")
@@ -108,7 +108,7 @@ class Switch:
         self._none_held = fails if is_open is None else is_open & fails
         return _conditional_block(condition if is_open is None else is_open & condition)
 
-    def default(self) -> ContextManager[None]:
+    def default(self) -> AbstractContextManager[None]:
         """A block that runs if no condition held."""
         if self._none_held is None:
             raise ValueError("Switch: the default must follow a case")

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Callable, Optional
 
 from .. import _C
-from .._C import Tensor, ops
+from .._C import Tensor
 from ..framework import dtypes
 from ..framework.program import building, mode, program_of
 from ..tensor._arguments import deliver, need_tensor

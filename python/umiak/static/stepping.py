@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from typing import Any, ContextManager
+from contextlib import AbstractContextManager
+from typing import Any
 
 from .. import _C
 from .._C import Tensor, ops
@@ -113,7 +114,7 @@ class StaticRNN(BlockRNN):
         self.seq_len = -1
         self._inputs: list[tuple[Tensor, Tensor]] = []  # a step's slice, and the whole
 
-    def step(self) -> ContextManager[None]:
+    def step(self) -> AbstractContextManager[None]:
         """The block."""
         return self._block()
 

@@ -49,7 +49,7 @@ def _fits(result: Tensor, out: Tensor) -> bool:
 
 
 def deliver(result: Tensor, name: str | None, out: Tensor | None = None) -> Tensor:
-    """Names a program's result, and puts it in `out`, whose storage stays if it is real and fits."""
+    """Names a program's result, and puts it in `out`, which keeps real storage that fits."""
     if out is not None:
         if out._value_index is not None:
             program_assign(out, result)

@@ -60,7 +60,8 @@ class LoopDim(int):
 
 def loop_dims(x: Tensor) -> list[Any]:
     actual = ops.shape(x)
-    return [
-        LoopDim(dim, functools.partial(operator.getitem, actual, axis)) if dim >= 0 else actual[axis]
-        for axis, dim in enumerate(x.shape)
-    ]
+
+    def dim_at(axis: int, declared: int) -> Any:
+        return LoopDim(declared, lambda: actual[axis]) if declared >= 0 else actual[axis]
+
+    return [dim_at(axis, declared) for axis, declared in enumerate(x.shape)]

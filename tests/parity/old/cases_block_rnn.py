@@ -136,7 +136,9 @@ def case_beam_search_step():
         [*results[0], *results[1]],
         ids=ragged(np.int64([[1], [2], [0], [3], [4]]), *lod),
         last=ragged(np.float32([[0.1], [0.1], [0.6], [0.2], [0.3]]), *lod),
-        scores=ragged(np.float32([[5, 3, 3], [3, 5, 1], [9, 9, 9], [1, 2, 7], [7, 7, 2]]) / 10, *lod),
+        scores=ragged(
+            np.float32([[5, 3, 3], [3, 5, 1], [9, 9, 9], [1, 2, 7], [7, 7, 2]]) / 10, *lod
+        ),
     )
 
 

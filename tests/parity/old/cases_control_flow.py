@@ -29,7 +29,7 @@ def descended(result, **feed):
 
 def case_comparisons():
     x, y = fed("x", -1, 3), fed("y", 3)
-    names = "less_than less_equal greater_than greater_equal equal not_equal".split()
+    names = ["less_than", "less_equal", "greater_than", "greater_equal", "equal", "not_equal"]
     outs = [layers.create_tensor("bool") for _ in names]
     for name, out in zip(names, outs):
         getattr(layers, name)(x, y, cond=out)
@@ -201,7 +201,8 @@ def case_each_branch_has_its_optimizer():
     optimizers = [fluid.optimizer.SGD(0.2), fluid.optimizer.Adam(0.05)]
     loss = layers.switch_case(turn, list(map(minimizing, optimizers, [1, -1])))
     executor, x = started(), drawn("x", 4, 3)
-    return [executor.run(feed={"x": x, "turn": np.int32([k % 2])}, fetch_list=[loss]) for k in range(5)]  # fmt: skip
+    feeds = [{"x": x, "turn": np.int32([k % 2])} for k in range(5)]
+    return [executor.run(feed=feed, fetch_list=[loss]) for feed in feeds]
 
 
 def case_if_else_trains():
@@ -227,10 +228,14 @@ def case_split_and_merge():
 
 def case_print_and_py_func():
     x = fed("x", -1, 2)
-    out = fluid.default_main_program().current_block().create_var(
-        name="out", dtype="float32", shape=[-1, 2]
+    out = (
+        fluid.default_main_program()
+        .current_block()
+        .create_var(name="out", dtype="float32", shape=[-1, 2])
     )
-    layers.py_func(lambda x: np.tanh(x), x, out, lambda y, dy: np.array(dy) * (1 - np.array(y) ** 2), x)
+    layers.py_func(
+        lambda x: np.tanh(x), x, out, lambda y, dy: np.array(dy) * (1 - np.array(y) ** 2), x
+    )
     shown = layers.Print(out, first_n=1, message="tanh", print_phase="backward")
     return fetched([shown, *fluid.gradients(layers.mean(out), x)], x=drawn("x", 2, 2))
 

@@ -83,7 +83,7 @@ def _carriers(leaves: list[Any]) -> list[Any]:
 
 def _held(variable: Any, result: Any) -> Any:
     """The result as it is now, since the variables may take each other's places."""
-    if result is variable or isinstance(variable, TensorArray) and isinstance(result, TensorArray):
+    if result is variable or type(variable) is type(result) is TensorArray:
         return result
     if not isinstance(variable, Tensor) or result is None or isinstance(result, TensorArray):
         raise ValueError(f"while_loop: the body gives {result!r} in place of {variable!r}")

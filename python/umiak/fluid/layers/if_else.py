@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from typing import ContextManager
+from contextlib import AbstractContextManager
 
 from ... import _C
 from ..._C import Tensor
@@ -55,11 +55,11 @@ class IfElse:
         if not self._outputs[side]:
             raise ValueError("IfElse: a block must have an output")
 
-    def true_block(self) -> ContextManager[None]:
+    def true_block(self) -> AbstractContextManager[None]:
         """The block for where the condition holds."""
         return self._block(True)
 
-    def false_block(self) -> ContextManager[None]:
+    def false_block(self) -> AbstractContextManager[None]:
         """The block for where it does not."""
         return self._block(False)
 

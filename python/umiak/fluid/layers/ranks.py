@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import ContextManager
+from contextlib import AbstractContextManager
 
 from ... import _C
 from ..._C import Tensor, ops
@@ -81,7 +81,7 @@ class DynamicRNN(BlockRNN):
         super().__init__(name)
         self.lod_rank_table: Tensor | None = None
 
-    def block(self) -> ContextManager[None]:
+    def block(self) -> AbstractContextManager[None]:
         """The block."""
         return self._block()
 
