@@ -1,4 +1,4 @@
-/* Reading a LoD as tensors, which a program can compute with. */
+/* Reading a LoD as tensors, which a program can compute with, and joining batches by them. */
 #include "umiak/levels.h"
 #include "ops/ops.h"
 
@@ -26,4 +26,42 @@ um_tensor *um_level_offsets(um_tensor *x, int64_t level)
     return um_apply_one(&um_op_level_offsets, &x, 1, UM_ATTRS({.integer = level}));
 }
 
-const um_op *const um_levels_ops[] = {&um_op_level_offsets, NULL};
+static um_tensor *joined_lengths(const um_call *call, int level)
+{
+    UM_SCRATCH(um_tensor *, parts, call->n_in);
+    for (int i = 0; parts && i < call->n_in; i++) {
+        um_tensor *offsets = um_level_offsets(call->in[i], level);
+        parts[i] =
+            um_subtract(um_slice(offsets, 0, 1, INT64_MAX, 1), um_slice(offsets, 0, 0, -1, 1));
+    }
+    um_tensor *lengths = parts ? um_concat(parts, call->n_in, 0) : NULL;
+    um_free(parts_heap);
+    return lengths;
+}
+
+/* This is not concat's own work, since a shape rule can only borrow a LoD. */
+static bool compose_concat_batches(const um_call *call, um_tensor **result)
+{
+    int depth = um_lod_levels(call->in[0]);
+    for (int i = 1; i < call->n_in; i++)
+        depth = um_lod_levels(call->in[i]) == depth ? depth : 0;
+    if (!(*result = um_concat(call->in, call->n_in, 0)) || depth == 0)
+        return *result;
+    UM_SCRATCH(um_tensor *, inputs, 1 + depth);
+    for (int i = 0; inputs && i <= depth; i++)
+        inputs[i] = i ? joined_lengths(call, i - 1) : *result;
+    *result = inputs
+                  ? um_apply_one(&um_op_lod_reset, inputs, 1 + depth, UM_ATTRS({.integer = true}))
+                  : NULL;
+    um_free(inputs_heap);
+    return *result;
+}
+
+UM_OP(concat_batches, .inputs = 1, .most_inputs = UM_MANY, .compose = compose_concat_batches);
+
+um_tensor *um_concat_batches(um_tensor *const *batches, int count)
+{
+    return um_apply_one(&um_op_concat_batches, batches, count, NULL);
+}
+
+const um_op *const um_levels_ops[] = {&um_op_level_offsets, &um_op_concat_batches, NULL};

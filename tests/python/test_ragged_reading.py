@@ -142,6 +142,19 @@ def test_a_copy_is_ragged(duplicate):
     assert ragged.to_list(duplicate(ragged.from_sequences(NESTED, levels=2))) == NESTED
 
 
+def test_batches_join_along_their_rows(evaluate):
+    def function(rows, outer, inner):
+        rows.stop_gradient = False
+        nested, flat = ragged.from_lengths(rows, [outer, inner]), ragged.from_lengths(rows, inner)
+        joined = umiak.concat([nested, 2 * ragged.sequences(nested)[1:]])
+        return [joined, umiak.concat([nested, flat]), *umiak.grad(joined, rows)]
+
+    joined, unlike, grad = evaluate(function, np.float32([1, 2, 3]), [2, 1], [2, 0, 1])
+    assert ragged.to_list(joined) == [[[1, 2], []], [[3]], [[6]]]
+    assert unlike.lod() == []
+    check(grad, [1, 1, 3])
+
+
 def test_short_names():
     batch = ragged.from_sequences([[1.0, 1.0], [3.0]])
     check(ragged.pool(batch, "sum"), [2, 3])

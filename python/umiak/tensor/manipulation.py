@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Callable
 
 from .._C import Tensor, ops
 from ..framework.dtypes import DTypeLike, as_dtype, int32
@@ -23,7 +23,7 @@ from ._shapes import invalid
 from .array import TensorArray, tensor_array_to_tensor
 
 if TYPE_CHECKING:
-    from .._C import Op
+    pass
 
 __all__ = [
     "broadcast_to",
@@ -174,12 +174,20 @@ def slice(input: Tensor, axes: Sequence[int], starts: Shape, ends: Shape) -> Ten
     return strided_slice(input, axes, starts, ends, [1] * len(axes))
 
 
-def _join(op: Op, x: Sequence[Tensor] | TensorArray, axis: Any) -> Tensor:
+def _join(op: Callable[..., Tensor], x: Sequence[Tensor] | TensorArray, axis: Any) -> Tensor:
     if isinstance(x, (list, tuple)):
         return op(*x, axis)
     if isinstance(x, TensorArray):
         return tensor_array_to_tensor(x, axis, use_stack=op is ops.stack)[0]
     return op(*need_list("stack" if op is ops.stack else "concat", "x", x), axis)
+
+
+def _concat(*arguments: Any) -> Tensor:
+    """The parts, and then the axis."""
+    first, axis = arguments[0], arguments[-1]
+    if getattr(first, "lod_level", 0) and isinstance(axis, int) and axis in (0, -first.ndim):
+        return ops.concat_batches(*arguments[:-1])
+    return ops.concat(*arguments)
 
 
 def concat(
@@ -189,8 +197,8 @@ def concat(
     *,
     out: Tensor | None = None,
 ) -> Tensor:
-    """Joins tensors along an axis that they have."""
-    return deliver(_join(ops.concat, x, axis), name, out)
+    """Joins tensors along an axis that they have. Along axis 0, ragged batches make one batch."""
+    return deliver(_join(_concat, x, axis), name, out)
 
 
 def stack(

@@ -1,5 +1,6 @@
-"""Reading a LoD as tensors."""
+"""Reading a LoD as tensors, and joining batches."""
 
+import numpy as np
 from op_calls import data, offsets
 from op_table import always, case
 
@@ -19,3 +20,4 @@ def read_back(rows, cuts, level):
 for level in (0, -1):
     case("level_offsets", given_cuts, data("nm"), offsets("k", "n"), level, through=read_back,
          gives=always("int64"), differentiable=False, lod=False, sized_by_data=True)  # fmt: skip
+case("concat_batches", lambda *parts: np.concatenate(parts), data("nm"), data("km"), lod=False)
