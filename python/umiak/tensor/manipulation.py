@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Callable
+from typing import Any, Callable
 
 from .._C import Tensor, ops
 from ..framework.dtypes import DTypeLike, as_dtype, int32
@@ -21,9 +21,6 @@ from ._arguments import (
 )
 from ._shapes import invalid
 from .array import TensorArray, tensor_array_to_tensor
-
-if TYPE_CHECKING:
-    pass
 
 __all__ = [
     "broadcast_to",
