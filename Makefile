@@ -44,7 +44,7 @@ docs: .venv/built .venv/test-tools
 	$(BIN)/python tools/reference.py
 	$(if $(REAL_PADDLE),$(BIN)/python tools/coverage.py $(REAL_PADDLE))
 
-bench: .venv/built
+bench: .venv/built .venv/test-tools
 	$(BIN)/python -m compileall -q python
 	$(BIN)/python bench/run.py $(ARGS)
 

@@ -10,7 +10,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 SNIPPETS = [
     pytest.param(code, id=f"{page}-{number}")
-    for page in ("README.md", "docs/usage.md", "docs/training.md")
+    for page in ("README.md", "docs/old-code.md", "docs/ragged.md", "docs/training.md")
     for number, code in enumerate(
         re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
     )
