@@ -21,8 +21,8 @@ _PADDLE_FILES = {
     "autograd": "autograd backward_mode py_layer",
     "device": "",
     "fluid.dygraph": "container layers nn",
-    "fluid.layers": """control_flow io learning_rate_scheduler loss metric_op nn ops rnn sequence_lod
-        tensor""",
+    "fluid.layers": """control_flow io learning_rate_scheduler loss metric_op nn ops rnn
+        sequence_lod tensor""",
     "hapi": "dynamic_flops model model_summary",
     "io": "reader",
     "io.dataloader": "batch_sampler collate dataset sampler worker",

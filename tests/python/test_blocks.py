@@ -135,8 +135,7 @@ def test_a_branch_may_give_an_array():
         x > 0, lambda: layers.array_write(x * 2, 0), lambda: layers.array_write(x * 3, 2)
     )
     item = layers.array_read(array, layers.array_length(array) - 1)
-    fetches = [fluid.gradients(item, x), array.name]
-    slope, listed = static.Executor().run(None, {"x": [-1]}, fetches, return_numpy=False)
+    slope, listed = run([fluid.gradients(item, x), array], x=[-1])
     assert (slope.item(), [each.tolist() for each in listed]) == (3, [[], [], [-3]])
     with pytest.raises(IndexError, match="never written"):
         run(layers.array_read(array, 0), x=[-1])

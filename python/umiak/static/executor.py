@@ -16,6 +16,7 @@ from .._eras.arrays import as_number_too
 from ..autograd import as_list
 from ..device import PlaceLike, as_place
 from ..framework.program import Block, Program, building, default_main_program
+from ..tensor.array import TensorArray
 from ..tensor.interop import real_tensor
 from .compiler import CompiledProgram
 
@@ -121,6 +122,7 @@ def _fetches(block: Block, fetch_list: Any) -> Iterator[Tensor]:
         if isinstance(item, (list, tuple)):
             yield from _fetches(block, item)
             continue
+        item = item._handle if isinstance(item, TensorArray) else item
         if not isinstance(item, (Tensor, str)):
             raise TypeError(f"a variable or its name can be fetched, but not {item!r}")
         variable = block._resolve(item)

@@ -37,8 +37,10 @@ from .sequence import (
     sequence_softmax,
     sequence_unpad,
 )
+from .stepping import StaticRNN
 
 __all__ = [
+    "StaticRNN",
     "batch_norm",
     "bilinear_tensor_product",
     "case",

@@ -1,17 +1,37 @@
 """`fluid.layers`. A call with no eager operand turns static mode on, and no result is 0-d."""
 
-import importlib as _importlib
-import pkgutil as _pkgutil
-import typing as _typing
-
 from .._conventions import adopt as _adopt
-
-for _info in sorted(_pkgutil.iter_modules(__path__), key=lambda info: info.name != "tensor"):
-    _module = _importlib.import_module(f"{__name__}.{_info.name}")
-    globals().update({name: getattr(_module, name) for name in getattr(_module, "__all__", ())})
+from . import utils
+from .activations import *
+from .arithmetic import *
+from .arrays import *
+from .beams import *
+from .comparisons import *
+from .control_flow import *
+from .decoders import *
+from .dense import *
+from .distributions import *
+from .draws import *
+from .dropping import *
+from .gated import *
+from .gathering import *
+from .if_else import *
+from .images import *
+from .io import *
+from .learning_rate_scheduler import *
+from .loss import *
+from .loss_many_classes import *
+from .metric_op import *
+from .norms import *
+from .pooling import *
+from .products import *
+from .ranks import *
+from .reductions import *
+from .resizing import *
+from .rnn import *
+from .sequence_lod import *
+from .shaping import *
+from .tagging import *
+from .tensor import *
 
 _adopt(globals())
-
-if _typing.TYPE_CHECKING:
-
-    def __getattr__(name: str) -> _typing.Any: ...

@@ -1,0 +1,13 @@
+/* The families of CPU kernels. Each defines um_cpu_<family>. */
+#ifndef UM_CPU_FAMILIES_H
+#define UM_CPU_FAMILIES_H
+
+// clang-format off
+#define UM_CPU_FAMILIES(F) \
+    F(alignment) F(attention) F(beam) F(blend) F(channel_norm) F(conv) F(copy) F(create) F(crf) \
+    F(dropout) F(eigen) F(factor) F(index) F(labels) F(layer_norm) F(matmul) F(optimizer) \
+    F(pool) F(random) F(recurrent) F(reduce) F(rows) F(scan) F(segment) F(softmax) \
+    F(softmax_gradient) F(sort)
+// clang-format on
+
+#endif
