@@ -1,5 +1,8 @@
 """The names of Paddle's own extension module that programs use."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from .._C import Tensor
 from ..device import CPUPlace, CUDAPlace, CustomPlace, PlaceLike, as_place, is_compiled_with_cuda
 from ..framework.dtypes import dtype
@@ -21,7 +24,22 @@ __all__ = [
 ]
 
 DataType = dtype
-DenseTensor = LoDTensor = Tensor
+DenseTensor = Tensor
+
+
+class _AnyTensor(type):
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, Tensor)
+
+
+class LoDTensor(Tensor, metaclass=_AnyTensor):
+    """Makes a tensor with no data yet, and with these lengths of sequences. Any Tensor is one."""
+
+    def __new__(cls, recursive_sequence_lengths: Sequence[Sequence[int]] = ()) -> Any:
+        tensor = Tensor()
+        if len(recursive_sequence_lengths):
+            tensor.set_recursive_sequence_lengths(recursive_sequence_lengths)
+        return tensor
 
 
 class EOFException(Exception):

@@ -2,6 +2,16 @@
 
 from .. import _namespace
 
-__all__ = ["cifar", "conll05", "image", "imdb", "imikolov", "mnist", "movielens", "uci_housing"]
+__all__ = [
+    "cifar",
+    "conll05",
+    "image",
+    "imdb",
+    "imikolov",
+    "mnist",
+    "movielens",
+    "uci_housing",
+    "wmt16",
+]
 
 _namespace.defer(__name__, [*__all__, "common"])

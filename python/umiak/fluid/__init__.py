@@ -5,7 +5,6 @@ from ..base import (
     CPUPlace,
     CUDAPlace,
     Executor,
-    ParamAttr,
     Program,
     Scope,
     Variable,
@@ -20,6 +19,7 @@ from ..base import (
     scope_guard,
     set_flags,
 )
+from ..device import is_compiled_with_xpu
 from ..framework.program import legacy_data as data
 from ..static import WeightNormParamAttr, append_backward
 from . import core, framework, lod_tensor, unique_name
@@ -35,6 +35,7 @@ from .framework import (
     program_guard,
     require_version,
 )
+from .param_attr import ParamAttr
 
 _DYGRAPH_LAYERS = """BCELoss BatchNorm BilinearTensorProduct Conv2D Conv2DTranspose Conv3D
     Conv3DTranspose Dropout Embedding FC Flatten GRUUnit GroupNorm InstanceNorm L1Loss Layer
@@ -49,6 +50,7 @@ _namespace.defer(
         "contrib",
         "data_feeder",
         "dygraph",
+        "evaluator",
         "initializer",
         "input",
         "install_check",
@@ -58,10 +60,12 @@ _namespace.defer(
         "metrics",
         "nets",
         "optimizer",
-        "param_attr",
+        "parallel_executor",
         "profiler",
         "reader",
         "regularizer",
+        "transpiler",
+        "wrapped_decorator",
     ],
     DataFeeder="data_feeder",
     disable_dygraph="dygraph",

@@ -8,10 +8,19 @@ from ..tensor._arguments import deliver, need_tensor
 from ._conventions import at_least_1d
 
 
+def _is_optimizer_write(out: Tensor, result: Tensor) -> bool:
+    if out._value_index is None or not out.block.program._is_optimizing:
+        return False
+    return vars(out).get("_name") in out.block._stored and out.shape == result.shape
+
+
 def put(result: Tensor, name: str | None = None, out: Tensor | None = None) -> Tensor:
     """Names a new result, or makes it the value of the variable `out`, whatever shape that had."""
     result = at_least_1d(result)
-    if out is None or need_tensor("out", out)._value_index is not None:
+    if out is not None and _is_optimizer_write(need_tensor("out", out), result):
+        ops.store_state(out, result)
+        return out
+    if out is None or out._value_index is not None:
         return deliver(result, name, out)
     if out.persistable and out.shape == result.shape:  # a parameter stays what its layer holds
         with no_grad():

@@ -19,6 +19,7 @@ __all__ = [
     "ClipGradByGlobalNorm",
     "ClipGradByNorm",
     "ClipGradByValue",
+    "ErrorClipByValue",
     "GradientClipBase",
     "GradientClipByGlobalNorm",
     "GradientClipByNorm",
@@ -30,6 +31,16 @@ __all__ = [
 GradientClipByGlobalNorm = ClipGradByGlobalNorm
 GradientClipByNorm = ClipGradByNorm
 GradientClipByValue = ClipGradByValue
+
+
+class ErrorClipByValue:
+    """As a variable's `error_clip`, limits its gradient on the way back. `min` defaults to -max."""
+
+    def __init__(self, max: float, min: float | None = None) -> None:
+        self.max, self.min = float(max), float(-max if min is None else min)
+
+    def __call__(self, grad: Tensor) -> Tensor:
+        return grad.clip(self.min, self.max)
 
 
 def set_gradient_clip(

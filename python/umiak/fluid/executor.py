@@ -9,6 +9,7 @@ from .._C import Tensor
 from ..framework.program import Program, default_main_program
 from ..static import BuildStrategy, CompiledProgram, ExecutionStrategy
 from ..static.executor import Executor, Scope, global_scope, scope_guard
+from ..static.persistables import values_of
 
 __all__ = [
     "Executor",
@@ -23,9 +24,7 @@ __all__ = [
 
 
 class ParallelExecutor:
-    """Runs one program. Threads share each op's work, so all places count as one."""
-
-    device_count = 1
+    """Runs one program as `CompiledProgram.with_data_parallel` does."""
 
     def __init__(
         self,
@@ -44,6 +43,7 @@ class ParallelExecutor:
         self._executor = Executor("gpu" if use_cuda else "cpu")
         self._program = CompiledProgram(main_program or default_main_program())
         self._program.with_data_parallel(loss_name, build_strategy, exec_strategy)
+        self.device_count = self._program._places
         self._scope: Scope = share_vars_from._scope if share_vars_from else scope or global_scope()
 
     def run(
@@ -66,6 +66,12 @@ class ParallelExecutor:
 def as_numpy(tensor: Tensor | Sequence[Any]) -> Any:
     """A fetched tensor as an array, or a list of them as a list."""
     return tensor.numpy() if isinstance(tensor, Tensor) else [as_numpy(item) for item in tensor]
+
+
+def _fetch_var(name: str, scope: Scope | None = None, return_numpy: bool = True) -> Any:
+    """A persistable variable's value."""
+    tensor = values_of([name], scope)[name]
+    return tensor.numpy() if return_numpy else tensor
 
 
 def memory_optimize(

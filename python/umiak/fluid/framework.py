@@ -5,13 +5,18 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Iterator
+from typing import Any, Callable
 
+from .._C import Tensor
 from ..base.framework import *  # noqa: F403
 from ..device import CPUPlace, is_compiled_with_cuda
 from ..framework import Parameter, program
+from ..framework.program import default_main_program
 from ..framework.program import in_dynamic_mode as _non_static_mode
 from ..static import cpu_places, cuda_places, device_guard, name_scope
+from ..utils._checks import insist
 from ..utils.install_check import require_version
 from . import core, unique_name
 
@@ -23,9 +28,10 @@ _current_expected_place = CPUPlace
 def program_guard(
     main_program: program.Program, startup_program: program.Program | None = None
 ) -> Iterator[None]:
-    """Makes these the default programs, and turns static mode on, inside the block."""
-    static_mode = program.building(program.default_main_program())
-    with static_mode, program.program_guard(main_program, startup_program):
+    """Makes these the default programs, and outside `dygraph.guard` turns static mode on."""
+    stays_eager = program.mode.in_dygraph_guard and program.in_dynamic_mode()
+    mode = program.building(None if stays_eager else program.default_main_program())
+    with mode, program.program_guard(main_program, startup_program):
         yield
 
 
@@ -41,6 +47,22 @@ def switch_startup_program(startup: program.Program, /) -> program.Program:
     before = program.default_startup_program()
     program._set_defaults(program.default_main_program(), startup)
     return before
+
+
+def _get_var(name: str, program: program.Program | None = None) -> Tensor:
+    """The variable of that name in this program, or in the default one."""
+    return (program or default_main_program()).global_block().var(name)
+
+
+def dygraph_only(func: Callable[..., Any]) -> Callable[..., Any]:
+    """The function, which now refuses to run in static mode."""
+
+    @functools.wraps(func)
+    def call(*args: Any, **keywords: Any) -> Any:
+        insist(program.in_dynamic_mode(), f"{func.__name__} is for eager mode")
+        return func(*args, **keywords)
+
+    return call
 
 
 def grad_var_name(var_name: str) -> str:

@@ -24,6 +24,7 @@ class Parameter(Tensor):
     persistable = True
     regularizer: Any = None
     need_clip = True
+    gradient_clip_attr: Any = None
     do_model_average: bool | None = None
     is_distributed = False
     _postponed: Initialise | None = None
@@ -81,7 +82,7 @@ class LazyGuard:
 
 
 class ParamAttr:
-    """How a parameter is named, initialised and trained."""
+    """How a parameter is named, initialised and trained. `gradient_clip` is for fluid."""
 
     def __init__(
         self,
@@ -92,6 +93,7 @@ class ParamAttr:
         trainable: bool = True,
         do_model_average: bool = True,
         need_clip: bool = True,
+        gradient_clip: Any = None,
     ) -> None:
         if not isinstance(name, (str, type(None))):
             raise TypeError(f"ParamAttr: the name is a string, not {type(name).__name__}")
@@ -108,6 +110,7 @@ class ParamAttr:
         self.trainable: bool = trainable
         self.do_model_average: bool = do_model_average
         self.need_clip: bool = need_clip
+        self.gradient_clip: Any = gradient_clip
 
     def _create(
         self, name: str, shape: Sequence[int], dtype: DTypeLike, initialise: Initialise
@@ -122,6 +125,7 @@ class ParamAttr:
         parameter.trainable = self.trainable
         parameter.regularizer = self.regularizer
         parameter.need_clip = self.need_clip
+        parameter.gradient_clip_attr = self.gradient_clip
         parameter.do_model_average = self.do_model_average
         parameter.optimize_attr = {"learning_rate": self.learning_rate}
         return parameter

@@ -16,7 +16,7 @@ from .._C import Tensor
 from ..autograd import as_list
 from ..device import PlaceLike, as_place
 from ..utils import unique_name
-from .dtypes import DTypeLike, as_dtype
+from .dtypes import DTypeLike, Storage, as_dtype
 
 if TYPE_CHECKING:
     from ..static.executor import Scope
@@ -26,10 +26,12 @@ class Block:
     """A program's variables, by name."""
 
     idx = 0
+    parent_idx = -1
 
     def __init__(self, program: Program) -> None:
         self.program = program
         self.vars: dict[str, Tensor] = {}
+        self._stored: set[str] = set()  # the names of those that live in the scope
 
     def _find(self, name: str) -> Tensor | None:
         # A result is named when somebody first asks, which may be after it was cloned.
@@ -47,8 +49,22 @@ class Block:
             raise ValueError(f"the program has no variable named '{name}'")
         return found
 
+    _find_var_recursive, _var_recursive = _find, var
+
     def all_parameters(self) -> list[Tensor]:
         return [var for var in self.vars.values() if getattr(var, "is_parameter", False)]
+
+    def iter_parameters(self) -> Iterator[Tensor]:
+        return iter(self.all_parameters())
+
+    def create_parameter(
+        self, shape: Sequence[int], dtype: DTypeLike, name: str | None = None, **attr: Any
+    ) -> Tensor:
+        """A parameter with the options of a `ParamAttr`."""
+        from .parameter import ParamAttr, create_parameter
+
+        with building(self.program), program_guard(self.program):
+            return create_parameter(shape, dtype, attr=ParamAttr(name, **attr))
 
     def create_var(
         self,
@@ -58,8 +74,11 @@ class Block:
         lod_level: int | None = None,
         persistable: bool = False,
         stop_gradient: bool = False,
+        type: Storage = Storage.DENSE_TENSOR,
     ) -> Tensor:
         """A variable to feed, or for `append_op` to write. A persistable one lives in the scope."""
+        if type not in (Storage.DENSE_TENSOR, Storage.SELECTED_ROWS):
+            raise NotImplementedError(f"create_var: a variable holds a tensor, not {type!r}")
         name = name or unique_name.generate("_generated_var")
         dims = [-1 if dim is None else dim for dim in shape or ()]
         levels = -1 if persistable else lod_level or 0
@@ -67,7 +86,14 @@ class Block:
         variable.stop_gradient = stop_gradient
         vars(variable).update(_name=name, persistable=persistable, is_data=True)
         self.vars[name] = variable
+        if persistable:
+            self._stored.add(name)
         return variable
+
+    def _clone_variable(self, var: Tensor, force_persistable: bool = True) -> Tensor:
+        """A variable of the same name and kind here, which shares its value through the scope."""
+        persistable = force_persistable or var.persistable
+        return self.create_var(var.name, var.shape, var.dtype, var.lod_level, persistable)
 
     def append_op(
         self,
@@ -114,7 +140,10 @@ class Program:
     """Ops recorded on symbolic tensors, which an Executor runs."""
 
     num_blocks = 1
+    current_block_idx = 0
     _is_fluid = False  # a 1.x function has added to it
+    _trains = False  # it has its parameters' gradients
+    _is_optimizing = False  # the ops that are being added belong to the optimizer
 
     def __init__(self, _handle: object = None) -> None:
         self._handle = _handle or _C.program_new()
@@ -169,14 +198,29 @@ class Program:
     def clone(self, for_test: bool = False) -> Program:
         """A copy that grows on its own. With `for_test` it has no optimizer steps."""
         clone = Program(_C.program_clone(self._handle, for_test))
-        clone._original, clone._random_seed, clone._is_fluid = (
-            self,
-            self._random_seed,
-            self._is_fluid,
-        )
+        clone._original, clone._random_seed = self, self._random_seed
+        clone._is_fluid, clone._trains = self._is_fluid, self._trains and not for_test
         clone._feeders += self._feeders
         clone._block.vars.update(self._block.vars)
+        clone._block._stored.update(self._block._stored)
         return clone
+
+    def _descends_from(self, other: Program) -> bool:
+        return self is other or (
+            self._original is not None and self._original._descends_from(other)
+        )
+
+    @contextlib.contextmanager
+    def _optimized_guard(self, param_and_grads: object) -> Iterator[None]:
+        """What fluid writes to the scope inside the block is left out of a clone for testing."""
+        before, self._is_optimizing = self._is_optimizing, True
+        try:
+            yield
+        finally:
+            self._is_optimizing = before
+
+    def _lr_schedule_guard(self, is_with_opt: bool = False) -> Any:
+        return self._optimized_guard(None)
 
     @property
     def random_seed(self) -> int:
@@ -205,10 +249,16 @@ def set_name(tensor: Tensor, name: str) -> None:
         program_of(tensor).global_block().vars[name] = tensor
 
 
+def offer_name(result: Tensor, name: str) -> None:
+    """Names a program's result, unless it has a name, or another variable has this one."""
+    if "_name" not in vars(result) and not result.block.has_var(name):
+        set_name(result, name)
+
+
 def get_name(tensor: Tensor) -> str:
     """The name by which a variable is fetched, and a parameter's state is saved."""
     if "_name" not in vars(tensor):
-        key = "generated_tensor" if tensor._value_index is None else "tmp"
+        key = "generated_tensor" if tensor._value_index is None else "tmp_result"
         set_name(tensor, _result_names(key))
     return tensor._name
 
@@ -352,9 +402,10 @@ def assume_static(*operands: object) -> None:
     if mode.building is None and not mode.insists_on_eager and not is_eager:
         enable_static()
     if mode.building is not None and not mode.building._is_fluid:
-        from .._eras import before_0d
+        from .._eras import before_0d, variables
 
         before_0d.adapt_tensor()
+        variables.adapt_variable()
         mode.building._is_fluid = True
 
 

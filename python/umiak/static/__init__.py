@@ -1,6 +1,7 @@
 """Static graphs: build a program once, and run it with an Executor."""
 
 from .._C import Tensor as Variable
+from ..device import CPUPlace
 from ..framework.parameter import create_parameter
 from ..framework.program import (
     Program,

@@ -7,12 +7,26 @@ from typing import Any
 
 from .._C import Tensor
 from ..autograd import as_list, differentiate
-from ..framework.program import program_of, set_name
+from ..framework.program import Program, program_of, set_name
+from .data_parallel import pooled
 
 
 def _variables(near: Tensor, given: Any) -> list[Tensor]:
     block = program_of(near).global_block()
     return [block._resolve(item) for item in as_list(given)]
+
+
+def _is_trained_input(variable: Tensor) -> bool:
+    is_declared = vars(variable).get("is_data", False)
+    return is_declared and variable.is_floating_point() and not variable.stop_gradient
+
+
+def _clip_errors(program: Program) -> None:
+    """Has each variable's `error_clip` limit its gradient before that flows on."""
+    for variable in program.list_vars():
+        clip = vars(variable).get("error_clip")
+        if clip is not None and not variable.stop_gradient:
+            variable.register_hook(clip)
 
 
 def gradients(
@@ -42,10 +56,20 @@ def append_backward(
 ) -> list[tuple[Tensor, Tensor]]:
     """(parameter, gradient) for each trainable parameter that the loss depends on.
 
+    An input without `stop_gradient` gets a gradient too, to be fetched by name.
     `checkpoints` is a hint for saving memory.
     """
     if callbacks or distop_context is not None:
         raise NotImplementedError("append_backward: umiak has no gradient ops to call back with")
-    parameters = _variables(loss, parameter_list) or program_of(loss).all_parameters()
-    grads = gradients(loss, parameters, no_grad_set=no_grad_set) if parameters else []
-    return [(parameter, grad) for parameter, grad in zip(parameters, grads) if grad is not None]
+    program = program_of(loss)
+    parameters = _variables(loss, parameter_list) or program.all_parameters()
+    asked = list(dict.fromkeys([*parameters, *filter(_is_trained_input, program.list_vars())]))
+    _clip_errors(program)
+    grads = dict(zip(asked, gradients(loss, asked, no_grad_set=no_grad_set) if asked else ()))
+    found = {p: grad for p in parameters if (grad := grads[p]) is not None}
+    program._trains = True
+    if found and program._is_fluid:
+        found = dict(zip(found, pooled(list(found.values()))))
+        for parameter, grad in found.items():
+            set_name(grad, f"{parameter.name}@GRAD")
+    return list(found.items())

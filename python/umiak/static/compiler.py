@@ -17,6 +17,11 @@ class BuildStrategy:
 
     ReduceStrategy = enum.IntEnum("ReduceStrategy", ["AllReduce", "Reduce"], start=0)
 
+    GradientScaleStrategy = enum.IntEnum("GradientScaleStrategy", ["CoeffNumDevice"], start=0)
+
+    gradient_scale_strategy = GradientScaleStrategy.CoeffNumDevice
+    num_trainers, trainer_id = 1, 0
+    enable_sequential_execution, remove_unnecessary_lock = False, True
     reduce_strategy = ReduceStrategy.AllReduce
     debug_graphviz_path = ""
     enable_inplace = True
@@ -31,6 +36,7 @@ class ExecutionStrategy:
     """Settings for Paddle 2's executor, none of which changes a result. It takes any."""
 
     num_threads = 0
+    allow_op_delay = use_experimental_executor = use_thread_barrier = False
     num_iteration_per_drop_scope = 100
     num_iteration_per_run = 1
 
@@ -45,6 +51,7 @@ class CompiledProgram:
             raise TypeError(f"a Program is needed, not {type(program_or_graph).__name__}")
         self._program = program_or_graph
         self._build_strategy = build_strategy
+        self._places = 1
 
     def with_data_parallel(
         self,
@@ -54,11 +61,13 @@ class CompiledProgram:
         share_vars_from: CompiledProgram | None = None,
         places: Sequence[PlaceLike] | None = None,
     ) -> CompiledProgram:
-        """Returns the program. Threads share each op's work, so the places count as one."""
+        """Returns the program, whose runs now take a batch for each place from a reader.
+
+        A single feed is not split, since threads share each op's work.
+        """
         if loss_name is not None:
             self._program.global_block().var(loss_name)
-        for place in as_list(places):
-            as_place(place)
+        self._places = len([as_place(place) for place in as_list(places) or cpu_places()])
         self._build_strategy = build_strategy or self._build_strategy
         return self
 

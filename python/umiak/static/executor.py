@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from ..framework.program import Block, Program, building, default_main_program
 from ..tensor.array import TensorArray
 from ..tensor.interop import real_tensor
 from .compiler import CompiledProgram
+from .data_parallel import in_turns, joined
 
 
 class _ScopedTensor(Tensor):
@@ -53,6 +53,14 @@ class Scope:
     def find_var(self, name: str) -> _ScopeVariable | None:
         """The variable, or None if it has no value."""
         return None if _C.scope_find(self._handle, name) is None else self.var(name)
+
+    def _copy(self, names: Iterable[str]) -> Scope:
+        copy = Scope()
+        with building(None):
+            for name in names:
+                if (found := _C.scope_find(self._handle, name)) is not None:
+                    _C.scope_set(copy._handle, name, found.detach().clone())
+        return copy
 
     def drop_kids(self) -> None:
         """Does nothing: a run leaves no scopes of its own behind."""
@@ -95,26 +103,64 @@ def _as_feed(variable: Tensor, value: Any) -> Tensor:
             )
             if value.dtype is not dtype:
                 raise ValueError(f"(InvalidArgument) {clash}")
-            warnings.warn(clash, stacklevel=3)
+            warnings.warn(clash, stacklevel=4)
     return value
 
 
-def _joined(shares: Sequence[Mapping[str, Any]]) -> Mapping[str, Any]:
-    """One batch from a feed for each place: the threads share its work instead."""
+def _shares(program: Program, feed: Any, places: int) -> list[Mapping[str, Any]]:
+    """A feed for each place that has work, with a batch from each of the program's readers."""
+    shares = list(feed) if isinstance(feed, (list, tuple)) else [{} if feed is None else feed]
     if not shares or not all(isinstance(s, Mapping) and set(s) == set(shares[0]) for s in shares):
-        raise TypeError("a list to feed must hold a dict for each place, all with the same names")
-    if len(shares) == 1:
-        return shares[0]
-    return {name: _one_after_another([share[name] for share in shares]) for name in shares[0]}
+        raise TypeError("feed must be a dict, or a list of one for each place with the same names")
+    if program._feeders and len(shares) == 1:
+        shares *= places
+    for feeder in program._feeders:
+        shares = [{**feeder(), **share} for share in shares]
+    if len(shares) > 1 and program._trains and not program._is_fluid:  # its gradients have no pool
+        return [{name: joined([share[name] for share in shares]) for name in shares[0]}]
+    return shares
 
 
-def _one_after_another(batches: Sequence[Any]) -> Tensor:
-    tensors = [batch if isinstance(batch, Tensor) else real_tensor(batch) for batch in batches]
-    levels = zip(*(tensor.recursive_sequence_lengths() for tensor in tensors))
-    with building(None):
-        rows = _C.ops.concat(*tensors, 0)
-        rows.set_recursive_sequence_lengths([list(chain(*level)) for level in levels])
-    return rows
+def _feeds(block: Block, shares: Sequence[Mapping[str, Any]]) -> list[object]:
+    scopes = [_C.scope_new() for _ in shares]
+    for scope, share in zip(scopes, shares):
+        for name, value in share.items():
+            if block.has_var(name):
+                _C.scope_set(scope, name, _as_feed(block.var(name), value))
+            else:
+                warnings.warn(f"'{name}' is fed, but the program has no such input", stacklevel=3)
+    return scopes
+
+
+def _run_on_places(
+    program: Program, feeds: Sequence[object], scope: Scope, fetches: Sequence[Tensor]
+) -> list[list[Tensor]]:
+    """Each place's results. The scope keeps those that were marked persistable."""
+    stored = program.global_block()._stored
+
+    def run(place: int) -> list[Tensor]:
+        is_spare = place > 0 and program._trains  # only the first place's updates count
+        own = scope._copy(stored) if is_spare else scope
+        return _C.run(program._handle, feeds[place], own._handle, fetches)
+
+    by_place = [run(0)] if len(feeds) == 1 else in_turns(len(feeds), run)
+    for variable, value in zip(fetches, by_place[0]):
+        if variable.persistable and variable.name not in stored and isinstance(value, Tensor):
+            _C.scope_set(scope._handle, variable.name, value)
+    return by_place
+
+
+def _counterpart(block: Block, variable: Tensor) -> Tensor:
+    """The variable; or for another 1.x program's, the one that has its name here."""
+    namesake = block._find(vars(variable).get("_name", "")) if block.program._is_fluid else None
+    if namesake is None or namesake is variable or variable._value_index is None:
+        return variable
+    return variable if block.program._descends_from(variable.block.program) else namesake
+
+
+def _as_arrays(results: Sequence[Tensor], is_old: bool) -> list[Any]:
+    arrays = [result.numpy() for result in results]
+    return list(map(as_number_too, arrays)) if is_old else arrays
 
 
 def _fetches(block: Block, fetch_list: Any) -> Iterator[Tensor]:
@@ -125,7 +171,7 @@ def _fetches(block: Block, fetch_list: Any) -> Iterator[Tensor]:
         item = item._handle if isinstance(item, TensorArray) else item
         if not isinstance(item, (Tensor, str)):
             raise TypeError(f"a variable or its name can be fetched, but not {item!r}")
-        variable = block._resolve(item)
+        variable = _counterpart(block, block._resolve(item))
         if "_lacking" in vars(variable):
             raise NotImplementedError(f"umiak lacks {variable._lacking}")
         yield variable
@@ -148,34 +194,29 @@ class Executor:
         return_numpy: bool = True,
         use_program_cache: bool = False,
         use_prune: bool = False,
+        return_merged: bool = True,
     ) -> list[Any]:
         """Runs what the fetches and the program's updates need, and returns the fetches.
 
         They are arrays, or with `return_numpy=False` Tensors, which keep their LoD. Runs are always
-        pruned and their plans cached, so the other options change nothing.
+        pruned and their plans cached, so the other options change nothing. Given a feed for each
+        of several places, a fetch joins their results, or if not `return_merged` lists them.
         """
         program = default_main_program() if program is None else program
-        program = program._program if isinstance(program, CompiledProgram) else program
+        places = 1
+        if isinstance(program, CompiledProgram):
+            program, places = program._program, program._places
         if not isinstance(program, Program):
             raise TypeError(f"a Program is needed, not {type(program).__name__}")
-        feed = _joined(feed) if isinstance(feed, (list, tuple)) else feed
-        if feed is not None and not isinstance(feed, Mapping):
-            raise TypeError(f"feed must be a dict or a list of dicts, not {type(feed).__name__}")
-        for feeder in program._feeders:
-            feed = {**feeder(), **(feed or {})}
-        block, feeds = program.global_block(), _C.scope_new()
-        for name, value in (feed or {}).items():
-            if block.has_var(name):
-                _C.scope_set(feeds, name, _as_feed(block.var(name), value))
-            else:
-                warnings.warn(f"'{name}' is fed, but the program has no such input", stacklevel=2)
-        fetches = list(_fetches(block, fetch_list))
-        results = _C.run(program._handle, feeds, (scope or _scope)._handle, fetches)
-        if not return_numpy:
-            return results
-        is_old = program._is_fluid or _eras.predates(3, 0)
-        arrays = [result.numpy() for result in results]
-        return list(map(as_number_too, arrays)) if is_old else arrays
+        block = program.global_block()
+        feeds = _feeds(block, _shares(program, feed, places))
+        by_place = _run_on_places(program, feeds, scope or _scope, [*_fetches(block, fetch_list)])
+        if return_merged and len(by_place) > 1:
+            by_place = [[joined(parts) for parts in zip(*by_place)]]
+        if return_numpy:
+            is_old = program._is_fluid or _eras.predates(3, 0)
+            by_place = [_as_arrays(results, is_old) for results in by_place]
+        return by_place[0] if return_merged else [list(parts) for parts in zip(*by_place)]
 
     def close(self) -> None:
         """Does nothing: an Executor holds no resources."""

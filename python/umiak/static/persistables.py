@@ -27,7 +27,8 @@ def is_parameter(var: Tensor) -> bool:
 
 def is_persistable(var: Tensor) -> bool:
     """Whether a variable outlasts a run, as parameters and an optimizer's state do."""
-    return bool(var.persistable)
+    # Scripts mark a result so only to keep 1.x from reusing its memory before it is fetched.
+    return bool(var.persistable) and (var._value_index is None or var.name in var.block._stored)
 
 
 def _chosen(

@@ -15,8 +15,13 @@ class UniqueNameGenerator:
         self._counts: collections.Counter[str] = collections.Counter()
 
     def __call__(self, key: str) -> str:
+        name = self.peek(key)
         self._counts[key] += 1
-        return f"{self._prefix}{key}_{self._counts[key] - 1}"
+        return name
+
+    def peek(self, key: str) -> str:
+        """The name that the key gets next."""
+        return f"{self._prefix}{key}_{self._counts[key]}"
 
 
 _generator = UniqueNameGenerator()

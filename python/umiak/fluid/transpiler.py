@@ -1,0 +1,5 @@
+"""`fluid.transpiler`, but for its parameter servers."""
+
+from .executor import memory_optimize, release_memory
+
+__all__ = ["memory_optimize", "release_memory"]
