@@ -6,23 +6,39 @@ import functools
 import sys
 from typing import Any, Callable
 
-from .._C import Tensor
+from .. import _eras
+from .._C import Tensor, ops
 from ..framework.program import is_own, offer_name, program_of
 from ..utils import unique_name
+from . import predates
 
-_OPERATORS = "add radd sub rsub mul rmul truediv rtruediv pow rpow floordiv mod neg"
-
-
-def _is_old_variable(value: object) -> bool:
-    is_variable = isinstance(value, Tensor) and value._value_index is not None
-    return is_variable and program_of(value)._is_fluid  # type: ignore[arg-type]
+_OPERATORS = "add radd sub rsub mul rmul truediv rtruediv pow rpow floordiv mod neg lt le gt ge"
 
 
-def _naming(operator: Callable[..., Any]) -> Callable[..., Any]:
+def _is_old_variable(tensor: Tensor) -> bool:
+    return tensor._value_index is not None and program_of(tensor)._is_fluid
+
+
+def _lined_up(x: Tensor, y: object) -> tuple[Tensor, object]:
+    """Before Paddle 2, two batches of different ranks were lined up at their first dims."""
+    if not isinstance(y, Tensor) or x.ndim == y.ndim or (_eras.chosen and not predates(2, 0)):
+        return x, y
+    shorter = min(x, y, key=lambda operand: operand.ndim)
+    if not y.shape[:1] == shorter.shape[:1] == [-1]:
+        return x, y
+    widened = ops.unsqueeze(shorter, range(shorter.ndim, max(x.ndim, y.ndim)))
+    return (widened, y) if shorter is x else (x, widened)
+
+
+def _as_in_programs(operator: Callable[..., Any]) -> Callable[..., Any]:
+    """The operator, but that the user's 1.x variables are lined up, and their result is named."""
+
     @functools.wraps(operator)
-    def call(*operands: Any) -> Any:
-        result = operator(*operands)
-        if _is_old_variable(result) and not is_own(sys._getframe(1)):
+    def call(x: Tensor, *others: Any) -> Any:
+        if not _is_old_variable(x) or is_own(sys._getframe(1)):
+            return operator(x, *others)
+        result = operator(*_lined_up(x, *others)) if others else operator(x)
+        if isinstance(result, Tensor):
             offer_name(result, unique_name.generate("tmp"))
         return result
 
@@ -46,7 +62,7 @@ def adapt_variable() -> None:
 
     operators = [f"__{name}__" for name in _OPERATORS.split()]
     members = {
-        **{name: _naming(getattr(Tensor, name)) for name in operators},
+        **{name: _as_in_programs(getattr(Tensor, name)) for name in operators},
         **{method.__name__: method for method in (__bool__, to_string, _set_error_clip)},
         "error_clip": None,
         "grad_name": property(lambda self: f"{self.name}@GRAD"),

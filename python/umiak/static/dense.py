@@ -14,6 +14,7 @@ from ..nn import functional
 from ..tensor._arguments import axis_index, deliver, need_tensor
 from ..tensor.math import activate
 from ..utils import unique_name
+from ._logits import softmax_of
 from ._parts import make_weight
 
 
@@ -53,7 +54,10 @@ def fc(
     for _ in range(len(terms) + (len(terms) > 1) - (bias is None)):
         unique_name.generate(f"{owner}.tmp")
     total = deliver(total, owner)
-    return total if activation is None else deliver(activate(total, activation), owner)
+    if activation is None:
+        return total
+    result = deliver(activate(total, activation), owner)
+    return softmax_of(total, result) if activation == "softmax" else result
 
 
 def check_table(size: Sequence[int], is_distributed: bool) -> None:
