@@ -21,6 +21,10 @@ UM_API bool um_retain_grad(um_tensor *tensor);
 /* The same for every result made from now on, in every thread. */
 UM_API void um_set_retain_all_grads(bool retain);
 
+/* Lets a walk in any thread use the new values of a leaf that was written after the tape kept it,
+ * as by an optimizer's step. By default that is an error. Returns what was set before. */
+UM_API bool um_allow_updated_leaves(bool allow);
+
 /* Every gradient stored so far stays readable, but um_backward replaces it rather than add to it.
  */
 UM_API void um_expire_grads(void);

@@ -20,7 +20,7 @@ _PADDLE_FILES = {
     "amp": "grad_scaler",
     "autograd": "autograd backward_mode py_layer",
     "device": "",
-    "fluid.dygraph": "container layers nn",
+    "fluid.dygraph": "backward_strategy container layers nn",
     "fluid.layers": """control_flow io learning_rate_scheduler loss metric_op nn ops rnn
         sequence_lod tensor""",
     "hapi": "dynamic_flops model model_summary",

@@ -214,5 +214,5 @@ def accuracy(
     rows = found.numel().astype("int32")
     for count, out in ((hits, correct), (rows, total)):
         if out is not None:
-            deliver(count, None, out)
+            deliver(count.reshape([1]) if follows_before(2, 5, count) else count, None, out)
     return deliver(hits.astype("float32") / rows.clip(1), name)

@@ -156,7 +156,7 @@ static bool visit_node(const walk *w, const um_visit *visit)
         if (node->hooks && (node->op || w->hooks_leaves))
             ok = um_run_hooks(node, i, &slots[i].grad);
         um_cell *cell = node->ports[node->n_in + i].cell;
-        if (ok && w->stores && cell)
+        if (ok && w->stores && cell && !um_refs_unique(&cell->object.refs)) /* its tensor lives */
             ok = um_store_gradient(cell, slots[i].grad, !node->op);
     }
     if (ok && reached && node->op && visit->needed) {

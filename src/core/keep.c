@@ -69,6 +69,13 @@ static um_tensor *unpack(const um_port *port)
     return NULL;
 }
 
+static atomic_bool allows_updated_leaves;
+
+bool um_allow_updated_leaves(bool allow)
+{
+    return atomic_exchange(&allows_updated_leaves, allow);
+}
+
 static um_tensor *kept_by(const um_port *port)
 {
     if (port->packed)
@@ -76,7 +83,8 @@ static um_tensor *kept_by(const um_port *port)
     if (!port->kept && !um_tape_was_freed())
         return NULL;
     const um_storage *storage = port->kept->is.storage;
-    if (!storage || storage->version == port->version)
+    bool may_differ = port->source && !port->source->op && allows_updated_leaves;
+    if (!storage || storage->version == port->version || may_differ)
         return um_framed(um_hold(port->kept)); /* another thread's walk may let go of it */
     um_error_set(UM_PRECONDITION_NOT_MET,
                  "it needs a tensor of shape %s that %s has since overwritten in place",

@@ -112,6 +112,14 @@ static PyObject *retain_all_grads(PyObject *args)
     Py_RETURN_NONE;
 }
 
+static PyObject *allow_updated_leaves(PyObject *args)
+{
+    int allow;
+    if (!PyArg_ParseTuple(args, "p", &allow))
+        return NULL;
+    return PyBool_FromLong(um_allow_updated_leaves(allow));
+}
+
 static PyObject *seed(PyObject *args)
 {
     unsigned long long value;
@@ -154,6 +162,7 @@ static PyObject *empty_cache(PyObject *args)
     F(instruction_set) \
     F(instruction_sets) \
     F(retain_all_grads) \
+    F(allow_updated_leaves) \
     F(seed) \
     F(rng_state) \
     F(prefer_lapack) \

@@ -72,7 +72,7 @@ def test_nothing_that_the_user_gets_is_0d():
     ("era", "expected"),
     [
         ("2.4", "[1] [-3] int32 True"),
-        ("2.6", "[] [-3.5] int32 True"),
+        ("2.6", "[] [-3] int32 True"),
         ("3.3", "[] [-3.5] int64 False"),
     ],
 )

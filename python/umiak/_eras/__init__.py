@@ -6,6 +6,8 @@ import os
 import re
 
 from .. import version
+from .._C import Tensor
+from ..framework.program import mode, program_of
 
 _LAST_PATCHES = {"1.6": 3, "1.7": 2, "1.8": 5, "2.0": 2, "2.1": 3, "2.2": 2, "2.3": 2, "2.4": 2}
 _LAST_PATCHES |= {"2.5": 2, "2.6": 2, "3.0": 0, "3.1": 1, "3.2": 2, "3.3": 1}
@@ -16,6 +18,15 @@ chosen: tuple[int, int] | None = None
 def predates(major: int, minor: int) -> bool:
     """Whether a release before this one was chosen."""
     return chosen is not None and chosen < (major, minor)
+
+
+def follows_before(major: int, minor: int, tensor: Tensor | None = None) -> bool:
+    """As `predates`. Without an era, `dygraph.guard` and a program that `fluid` built mean 1.8."""
+    if chosen is not None:
+        return chosen < (major, minor)
+    if tensor is None or tensor._value_index is None:
+        return mode.in_dygraph_guard
+    return program_of(tensor)._is_fluid
 
 
 def choose(era: str) -> None:

@@ -33,7 +33,7 @@ class _Single(np.ndarray):
 
 
 def as_number_too(array: Any) -> Any:
-    """The array, in a form that `float` takes if it has one element."""
+    """The array, in a form that `float` takes if it has one element, as it does a column's rows."""
     if isinstance(array, list):  # a tensor array
         return list(map(as_number_too, array))
-    return array.view(_Single) if array.size == 1 and array.ndim else array
+    return array.view(_Single) if array.shape[-1:] == (1,) else array

@@ -2,45 +2,104 @@
 
 from __future__ import annotations
 
+import collections.abc
 import functools
 import importlib
+import inspect
 import sys
-from typing import Any, Callable
 
-from .. import nn, tensor, version
-from .._C import Tensor, ops
-from ..framework import dtypes
-from . import before_0d, predates
+import numpy as np
+
+from .. import _C, nn, version
+from .._C import Tensor
+from ..framework import flags
+from . import functions as old
+from . import predates
+from .callers import Function, for_users
+from .layers import adapt_layer
+from .tensors import adapt_tensor
 
 _WITH_FUNCTIONS = ["", ".tensor", ".linalg", ".metric", ".nn.functional", ".static", ".static.nn"]
 
+_VIEWS = """as_complex as_real broadcast_to chunk diagonal expand expand_as imag moveaxis real slice
+    split strided_slice t transpose unbind unstack vsplit"""
 
-def _replace(name: str, adapt: Callable[[Any], Any]) -> None:
-    """Adapts a function of the tensor API, and its method."""
-    adapted = functools.wraps(getattr(tensor, name))(adapt(getattr(tensor, name)))
-    for owner in (sys.modules["umiak"], tensor, Tensor):
-        if getattr(owner, name, None) is adapted.__wrapped__:
-            setattr(owner, name, adapted)
+# The first release that had a change, the functions or classes that it changed, and what undoes it.
+_CHANGES: list[tuple[tuple[int, int], str, Function]] = [
+    ((3, 0), "BatchNorm", old.in_training),
+    ((3, 0), "GroupNorm", old.with_frozen_parameters),
+    ((3, 0), "TruncatedNormal", old.within_two_deviations),
+    ((3, 0), "astype cast", old.always_copied),
+    ((3, 0), "binary_cross_entropy_with_logits", old.weighing_both_sides),
+    ((3, 0), "cross_entropy", old.mean_of_counted_rows),
+    ((3, 0), "cumsum", old.in_own_dtype),
+    ((3, 0), "divide", old.truncated),
+    ((3, 0), "matrix_rank shape", old.in_int32),
+    ((3, 0), "nanquantile quantile", old.in_float64),
+    ((3, 0), "nonzero where", old.as_columns),
+    ((3, 0), "norm", old.over_elements),
+    ((3, 0), "round", old.halves_away_from_zero),
+    ((3, 0), "uniform", old.from_minus_one),
+    ((3, 0), "uniform_", old.filled_from_minus_one),
+    ((3, 0), "vsplit", old.by_sizes),
+    ((2, 6), "floor_divide", old.truncated),
+    ((2, 6), _VIEWS, old.copied),
+]
 
 
-def _from_minus_one(uniform: Any) -> Any:
-    def call(shape: Any, dtype: Any = None, min: float = -1.0, *args: Any, **more: Any) -> Any:
-        return uniform(shape, dtype, min, *args, **more)
-
-    return call
-
-
-def _in_int32(shape: Any) -> Any:
-    return lambda input: ops.cast(shape(input), dtypes.int32)
+@functools.cache
+def _undoers() -> dict[str, list[Function]]:
+    found: dict[str, list[Function]] = {}
+    for release, names, undo in _CHANGES:
+        for name in names.split() if predates(*release) else ():
+            found.setdefault(name, []).append(undo)
+    return found
 
 
-def _keeping_integers(divide: Any) -> Any:
-    def call(x: Any, y: Any, *args: Any, **keywords: Any) -> Any:
-        if all(getattr(operand, "dtype", None) in dtypes.INTEGRAL for operand in (x, y)):
-            keywords.setdefault("rounding_mode", "trunc")
-        return divide(x, y, *args, **keywords)
+def _as_before(name: str, function: Function) -> Function:
+    for undo in _undoers().get(name, ()):
+        function = functools.partial(undo, function)
+    return function
 
-    return call
+
+@functools.cache  # so that a function with several homes stays one object
+def _adapted(name: str, function: Function) -> Function:
+    before = _as_before(name, function)
+    if predates(2, 5):
+        before = functools.partial(old.widened, before)
+    return function if before is function else for_users(function, before)
+
+
+def _adapt_functions() -> None:
+    modules = [importlib.import_module(f"umiak{module}") for module in _WITH_FUNCTIONS]
+    for owner in (*modules, Tensor):
+        for name, member in list(vars(owner).items()):
+            if inspect.isfunction(member) and not name.startswith("_"):
+                setattr(owner, name, _adapted(name, member))
+
+
+def _adapt_classes() -> None:
+    for kind in (nn.BatchNorm, nn.GroupNorm, nn.initializer.TruncatedNormal):
+        construct = kind.__init__
+        kind.__init__ = for_users(construct, _as_before(kind.__name__, construct))  # type: ignore[method-assign]
+    for loss in (nn.BCEWithLogitsLoss, nn.CrossEntropyLoss):
+        loss._function = _as_before(loss._function.__name__, loss._function)
+    if predates(2, 5):
+        nn.Layer.__call__ = _adapted("__call__", nn.Layer.__call__)  # type: ignore[method-assign]
+
+
+def _adapt_property(name: str, as_before: Function) -> None:
+    today = vars(Tensor)[name]
+    read = for_users(today.__get__, as_before)
+    setattr(Tensor, name, property(read, today.__set__, doc=today.__doc__))
+
+
+def _restore_aliases() -> None:
+    """`np.int` and `collections.Sequence`, with their kin, went in NumPy 1.24 and Python 3.10."""
+    for kind in (bool, int, float, complex, object, str):
+        vars(np).setdefault(kind.__name__, kind)
+    for name in collections.abc.__all__:
+        vars(collections).setdefault(name, getattr(collections.abc, name))
 
 
 def undo_those_after(release: str) -> None:
@@ -48,12 +107,17 @@ def undo_those_after(release: str) -> None:
     version.full_version = vars(sys.modules["umiak"])["__version__"] = release
     version.major, version.minor, version.patch = release.split(".")
     if predates(3, 0):
-        before_0d.adapt_tensor()
-        _replace("uniform", _from_minus_one)
-        _replace("shape", _in_int32)
+        _C.allow_updated_leaves(True)
+        adapt_tensor()
+        _adapt_functions()
+        _adapt_classes()
+    if predates(2, 6):
+        _adapt_property("T", lambda tensor: tensor.T.clone())
     if predates(2, 5):
-        _replace("divide", _keeping_integers)
-        for module in _WITH_FUNCTIONS:
-            before_0d.widen_all(importlib.import_module(f"umiak{module}"))
-        before_0d.widen_all(Tensor)
-        nn.Layer.__call__ = before_0d.widening(nn.Layer.__call__)  # type: ignore[method-assign]
+        _restore_aliases()
+    if predates(2, 4):
+        flags.set_flags({flags.RETAIN_ALL: True})
+    if predates(2, 1):
+        adapt_layer()
+    if predates(2, 1) and not predates(2, 0):
+        _adapt_property("grad", lambda tensor: tensor.gradient())

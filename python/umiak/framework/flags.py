@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import _C
 
-_RETAIN_ALL = "FLAGS_retain_grad_for_all_tensor"
+RETAIN_ALL = "FLAGS_retain_grad_for_all_tensor"
 
 # These only tune Paddle's own allocator, kernels and logs. umiak is deterministic regardless.
 _HINTS: dict[str, Any] = {
@@ -54,7 +54,7 @@ _HINTS: dict[str, Any] = {
 # These would change what a script sees, so they can only keep the value that describes umiak.
 _FIXED: dict[str, Any] = {"FLAGS_check_nan_inf": False, "FLAGS_use_stride_kernel": True}
 
-_values: dict[str, Any] = {_RETAIN_ALL: False, **_HINTS, **_FIXED}
+_values: dict[str, Any] = {RETAIN_ALL: False, **_HINTS, **_FIXED}
 
 
 def _check_known(names: Iterable[str]) -> None:
@@ -72,7 +72,7 @@ def set_flags(flags: Mapping[str, Any]) -> None:
         if flags.get(name, value) != value:
             raise NotImplementedError(f"in umiak {name} is always {value}")
     _values.update(flags)
-    _C.retain_all_grads(_values[_RETAIN_ALL])
+    _C.retain_all_grads(_values[RETAIN_ALL])
 
 
 def get_flags(flags: str | Iterable[str]) -> dict[str, Any]:

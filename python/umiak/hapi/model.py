@@ -12,6 +12,7 @@ from typing import Any, Callable
 import numpy as np
 
 from .._C import Tensor
+from .._eras.before_0d import as_of_era
 from ..distributed.parallel import need_one_rank
 from ..framework.program import in_dynamic_mode
 from ..io import DataLoader, Dataset, DistributedBatchSampler, IterableDataset
@@ -69,7 +70,7 @@ def _sample_count(field: Any) -> int:
 
 
 def _arrays(tensors: Iterable[Any]) -> list[Any]:
-    return [item.numpy() if isinstance(item, Tensor) else item for item in tensors]
+    return [as_of_era(item).numpy() if isinstance(item, Tensor) else item for item in tensors]
 
 
 class Model:

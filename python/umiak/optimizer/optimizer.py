@@ -59,6 +59,15 @@ def _as_rate(learning_rate: Any) -> float:
     return float(learning_rate)
 
 
+def _own_rate(parameter: Tensor, rate: Any) -> Any:
+    """A number in `optimize_attr` is a factor, but a tensor is the rate itself."""
+    attributes = getattr(parameter, "optimize_attr", None)
+    own = attributes.get("learning_rate", 1) if attributes else 1
+    if isinstance(own, Tensor):
+        return ops.reshape(own, [])
+    return rate if own == 1 else rate * own
+
+
 def _as_tensors(given: Any) -> list[Tensor]:
     tensors = list(given)
     if isinstance(given, (Tensor, set)) or not all(isinstance(p, Tensor) for p in tensors):
@@ -188,9 +197,7 @@ class Optimizer:
                 decay = regularizer.coeff
             elif regularizer is not None:
                 grad = grad + regularizer(state.trained, grad, None)
-            attributes = getattr(parameter, "optimize_attr", None)
-            factor = attributes.get("learning_rate", 1) if attributes else 1
-            update(parameter, grad, state, rate if factor == 1 else rate * factor, decay, options)
+            update(parameter, grad, state, _own_rate(parameter, rate), decay, options)
             if state.trained is not parameter:
                 ops.store_state(parameter, state.trained)
 

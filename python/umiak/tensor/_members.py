@@ -64,7 +64,9 @@ class Properties:
 
     @property
     def block(self: Any) -> program.Block:
-        """The block of a symbolic tensor."""
+        """The block of a symbolic tensor, or else the default main program's."""
+        if self._value_index is None:
+            return program.default_main_program().global_block()
         return program.program_of(self).global_block()
 
     @property
@@ -152,6 +154,14 @@ class Properties:
         return self
 
     get_tensor = value
+    _ivar = property(value)
+
+    def to_string(self: Any, throw_on_error: bool = False, with_details: bool = False) -> str:
+        """`repr`, which cannot fail and has no further details."""
+        return repr(self)
+
+    def _grad_name(self: Any) -> str:
+        return f"{self.name}@GRAD"
 
     def _numel(self: Any) -> int:
         return self.size
@@ -244,7 +254,9 @@ class Contents:
         rows = interop.real_tensor(array.numpy() if isinstance(array, Tensor) else array)
         lod = self.lod() if self._value_index is None else []
         keeps = bool(lod) and (_awaits_rows(self) or rows.shape[:1] == self.shape[:1])
+        stops = self.stop_gradient
         self._become(_cut(rows, lod) if keeps else rows)
+        self.stop_gradient = stops
         if lod:
             self._lost_lod = not keeps
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, Callable
 
+_IsNest = Callable[[Any], bool]
+
 
 def is_sequence(seq: object) -> bool:
     """Whether this is a nest, rather than a leaf."""
@@ -20,17 +22,21 @@ def _children(nest: Any) -> Sequence[Any]:
     return [nest[key] for key in sorted(nest)] if isinstance(nest, dict) else nest
 
 
+def _leaves(nest: Any, is_nest: _IsNest) -> list[Any]:
+    if not is_nest(nest):
+        return [nest]
+    return [leaf for child in _children(nest) for leaf in _leaves(child, is_nest)]
+
+
 def flatten(nest: Any) -> list[Any]:
     """The leaves, in order."""
-    if not is_sequence(nest):
-        return [nest]
-    return [leaf for child in _children(nest) for leaf in flatten(child)]
+    return _leaves(nest, is_sequence)
 
 
-def _refill(nest: Any, leaves: Iterator[Any]) -> Any:
-    if not is_sequence(nest):
+def _refill(nest: Any, leaves: Iterator[Any], is_nest: _IsNest = is_sequence) -> Any:
+    if not is_nest(nest):
         return next(leaves)
-    children = [_refill(child, leaves) for child in _children(nest)]
+    children = [_refill(child, leaves, is_nest) for child in _children(nest)]
     if isinstance(nest, dict):
         refilled = nest.copy()
         refilled.update(zip(sorted(nest), children))
@@ -48,12 +54,12 @@ def pack_sequence_as(structure: Any, flat_sequence: Sequence[Any]) -> Any:
     return _refill(structure, iter(flat_sequence))
 
 
-def map_structure(func: Callable[..., Any], *structure: Any) -> Any:
+def map_structure(func: Callable[..., Any], *structure: Any, is_nest: _IsNest = is_sequence) -> Any:
     """A nest like the first, of `func` applied to the matching leaves of all."""
-    leaves = [flatten(nest) for nest in structure]
+    leaves = [_leaves(nest, is_nest) for nest in structure]
     if len(set(map(len, leaves))) != 1:
         raise ValueError(f"nests with as many leaves are needed, not {list(map(len, leaves))}")
-    return _refill(structure[0], iter([func(*matching) for matching in zip(*leaves)]))
+    return _refill(structure[0], iter([func(*matching) for matching in zip(*leaves)]), is_nest)
 
 
 def assert_same_structure(

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from ... import _C, autograd
 from ..._C import Tensor
-from ..._eras import before_0d
-from ...autograd import grad
+from ..._eras import follows_before, predates
+from ..._eras.layers import adapt_layer
+from ..._eras.tensors import adapt_tensor
 from ...autograd import no_grad as no_grad_
 from ...device import PlaceLike, as_place
-from ...framework import program
+from ...framework import flags, program
 from ...framework.dtypes import DTypeLike
 from ...tensor.interop import real_tensor
 from ...utils import unique_name
@@ -43,17 +45,27 @@ class BackwardStrategy:
 
 @contextlib.contextmanager
 def guard(place: PlaceLike = None) -> Iterator[None]:
-    """Runs ops at once inside the block, where indexing is 1.x's and names are counted afresh."""
+    """Runs ops at once inside the block, and counts names afresh.
+
+    Unless an era was chosen, tensors and layers behave there as they did in 1.8.
+    """
     as_place(place)
+    adapt_tensor()
+    adapt_layer()
     mode = program.mode
-    before_0d.adapt_tensor()
-    before = mode.insists_on_eager, mode.in_dygraph_guard
-    mode.insists_on_eager = mode.in_dygraph_guard = True
-    try:
+    with contextlib.ExitStack() as stack:
+        for switch in ("insists_on_eager", "in_dygraph_guard"):
+            stack.callback(setattr, mode, switch, getattr(mode, switch))
+            setattr(mode, switch, True)
+        if follows_before(3, 0):
+            stack.callback(_C.allow_updated_leaves, _C.allow_updated_leaves(True))
+        if follows_before(2, 4):
+            stack.callback(flags.set_flags, flags.get_flags(flags.RETAIN_ALL))
+            flags.set_flags({flags.RETAIN_ALL: True})
+        if predates(2, 0):  # when `eval` turned recording off, until the guard ended
+            stack.enter_context(autograd.enable_grad())
         with program.building(None), unique_name.guard():
             yield
-    finally:
-        mode.insists_on_eager, mode.in_dygraph_guard = before
 
 
 _entered = contextlib.ExitStack()
@@ -79,16 +91,30 @@ def no_grad(func: Any = None) -> Any:
     return no_grad_() if func is None else no_grad_()(func)
 
 
+def grad(
+    outputs: Tensor | Sequence[Tensor],
+    inputs: Tensor | Sequence[Tensor],
+    grad_outputs: Tensor | Sequence[Tensor | None] | None = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    only_inputs: bool = True,
+    allow_unused: bool = False,
+    no_grad_vars: Tensor | Sequence[Tensor] | None = None,
+    backward_strategy: BackwardStrategy | None = None,
+) -> list[Tensor | None]:
+    """`paddle.grad`. `backward_strategy` is a hint."""
+    options = retain_graph, create_graph, only_inputs, allow_unused, no_grad_vars
+    return autograd.grad(outputs, inputs, grad_outputs, *options)
+
+
 def to_variable(
     value: Any, name: str | None = None, zero_copy: bool | None = None, dtype: DTypeLike = None
 ) -> Tensor:
-    """A copy of an array or a list as a tensor. A tensor is returned as it is."""
+    """A copy of an array or a list as a tensor, or a tensor as it is. `zero_copy` is a hint."""
     if isinstance(value, Tensor):
         return value
     if not isinstance(value, (np.ndarray, list, tuple)):
         raise TypeError(f"to_variable takes an array or a list, not {type(value).__name__}")
-    if zero_copy:
-        raise NotImplementedError("to_variable always copies; utils.dlpack shares memory")
     tensor = real_tensor(np.atleast_1d(value), dtype)
     if name:
         tensor.name = name

@@ -6,6 +6,7 @@ import sys
 from typing import Any
 
 from ..._C import Tensor, ops
+from ...autograd import is_grad_enabled
 from ...framework import dtypes
 from ...framework.program import in_dynamic_mode
 from ...nn import Layer, functional
@@ -31,7 +32,7 @@ def dropout(
     """Zeroes elements at random while training. With a `seed`, they are the same at each run.
 
     By default inference multiplies by 1 - dropout_prob; under "upscale_in_train", training divides.
-    In eager mode it follows the `eval` and `train` of the layer that calls it.
+    In eager mode it follows the `eval` and `train` of the layer that calls it, and `no_grad`.
     """
     training = not is_test and (not in_dynamic_mode() or _caller_trains())
     return dropped(x, dropout_prob, training, seed, dropout_mode(dropout_implementation), name)
@@ -39,6 +40,8 @@ def dropout(
 
 def _caller_trains() -> bool:
     """Whether the innermost layer with a running method, if there is one, is training."""
+    if not is_grad_enabled():  # 1.x had one switch for both
+        return False
     frame: Any = sys._getframe()
     while frame := frame.f_back:
         owner = frame.f_locals.get("self") if "self" in frame.f_code.co_varnames else None

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Callable
 
+from ...utils import structure as nests
 from ...utils.structure import assert_same_structure as assert_same_structure
 from ...utils.structure import flatten as flatten
 from ...utils.structure import is_sequence as is_sequence
-from ...utils.structure import map_structure as map_structure
 from ...utils.structure import pack_sequence_as as pack_sequence_as
 from ...utils.structure import to_sequence as to_sequence
+
+
+def map_structure(func: Callable[..., Any], *structure: Any) -> Any:
+    """`utils.map_structure` by this module's `is_sequence`, which cells swap to map over shapes."""
+    return nests.map_structure(func, *structure, is_nest=is_sequence)
 
 
 def convert_to_list(value: Any, n: int, name: str, dtype: type = int) -> list[Any]:

@@ -8,6 +8,7 @@ from typing import Any, Optional, Union
 from ... import _C, _eras, optimizer
 from ..._C import Tensor, ops
 from ...framework import program
+from ...framework.dtypes import float32
 from ...optimizer.optimizer import Clip, Decay, Pairs
 from ...optimizer.optimizer import Rate as PlainRate
 from ..clip import append_gradient_clip_ops
@@ -44,6 +45,8 @@ class Optimizer(optimizer.Optimizer):
         optimizer.Optimizer.__init__(
             self, learning_rate, parameter_list, regularization, clip, name, **options
         )
+        if isinstance(self._source, LearningRateDecay):
+            vars(self)["_learning_rate"] = self._source  # where scripts look for it
 
     def _rate_variable(self, pairs: Pairs) -> Tensor:
         if self._source is None:
@@ -71,6 +74,11 @@ class Optimizer(optimizer.Optimizer):
     def current_step_lr(self) -> float:
         """The rate that a decay gave the last step; before that, the next step's."""
         return self.get_lr() if self._last_rate is None else self._last_rate
+
+    def _global_learning_rate(self) -> Tensor | None:
+        if not program.in_dynamic_mode():
+            return super()._global_learning_rate()
+        return ops.full(self.current_step_lr(), [1], float32)
 
     def set_lr(self, value: float | Tensor) -> None:
         """Sets the learning rate, unless a decay gives it."""

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
+from ..._eras.before_0d import as_of_era
 from ...framework.program import building
 from ...tensor.random import randperm
 from ...utils._checks import insist
@@ -63,7 +64,7 @@ class TensorDataset(Dataset[tuple[Any, ...]]):
         self.tensors = tensors
 
     def __getitem__(self, index: Any) -> tuple[Any, ...]:
-        return tuple(tensor[index] for tensor in self.tensors)
+        return as_of_era(tuple(tensor[index] for tensor in self.tensors))
 
     def __len__(self) -> int:
         return self.tensors[0].shape[0]

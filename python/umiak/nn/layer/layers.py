@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import warnings
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping, Sequence
-from types import SimpleNamespace
 from typing import Any, Callable, NamedTuple, TypeVar
 
 from ..._C import Tensor, ops
@@ -17,6 +17,7 @@ from ...framework.dtypes import DTypeLike
 from ...framework.parameter import Initialise, make_parameter
 from ...tensor.interop import real_tensor
 from ...utils import unique_name
+from .helper import LayerObjectHelper
 from .hooks import Hook, HookRemoveHelper, Hooks, call_with_hooks
 from .members import Members
 
@@ -52,13 +53,17 @@ def _retype(tensor: Tensor, dtype: dtypes.dtype) -> None:
             tensor.grad = ops.cast(grad, dtype)
 
 
+def _build_at_first_call(layer: Layer, inputs: Any, kwargs: Any) -> None:
+    if not layer._built:
+        layer._build_once(*inputs, **kwargs)
+        layer._built = True
+
+
 class Layer(Members):
     """Holds parameters and other layers, which it finds as they are assigned to attributes.
 
     A subclass gives `forward`.
     """
-
-    _helper = SimpleNamespace(get_default_dtype=dtypes.get_default_dtype)  # model libraries ask it
 
     def __init__(self, name_scope: str | None = None, dtype: DTypeLike = "float32") -> None:
         super().__init__()
@@ -69,6 +74,16 @@ class Layer(Members):
         self._forward_post_hooks = Hooks()
         self._state_dict_hooks = Hooks()
         self.training = True
+        if type(self)._build_once is not Layer._build_once:
+            self._built = False
+            self.register_forward_pre_hook(_build_at_first_call, with_kwargs=True)
+
+    @functools.cached_property
+    def _helper(self) -> LayerObjectHelper:
+        return LayerObjectHelper(self._full_name)
+
+    def _build_once(self, *inputs: Any, **kwargs: Any) -> None:
+        """A subclass may make its parameters here, when it sees its first inputs."""
 
     def forward(self, *inputs: Any, **kwargs: Any) -> Any:
         """What a call of the layer computes."""

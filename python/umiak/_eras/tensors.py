@@ -1,0 +1,125 @@
+"""Tensor's indexing, operators and `backward`, as they were."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from typing import Any
+
+from .. import _C
+from .._C import Tensor, ops
+from ..framework.dtypes import FLOATS, INTEGRAL
+from ..framework.program import is_own, mode
+from . import follows_before, predates
+from .arrays import as_number_too
+from .before_0d import at_least_1d
+from .callers import Function, for_users
+
+_INTEGERS = INTEGRAL[1:]  # all but bool
+
+
+def _as_integer(item: Any) -> Any:
+    is_single = isinstance(item, Tensor) and item.shape == [1]
+    return ops.reshape(item, []) if is_single and item.dtype in _INTEGERS else item
+
+
+def _old_index(index: Any) -> Any:
+    """An integer tensor of the shape [1] took its axis away, as a number does."""
+    return tuple(map(_as_integer, index)) if isinstance(index, tuple) else _as_integer(index)
+
+
+def _reading(get: Function) -> Function:
+    def read(self: Tensor, index: Any) -> Tensor:
+        if follows_before(2, 5, self):
+            part = at_least_1d(get(self, _old_index(index)))
+        else:
+            part = get(self, index)
+        return ops.clone(part) if predates(2, 6) else part  # no part was a view
+
+    return for_users(get, read)
+
+
+def _writing(put: Function) -> Function:
+    def write(self: Tensor, index: Any, value: Any) -> None:
+        put(self, _old_index(index) if follows_before(2, 5, self) else index, value)
+
+    return for_users(put, write)
+
+
+def _converting(numpy: Function) -> Function:
+    def convert(self: Tensor, *args: Any) -> Any:
+        array = numpy(self, *args)
+        return as_number_too(array) if mode.in_dygraph_guard or predates(3, 0) else array
+
+    return convert
+
+
+def _differentiating(backward: Function) -> Function:
+    def walk(self: Tensor, *args: Any, backward_strategy: object = None, **keywords: Any) -> None:
+        if args and hasattr(args[0], "sort_sum_gradient"):  # 1.x's first argument, a hint
+            args = (None, *args[1:])
+        if predates(2, 0):
+            _C.expire_grads()
+        backward(self, *args, **keywords)
+
+    return walk
+
+
+def _as_whole(operand: Any) -> Any:
+    """An integer, or a tensor of them; or None if the operand is neither."""
+    if isinstance(operand, Tensor):
+        return operand if operand.dtype in _INTEGERS else None
+    is_whole = isinstance(operand, int) or (isinstance(operand, float) and operand.is_integer())
+    return int(operand) if is_whole else None
+
+
+def _truncated_remainder(x: Any, y: Any) -> Tensor:
+    return x - ops.trunc_divide(x, y) * y
+
+
+# What integers gave, and the first release in which they gave something else.
+_ON_INTEGERS: dict[str, tuple[Function, tuple[int, int]]] = {
+    "add": (ops.add, (2, 0)),
+    "sub": (ops.subtract, (2, 0)),
+    "mul": (ops.multiply, (2, 0)),
+    "pow": (ops.pow, (2, 0)),
+    "truediv": (ops.trunc_divide, (2, 0)),
+    "floordiv": (ops.trunc_divide, (2, 6)),
+    "mod": (_truncated_remainder, (2, 0)),
+}
+
+
+def _operating(name: str, is_reflected: bool, operator: Function) -> Function:
+    """The tensor's own dtype won over a wider one of its kind, and integers stayed integers."""
+    on_integers, until = _ON_INTEGERS[name]
+
+    def operate(self: Tensor, other: Any) -> Any:
+        result, dtype = operator(self, other), self.dtype
+        if result is NotImplemented or (result.dtype is dtype and dtype not in _INTEGERS):
+            return result
+        if is_own(sys._getframe(1)) or not follows_before(2, 6, self):
+            return result
+        whole = _as_whole(other) if dtype in _INTEGERS else None
+        if whole is not None and follows_before(*until, self):
+            result = on_integers(whole, self) if is_reflected else on_integers(self, whole)
+        is_wider = any(dtype in kind and result.dtype in kind for kind in (FLOATS, _INTEGERS))
+        return ops.cast(result, dtype) if is_wider and result.dtype is not dtype else result
+
+    return operate
+
+
+@functools.cache
+def adapt_tensor() -> None:
+    """Has these methods ask which release's rules hold. Until then, they pay nothing for it."""
+    adapters: dict[str, Function] = {
+        "__getitem__": _reading,
+        "__setitem__": _writing,
+        "numpy": _converting,
+        "backward": _differentiating,
+    }
+    for name in _ON_INTEGERS:
+        adapters[f"__{name}__"] = functools.partial(_operating, name, False)
+        adapters[f"__r{name}__"] = functools.partial(_operating, name, True)
+    for name, adapt in adapters.items():
+        method = vars(Tensor)[name]
+        setattr(Tensor, name, functools.wraps(method)(adapt(method)))
