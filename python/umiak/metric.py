@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._C import Tensor
+from ._eras import follows_before
 from .tensor._arguments import deliver
 from .tensor.interop import to_numbers
 

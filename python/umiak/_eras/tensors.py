@@ -9,11 +9,11 @@ from typing import Any
 from .. import _C
 from .._C import Tensor, ops
 from ..framework.dtypes import FLOATS, INTEGRAL
-from ..framework.program import is_own, mode
+from ..framework.program import mode
 from . import follows_before, predates
 from .arrays import as_number_too
 from .before_0d import at_least_1d
-from .callers import Function, for_users
+from .callers import Function, for_users, is_users
 
 _INTEGERS = INTEGRAL[1:]  # all but bool
 
@@ -97,7 +97,7 @@ def _operating(name: str, is_reflected: bool, operator: Function) -> Function:
         result, dtype = operator(self, other), self.dtype
         if result is NotImplemented or (result.dtype is dtype and dtype not in _INTEGERS):
             return result
-        if is_own(sys._getframe(1)) or not follows_before(2, 6, self):
+        if not (is_users(sys._getframe(1)) and follows_before(2, 6, self)):
             return result
         whole = _as_whole(other) if dtype in _INTEGERS else None
         if whole is not None and follows_before(*until, self):

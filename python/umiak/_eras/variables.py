@@ -11,6 +11,7 @@ from .._C import Tensor, ops
 from ..framework.program import is_own, offer_name, program_of
 from ..utils import unique_name
 from . import predates
+from .callers import passing_on
 
 _OPERATORS = "add radd sub rsub mul rmul truediv rtruediv pow rpow floordiv mod neg lt le gt ge"
 
@@ -42,7 +43,7 @@ def _as_in_programs(operator: Callable[..., Any]) -> Callable[..., Any]:
             offer_name(result, unique_name.generate("tmp"))
         return result
 
-    return call
+    return passing_on(call)
 
 
 @functools.cache
