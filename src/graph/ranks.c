@@ -113,7 +113,9 @@ static bool compose_reorder(const um_call *call, um_tensor **result)
     if (!read_checked_table(table, &r))
         return false;
     if (um_item_count(x, 0) != r.count)
-        return um_invalid("the input has %" PRId64 " %s, but %" PRId64 " sequences were ranked",
+        return um_invalid("the input has %" PRId64 " %s, but %" PRId64
+                          " sequences were ranked. Give it a row for each, or attach a LoD with as "
+                          "many sequences with " UM_LOD_MAKERS,
                           um_item_count(x, 0), x->is.lod ? "sequences" : "rows", r.count);
     return (*result = um_take_items(x, 0, um_contiguous(um_select(table, 1, 0)), NULL));
 }
@@ -152,7 +154,8 @@ static bool check_ranked_alike(const um_tensor *x, const ranks *r)
     for (int64_t i = 0; alike && i < r->count; i++)
         alike = offsets.at[r->at[i].index + 1] - offsets.at[r->at[i].index] == r->at[i].length;
     return alike || um_invalid("the sequences with the offsets %s are not as long as those that "
-                               "were ranked; an RNN's step inputs must share their LoD",
+                               "were ranked; an RNN's step inputs must share their LoD. Attach the "
+                               "same one to each with " UM_LOD_MAKERS,
                                UM_INTS_TEXT(offsets));
 }
 

@@ -41,8 +41,9 @@ bool um_check_as_many(const um_meta *results, const um_tensor *labels, const um_
 {
     int64_t count = um_one_per_sequence(labels->dtype, labels, lengths).shape.dims[0];
     return um_dims_agree(results->shape.dims[0], count) ||
-           um_invalid("the input has %" PRId64 " sequences, but the labels have %" PRId64,
-                      results->shape.dims[0], count);
+           um_invalid("the input has %" PRId64 " sequences, but the labels have %" PRId64 "%s",
+                      results->shape.dims[0], count,
+                      lengths ? "" : ". Attach LoDs with as many sequences with " UM_LOD_MAKERS);
 }
 
 um_meta um_one_per_step(const um_tensor *x, const um_tensor *lengths)

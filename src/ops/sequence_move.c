@@ -1,4 +1,6 @@
 /* New sequences from the rows of others. */
+#include <stdio.h>
+
 #include "ops/sequence.h"
 #include "umiak/order.h"
 
@@ -34,7 +36,9 @@ static bool check_parts(const um_call *call)
 {
     const um_lod *first = call->in[0]->is.lod;
     for (int k = 0; k < call->n_in; k++) {
-        if (!um_check_sequences(call->in[k], "a part"))
+        char role[24];
+        (void)snprintf(role, sizeof role, "part %d", k);
+        if (!um_check_sequences(call->in[k], role))
             return false;
         if (!call->symbolic && call->in[k]->is.lod->count != first->count)
             return um_invalid("the innermost level of part %d has %" PRId64 " sequences, but that "

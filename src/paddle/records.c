@@ -11,8 +11,6 @@
 
 #include "paddle/desc.h"
 
-enum { MOST_LEVELS = 64 };
-
 /* ---- Reading ---- */
 
 static bool take_version(um_bytes *from)
@@ -75,10 +73,10 @@ static bool attach_lod(um_tensor *fresh, const um_ints *levels, int count)
 static bool take_dense(um_bytes *from, um_tensor **tensor)
 {
     uint64_t count;
-    um_ints levels[MOST_LEVELS];
+    um_ints levels[UM_MAX_LOD_LEVELS];
     if (!take_version(from) || !um_take_fixed(from, 8, "the LoD", &count))
         return false;
-    if (count > MOST_LEVELS)
+    if (count > UM_MAX_LOD_LEVELS)
         return um_invalid("a LoD cannot have %" PRIu64 " levels", count);
     for (uint64_t i = 0; i < count; i++)
         if (!take_level(from, &levels[i]))

@@ -6,8 +6,6 @@
 #include "base/memory.h"
 #include "tensor/shape.h"
 
-enum { MOST_LEVELS = 64 };
-
 static void destroy_lod(void *self)
 {
     um_drop(((um_lod *)self)->outer);
@@ -67,8 +65,8 @@ static bool add_level(const um_lod **lod, um_ints given, bool lengths, int64_t t
 
 static bool check_depth(int levels)
 {
-    return (levels >= 0 && levels <= MOST_LEVELS) ||
-           um_invalid("a LoD has from 0 to %d levels, not %d", MOST_LEVELS, levels);
+    return (levels >= 0 && levels <= UM_MAX_LOD_LEVELS) ||
+           um_invalid("a LoD has from 0 to %d levels, not %d", UM_MAX_LOD_LEVELS, levels);
 }
 
 static bool finish(const um_lod **lod, bool ok)

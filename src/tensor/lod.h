@@ -5,6 +5,8 @@
 #include "base/object.h"
 #include "umiak/tensor.h"
 
+enum { UM_MAX_LOD_LEVELS = 64 };
+
 /* The innermost level. Sequence i holds rows [offsets[i], offsets[i + 1]). */
 typedef struct um_lod {
     um_object object;

@@ -57,7 +57,7 @@ def test_a_program_may_declare_no_lod_and_be_fed_one(static_mode):
         static.Executor().run(feed={"x": batch([2, 1])}, fetch_list=result)[0].T,
         [[1, 0, 1, 0, 2, 2]],
     )
-    with pytest.raises(ValueError, match="sequence_concat: a part .* no LoD" + HOW_TO_ATTACH):
+    with pytest.raises(ValueError, match="sequence_concat: part 0 .* no LoD" + HOW_TO_ATTACH):
         static.Executor().run(feed={"x": counting(3, 1)}, fetch_list=result)
 
 
@@ -106,7 +106,7 @@ def test_a_result_that_is_written_in_place_keeps_its_lod(function):
     (lambda x: nn.sequence_pad(x, 0), "sequence_pad: the input"),
     (lambda x: nn.sequence_reshape(x, 1), "sequence_reshape: the input"),
     (lambda x: nn.sequence_slice(x, ids([1]), ids([1])), "sequence_slice: the input"),
-    (lambda x: nn.sequence_concat([batch([3]), x]), "sequence_concat: a part"),
+    (lambda x: nn.sequence_concat([batch([3]), x]), "sequence_concat: part 1"),
     (lambda x: nn.sequence_expand(x, x), "sequence_expand: y"),
     (lambda x: nn.sequence_expand_as(x, x), "sequence_expand_as: y"),
     (lambda x: nn.sequence_scatter(x, ids([1, 1, 1]), x), "sequence_scatter: the updates"),
