@@ -179,6 +179,11 @@ UM_API um_tensor *um_prod(um_tensor *x, um_ints axes, bool keepdim);
 /* A NaN wins. The elements of a tie share the gradient. */
 UM_API um_tensor *um_max(um_tensor *x, um_ints axes, bool keepdim);
 UM_API um_tensor *um_min(um_tensor *x, um_ints axes, bool keepdim);
+
+/* Likewise, but each element of a tie gets the whole gradient, as in Paddle 1 and 2. */
+UM_API um_tensor *um_unshared_max(um_tensor *x, um_ints axes, bool keepdim);
+UM_API um_tensor *um_unshared_min(um_tensor *x, um_ints axes, bool keepdim);
+
 UM_API um_tensor *um_all(um_tensor *x, um_ints axes, bool keepdim);
 UM_API um_tensor *um_any(um_tensor *x, um_ints axes, bool keepdim);
 UM_API um_tensor *um_logsumexp(um_tensor *x, um_ints axes, bool keepdim);
@@ -191,6 +196,10 @@ UM_API um_tensor *um_argmin(um_tensor *x, um_ints axes, bool keepdim);
 
 /* NumPy's matmul, after swapping the last two axes of either operand if asked. */
 UM_API um_tensor *um_matmul(um_tensor *x, um_tensor *y, bool transpose_x, bool transpose_y);
+
+/* The product of x and y as matrices, whose rows are so many of their leading dims. It has those
+ * dims of x, and then the other dims of y. */
+UM_API um_tensor *um_flat_matmul(um_tensor *x, um_tensor *y, int64_t x_dims, int64_t y_dims);
 
 /* x [..., in] times weight [in, out], plus bias [out]. */
 UM_API um_tensor *um_linear(um_tensor *x, um_tensor *weight, um_tensor *bias);

@@ -13,7 +13,7 @@ static const char delicate_ops[] =
     " sequence_softmax square sum tan ";
 
 static const char *const classes[] = {
-    [PRODUCT] = " attention conv conv_transpose einsum linear matmul sequence_conv ",
+    [PRODUCT] = " attention conv conv_transpose einsum flat_matmul linear matmul sequence_conv ",
     [SCATTERING] = " embedding embedding_pool interpolate scatter ",
     [DELICATE] = delicate_ops,
     [UNTOUCHED] = " array_write cast clone full_like lod_from same shape view_scatter ",

@@ -126,4 +126,43 @@ um_tensor *um_linear(um_tensor *x, um_tensor *weight, um_tensor *bias)
     return um_apply_one(&um_op_linear, UM_TENSORS(x, weight, bias), NULL);
 }
 
-const um_op *const um_matmul_ops[] = {&um_op_matmul, &um_op_linear, NULL};
+static bool infer_flat_matmul(um_call *call)
+{
+    const um_tensor *x = call->in[0], *y = call->in[1];
+    if (um_is_late(call, 0) || um_is_late(call, 1))
+        return um_invalid("the counts of leading dims must be known when the program is built");
+    for (int i = 0; i < 2; i++)
+        if (call->attr[i].integer < 1 || call->attr[i].integer >= call->in[i]->shape.rank)
+            return um_invalid("%" PRId64 " leading dims do not make %s a matrix",
+                              call->attr[i].integer, UM_SHAPE_TEXT(call->in[i]->shape));
+    int x_dims = (int)call->attr[0].integer, y_dims = (int)call->attr[1].integer;
+    if (!um_dims_agree(um_span(&x->shape, x_dims, x->shape.rank), um_span(&y->shape, 0, y_dims)))
+        return um_invalid("the shapes %s and %s, cut after %d and %d dims, cannot be multiplied",
+                          UM_SHAPE_TEXT(x->shape), UM_SHAPE_TEXT(y->shape), x_dims, y_dims);
+    *call->meta = (um_meta){um_promote(x->dtype, y->dtype), x->shape, x->is.lod};
+    um_shape *shape = &call->meta->shape;
+    shape->rank = x_dims;
+    for (int axis = y_dims; axis < y->shape.rank; axis++)
+        if (!um_shape_insert(shape, shape->rank, y->shape.dims[axis]))
+            return false;
+    return um_check_size(shape);
+}
+
+static bool compose_flat_matmul(const um_call *call, um_tensor **result)
+{
+    um_tensor *rows = um_flatten(call->in[0], (int)call->attr[0].integer, -1);
+    um_tensor *matrix = um_flatten(um_flatten(call->in[1], (int)call->attr[1].integer, -1), 0, -2);
+    um_tensor *product = um_matmul(rows, matrix, false, false);
+    return (*result = um_reshape(product, um_dims(&call->meta->shape)));
+}
+
+UM_OP(flat_matmul, .inputs = 2, .attrs = {{"x_dims", UM_ATTR_INTEGER}, {"y_dims", UM_ATTR_INTEGER}},
+      .infer = infer_flat_matmul, .compose = compose_flat_matmul);
+
+um_tensor *um_flat_matmul(um_tensor *x, um_tensor *y, int64_t x_dims, int64_t y_dims)
+{
+    return um_apply_one(&um_op_flat_matmul, UM_TENSORS(x, y),
+                        UM_ATTRS({.integer = x_dims}, {.integer = y_dims}));
+}
+
+const um_op *const um_matmul_ops[] = {&um_op_matmul, &um_op_linear, &um_op_flat_matmul, NULL};

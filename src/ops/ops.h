@@ -30,6 +30,12 @@ static inline const um_lod *um_first_lod(um_tensor *const *inputs, int count, co
     return NULL;
 }
 
+/* Whether an integer attribute will come from a tensor when the program runs. */
+static inline bool um_is_late(const um_call *call, int attr)
+{
+    return call->symbolic && call->attr[attr].integer == UM_LATE;
+}
+
 /* Each names the operand in its error. */
 bool um_check_kind(const um_tensor *tensor, um_kind kind, const char *role);
 bool um_check_rank(const um_tensor *tensor, int least, int most, const char *role);

@@ -135,6 +135,23 @@ static um_tensor *vjp_extreme(const um_vjp *v, int input)
 REDUCTION(max, .infer = infer_extreme, .vjp = vjp_extreme, .keeps = {UM_IN(0) | UM_OUT(0)})
 REDUCTION(min, .infer = infer_extreme, .vjp = vjp_extreme, .keeps = {UM_IN(0) | UM_OUT(0)})
 
+static um_tensor *vjp_unshared(const um_vjp *v, int input)
+{
+    um_tensor *wins = um_equal(v->in[input], with_axes(v, v->out[0]));
+    return um_where(wins, with_axes(v, v->grad), um_integer(0));
+}
+
+#define UNSHARED(extreme) \
+    static bool compose_unshared_##extreme(const um_call *call, um_tensor **result) \
+    { \
+        return (*result = um_##extreme(call->in[0], call->attr->ints, call->attr[1].integer)); \
+    } \
+    REDUCTION(unshared_##extreme, .infer = infer_extreme, .compose = compose_unshared_##extreme, \
+              .vjp = vjp_unshared, .keeps = {UM_IN(0) | UM_OUT(0)})
+
+UNSHARED(max)
+UNSHARED(min)
+
 static bool infer_place(um_call *call)
 {
     bool ok = infer_extreme(call);
@@ -181,6 +198,7 @@ static bool compose_logsumexp(const um_call *call, um_tensor **result)
 REDUCTION(logsumexp, .compose = compose_logsumexp)
 
 const um_op *const um_reduce_ops[] = {
-    &um_op_sum,    &um_op_mean, &um_op_prod, &um_op_max,       &um_op_min, &um_op_argmax,
-    &um_op_argmin, &um_op_all,  &um_op_any,  &um_op_logsumexp, NULL,
+    &um_op_sum,          &um_op_mean,         &um_op_prod, &um_op_max, &um_op_min,
+    &um_op_argmax,       &um_op_argmin,       &um_op_all,  &um_op_any, &um_op_logsumexp,
+    &um_op_unshared_max, &um_op_unshared_min, NULL,
 };

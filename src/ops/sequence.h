@@ -57,10 +57,4 @@ static inline int um_declared_levels(const um_tensor *x)
     return (int)um_most(um_lod_levels(x), 1);
 }
 
-/* Whether an integer attribute will come from a tensor when the program runs. */
-static inline bool um_is_late(const um_call *call, int attr)
-{
-    return call->symbolic && call->attr[attr].integer == UM_LATE;
-}
-
 #endif

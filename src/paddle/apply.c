@@ -42,6 +42,9 @@ static bool convert(const um_paddle_source *source, const um_paddle_attr *given,
         attr->ints = is_integer ? (um_ints){&given->integer, 1} : given->ints;
     else if (source->kind == UM_ATTR_REAL && (is_integer || given->kind == UM_PADDLE_REAL))
         attr->real = is_integer ? (double)given->integer : given->real;
+    else if (is_integer && source->is_fixed && given->integer != source->fallback.integer)
+        return um_fail(UM_UNIMPLEMENTED, "umiak lacks '%s' other than %" PRId64, given->name,
+                       source->fallback.integer);
     else if (is_integer && !source->words)
         attr->integer = given->integer;
     else
@@ -89,6 +92,12 @@ static bool reads_slot(const um_paddle_row *row, const char *slot)
     return false;
 }
 
+static bool is_optional(const um_paddle_row *row, int input)
+{
+    int later = input + row->optional;
+    return input < UM_COUNT(row->inputs) && (later >= UM_COUNT(row->inputs) || !row->inputs[later]);
+}
+
 static bool read_inputs(const um_paddle_op *op, um_paddle_operands *operands)
 {
     const um_paddle_row *row = operands->row;
@@ -103,6 +112,8 @@ static bool read_inputs(const um_paddle_op *op, um_paddle_operands *operands)
         const char *slot = attr < 0 ? row->inputs[k] : row->attrs[attr].slot;
         um_tensor **free_place = operands->in + operands->n_in;
         int count = slot ? read_slot(op, slot, free_place) : 0;
+        if (slot && count == 0 && is_optional(row, k))
+            count = 1; /* its place stays NULL */
         if (slot && count != 1 && !(count > 1 && row->takes_list))
             return um_invalid("its input '%s' holds %d tensors", slot, count);
         if (attr < 0)
@@ -116,6 +127,15 @@ static bool read_inputs(const um_paddle_op *op, um_paddle_operands *operands)
 um_tensor *um_paddle_run_row(um_paddle_operands *o)
 {
     um_tensor *result;
+    for (int i = 0; i < o->row->optional && !o->in[o->n_in - 1]; i++)
+        o->n_in--;
+    for (int i = 0; o->row->optional && i < o->n_in; i++) {
+        if (!o->in[i]) {
+            um_error_set(UM_INVALID_ARGUMENT, "its input '%s' is needed with '%s'",
+                         o->row->inputs[i], o->row->inputs[o->n_in - 1]);
+            return NULL;
+        }
+    }
     return um_apply_late(um_op_find(o->row->op), o->in, o->n_in, o->attr, o->late, o->n_late,
                          &result)
                ? um_framed(result)
@@ -142,8 +162,8 @@ um_tensor *um_paddle_apply(const um_paddle_op *op, const char **slot)
         um_error_set(UM_UNIMPLEMENTED, "umiak lacks the operator '%s'", op->type);
         return NULL;
     }
-    um_paddle_operands operands = {
-        row, .in = um_alloc_zeroed((size_t)op->n_inputs, sizeof(um_tensor *))};
+    size_t places = (size_t)op->n_inputs + (size_t)row->optional;
+    um_paddle_operands operands = {row, .in = um_alloc_zeroed(places, sizeof(um_tensor *))};
     um_tensor *result = NULL;
     if (operands.in && read_inputs(op, &operands) && read_attrs(op, &operands))
         result = row->adapt ? row->adapt(&operands) : um_paddle_run_row(&operands);

@@ -2,12 +2,20 @@
 
 #include <math.h>
 
-enum { FP32 = 5 };
+#include "umiak/gated.h"
+#include "umiak/sequence.h"
+#include "umiak/tagging.h"
+
+enum { INT64 = 3, FP32 = 5 };
 
 #define INTEGER(name, value) {name, UM_ATTR_INTEGER, .fallback.integer = (value)}
 #define REAL(name, value) {name, UM_ATTR_REAL, .fallback.real = (value)}
 #define INTS(name) {name, .kind = UM_ATTR_INTS}
 #define DTYPE(name) {name, UM_ATTR_DTYPE, .fallback.integer = FP32}
+#define FIXED(name, value) {name, UM_ATTR_INTEGER, .fallback.integer = (value), .is_fixed = true}
+#define FILLED(name, items, count) {name, .fallback.ints = {items, count}, .kind = UM_ATTR_INTS}
+#define SQUASH(name, squash) \
+    {name, .fallback.integer = (squash) - UM_SQUASH_IDENTITY, .words = squashes}
 
 /* Old programs line the shorter operand up at `axis`, not at the end. */
 static um_tensor *broadcast_at_axis(um_paddle_operands *o)
@@ -104,10 +112,60 @@ static um_tensor *diagonal(um_paddle_operands *o)
     return um_apply_one(&um_op_diagonal, o->in, 1, &which);
 }
 
+/* The ids end in a dim of 1, which a row of the table replaces. */
+static um_tensor *lookup_table(um_paddle_operands *o)
+{
+    const um_shape *shape = &o->in[0]->shape;
+    if (shape->rank == 0 || !um_dims_agree(shape->dims[shape->rank - 1], 1)) {
+        um_error_set(UM_INVALID_ARGUMENT, "the ids' shape %s must end in 1", UM_SHAPE_TEXT(*shape));
+        return NULL;
+    }
+    o->in[0] = um_squeeze(o->in[0], UM_INTS(-1));
+    return um_paddle_run_row(o);
+}
+
+static um_tensor *embedding_pool(um_paddle_operands *o)
+{
+    return um_flatten(um_paddle_run_row(o), 1, -1);
+}
+
+static um_tensor *lod_reset(um_paddle_operands *o)
+{
+    um_ints level = o->attr[1].ints;
+    if (!o->in[1])
+        o->in[1] = um_from_data(UM_INT64, UM_INTS(level.count), level.at);
+    return um_lod_from(o->in[0], o->in[1], o->attr[0].integer);
+}
+
+/* A matrix gives one column. */
+static um_tensor *sequence_unpad(um_paddle_operands *o)
+{
+    if (o->in[0]->shape.rank == 2)
+        o->in[0] = um_unsqueeze(o->in[0], UM_INTS(2));
+    return um_paddle_run_row(o);
+}
+
+static um_tensor *gru(um_paddle_operands *o)
+{
+    um_gating gating = {.gate = (um_squash)(UM_SQUASH_IDENTITY + o->attr[0].integer),
+                        .candidate = (um_squash)(UM_SQUASH_IDENTITY + o->attr[1].integer),
+                        .origin_mode = o->attr[2].integer};
+    um_gated_layer layer = {o->in[1], o->in[2], o->in[3], .gating = gating,
+                            .reverse = o->attr[3].integer};
+    return um_dynamic_gru(o->in[0], &layer);
+}
+
+static um_tensor *crf_decoding(um_paddle_operands *o)
+{
+    return um_crf_decoding(o->in[0], o->in[1], o->in[2], o->in[3]);
+}
+
+static const char *const squashes[] = {"identity", "sigmoid", "tanh", "relu", NULL};
+static const char *const combiners[] = {"sum", NULL};
 static const char *const sequence_pools[] = {"SUM", "AVERAGE", "SQRT", "MAX",
                                              "MIN", "FIRST",   "LAST", NULL};
 static const char *const segment_pools[] = {"SUM", "MEAN", "SQRT", "MAX", "MIN", NULL};
-static const int64_t first_axis[] = {0};
+static const int64_t zeros[] = {0, 0, 0, 0}, ones[] = {1, 1};
 
 #define UNARY(type, op) \
     { \
@@ -118,10 +176,10 @@ static const int64_t first_axis[] = {0};
     {type, \
      op, \
      {"X"}, \
-     {{"dim", UM_ATTR_INTS, .fallback.ints = {first_axis, 1}}, \
-      INTEGER("keep_dim", 0), \
-      INTEGER("reduce_all", 0)}, \
+     {FILLED("dim", zeros, 1), INTEGER("keep_dim", 0), INTEGER("reduce_all", 0)}, \
      .adapt = reduce}
+#define LOOKUP_ATTRS INTEGER("padding_idx", -1), INTEGER("is_sparse", 0)
+#define LOCAL_TABLE FIXED("is_distributed", 0), FIXED("remote_prefetch", 0)
 
 // clang-format off
 const um_paddle_row um_paddle_rows[] = {
@@ -147,9 +205,9 @@ const um_paddle_row um_paddle_rows[] = {
     {"sum", NULL, {"X"}, .takes_list = true, .adapt = add_all},
 
     REDUCTION("reduce_sum", "sum"), REDUCTION("reduce_mean", "mean"),
-    REDUCTION("reduce_prod", "prod"), REDUCTION("reduce_max", "max"),
-    REDUCTION("reduce_min", "min"), REDUCTION("reduce_all", "all"), REDUCTION("reduce_any", "any"),
-    UNARY("mean", "mean"),
+    REDUCTION("reduce_prod", "prod"), REDUCTION("reduce_max", "unshared_max"),
+    REDUCTION("reduce_min", "unshared_min"), REDUCTION("reduce_all", "all"),
+    REDUCTION("reduce_any", "any"), UNARY("mean", "mean"),
 
     {"fill_constant", .attrs = {INTS("shape"), DTYPE("dtype"), REAL("value", 0)},
      .adapt = fill_constant},
@@ -179,16 +237,58 @@ const um_paddle_row um_paddle_rows[] = {
      .attrs = {INTEGER("offset", 0), INTEGER("dim1", 0), INTEGER("dim2", 1)}},
 
     {"matmul_v2", "matmul", {"X", "Y"}, .attrs = {INTEGER("trans_x", 0), INTEGER("trans_y", 0)}},
+    {"mul", "flat_matmul", {"X", "Y"},
+     .attrs = {INTEGER("x_num_col_dims", 1), INTEGER("y_num_col_dims", 1)}},
     {"softmax", "softmax", {"X"}, .attrs = {INTEGER("axis", -1)}},
     {"log_softmax", "log_softmax", {"X"}, .attrs = {INTEGER("axis", -1)}},
-    {"lookup_table_v2", "embedding", {"Ids", "W"},
-     .attrs = {INTEGER("padding_idx", -1), INTEGER("is_sparse", 0)}},
+    {"lookup_table", "embedding", {"Ids", "W"}, {LOOKUP_ATTRS, LOCAL_TABLE},
+     .adapt = lookup_table},
+    {"lookup_table_v2", "embedding", {"Ids", "W"}, .attrs = {LOOKUP_ATTRS, LOCAL_TABLE}},
+    {"fused_embedding_seq_pool", "embedding_pool", {"Ids", "W"},
+     {LOOKUP_ATTRS, {"combiner", .fallback.integer = UM_POOL_SUM, .words = combiners}},
+     .adapt = embedding_pool},
 
     {"sequence_pool", "sequence_pool", {"X"},
      .attrs = {{"pooltype", .fallback.integer = UM_POOL_AVERAGE, .words = sequence_pools},
                REAL("pad_value", 0)}},
     {"segment_pool", "segment_pool", {"X", "SegmentIds"},
      .attrs = {{"pooltype", .fallback.integer = UM_POOL_SUM, .words = segment_pools}}},
+
+    {"lod_reset", NULL, {"X", "Y"}, {INTEGER("append", 0), INTS("target_lod")}, .optional = 1,
+     .adapt = lod_reset},
+    UNARY("sequence_softmax", "sequence_softmax"),
+    {"sequence_reverse", "sequence_reverse", {"X"}, .output = "Y"},
+    {"sequence_concat", "sequence_concat", {"X"}, .takes_list = true},
+    {"sequence_reshape", "sequence_reshape", {"X"}, .attrs = {INTEGER("new_dim", 0)}},
+    {"sequence_slice", "sequence_slice", .inputs = {"X", "Offset", "Length"}},
+    {"sequence_expand", "sequence_expand", {"X", "Y"}, .attrs = {INTEGER("ref_level", -1)}},
+    {"sequence_expand_as", "sequence_expand_as", .inputs = {"X", "Y"}},
+    {"sequence_scatter", "sequence_scatter", .inputs = {"X", "Ids", "Updates"}},
+    {"sequence_unpad", "sequence_unpad", {"X", "Length"}, .adapt = sequence_unpad},
+    {"sequence_erase", "sequence_erase", {"X"}, .attrs = {INTS("tokens")}},
+    {"sequence_enumerate", "sequence_enumerate", {"X"},
+     .attrs = {INTEGER("win_size", 0), INTEGER("pad_value", 0)}},
+    {"sequence_mask", "sequence_mask", {"X"},
+     {INTEGER("maxlen", -1), {"out_dtype", UM_ATTR_DTYPE, .fallback.integer = INT64}},
+     .output = "Y"},
+    {"sequence_conv", "sequence_conv", {"X", "Filter"},
+     .attrs = {INTEGER("contextStart", 0), INTEGER("contextLength", 0), FIXED("contextStride", 1),
+               FIXED("paddingTrainable", 0)}},
+    {"row_conv", "row_conv", .inputs = {"X", "Filter"}},
+    {"im2sequence", "image_to_sequences", {"X", "Y"},
+     {INTS("kernels"), FILLED("strides", ones, 2), FILLED("paddings", zeros, 4),
+      FILLED(NULL, ones, 2) /* the dilations */, FILLED("out_stride", ones, 2)}, .optional = 1},
+
+    {"gru", NULL, {"Input", "Weight", "Bias", "H0"},
+     {SQUASH("gate_activation", UM_SQUASH_SIGMOID), SQUASH("activation", UM_SQUASH_TANH),
+      INTEGER("origin_mode", 0), INTEGER("is_reverse", 0)},
+     .output = "Hidden", .optional = 2, .adapt = gru},
+    {"linear_chain_crf", "linear_chain_crf", {"Emission", "Transition", "Label", "Length"},
+     .output = "LogLikelihood", .optional = 1},
+    {"crf_decoding", NULL, {"Emission", "Transition", "Label", "Length"},
+     .output = "ViterbiPath", .optional = 2, .adapt = crf_decoding},
+    {"warpctc", "warpctc", {"Logits", "Label", "LogitsLength", "LabelLength"},
+     {INTEGER("blank", 0), INTEGER("norm_by_times", 0)}, .output = "Loss", .optional = 2},
     {0},
 };
 // clang-format on

@@ -252,6 +252,11 @@ def matmul(x, y, transpose_x=False, transpose_y=False):
     return x @ (y.swapaxes(-1, -2) if transpose_y and y.ndim > 1 else y)
 
 
+def flat_matmul(x, y, x_dims, y_dims):
+    need(x.ndim > x_dims and y.ndim > y_dims)
+    return np.tensordot(x, y, y_dims)
+
+
 # ---- Segments ----
 
 

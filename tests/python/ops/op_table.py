@@ -253,6 +253,7 @@ for shape, axes, keepdim in [("nm", [], False), ("nm", [0], False), ("nm", [-1],
     reduces("logsumexp", ref.logsumexp, x, *over, takes=ORDERED, gives=floating)
     for op in ("max", "min"):
         reduces(op, getattr(np, op), x, *over, takes=ORDERED)
+        reduces(f"unshared_{op}", getattr(np, op), x, *over, takes=ORDERED)
         reduces(f"arg{op}", ref.placing(getattr(np, f"arg{op}")), x, *over, takes=ORDERED,
                 gives=always("int64"), differentiable=False)
     for op, flags in {"all": coarse(shape, 0.3, 1.3), "any": coarse(shape, -0.3, 0.7)}.items():
@@ -274,6 +275,8 @@ for flip_x, flip_y in product([False, True], repeat=2):
     multiplies("matmul", ref.matmul, data("k"), data("b" + y), flip_x, flip_y, lod=False)
     multiplies("matmul", ref.matmul, data("b" + x), data("k"), flip_x, flip_y)
 case("matmul", ref.matmul, LONG, LONG, False, False, lod=False, slack=32)
+for x, y, x_dims, y_dims in [("nk", "km", 1, 1), ("nbk", "k2m", 2, 1), ("n2k", "2km", 1, 2)]:
+    case("flat_matmul", ref.flat_matmul, data(x), data(y), x_dims, y_dims)
 for x in ("k", "nk", "bnk"):
     multiplies("linear", lambda x, weight, bias: x @ weight + bias, data(x), data("km"), ROW,
                lod=x != "k")

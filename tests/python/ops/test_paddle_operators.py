@@ -12,6 +12,7 @@ from op_values import assert_close, dtype_of
 
 import umiak
 from umiak import _C, static
+from umiak._C import ops
 
 rng = np.random.default_rng(0)
 X, Y = rng.uniform(-2, 2, [2, 3, 4, 5])
@@ -112,7 +113,83 @@ CASES += [
     ("sequence_pool", dict(X=RAGGED), {}, ref.pool_segments(MATRIX, [0, 3, 3, 4], ref.AVERAGE, 0)),
 ]
 
+# The ops have their own references. These cases check which slot and attribute goes where.
+IDS = umiak.ragged.from_lengths(np.array([[2], [1], [1], [3]]), [3, 0, 1])
+CUBE, STEPS = umiak.to_tensor(X), umiak.to_tensor([2, 4, 1])
+TAGS, MOVES = umiak.to_tensor(rng.integers(1, 5, [3, 4])), umiak.to_tensor(Y.reshape(12, 5)[:7])
+GATES, GRU_WEIGHT = RAGGED[:, :3], umiak.to_tensor(Y[0, :1, :3])
+GRU_BIAS, FIRST_STATE = umiak.to_tensor(Y[1, :1, :3]), umiak.to_tensor(Y[2, :3, :1])
+IMAGES, SIZES = umiak.to_tensor(X[:, None]), umiak.to_tensor([[8, 5], [5, 4], [4, 3]])
+FILTER, PAIRS = Y.reshape(12, 5)[:10], umiak.ragged.from_lengths(MATRIX, [1, 2, 1])
+SIGMOID, TANH, RELU = 2, 3, 4
+CASES += [
+    ("mul", dict(X=X, Y=Y.reshape(20, 3)), {}, X.reshape(3, 20) @ Y.reshape(20, 3)),
+    ("mul", dict(X=X[None], Y=Y.reshape(4, 5, 3, 1)), dict(x_num_col_dims=2, y_num_col_dims=2),
+     np.tensordot(X[None], Y.reshape(4, 5, 3, 1))),
+    ("lookup_table", dict(Ids=IDS, W=MATRIX), dict(padding_idx=1, is_distributed=False),
+     umiak.ragged.from_lengths(MATRIX[[2, 1, 1, 3]] * [[1], [0], [0], [1]], [3, 0, 1])),
+    ("fused_embedding_seq_pool", dict(Ids=IDS, W=MATRIX), dict(combiner="sum", padding_idx=2),
+     np.stack([2 * MATRIX[1], np.zeros(5), MATRIX[3]])),
+    ("lod_reset", dict(X=MATRIX, Y=IDS), {}, RAGGED),
+    ("lod_reset", dict(X=PAIRS), dict(target_lod=[0, 3, 3, 4]), RAGGED),
+    ("lod_reset", dict(X=RAGGED), dict(target_lod=[0, 1, 2, 3, 4], append=True),
+     umiak.ragged.from_lengths(MATRIX, [[3, 0, 1], [1, 1, 1, 1]])),
+    ("sequence_softmax", dict(X=RAGGED), dict(use_cudnn=False), ops.sequence_softmax(RAGGED)),
+    ("sequence_reverse", dict(X=RAGGED), {}, ops.sequence_reverse(RAGGED)),
+    ("sequence_concat", dict(X=[RAGGED, PAIRS]), {}, ops.sequence_concat(RAGGED, PAIRS)),
+    ("sequence_reshape", dict(X=RAGGED), dict(new_dim=1), ops.sequence_reshape(RAGGED, 1)),
+    ("sequence_slice", dict(X=RAGGED, Offset=np.array([1, 0, 0]), Length=np.array([2, 0, 0])), {},
+     umiak.ragged.from_lengths(MATRIX[1:3], [2, 0, 0])),
+    ("sequence_expand", dict(X=PAIRS, Y=IDS), {}, ops.sequence_expand(PAIRS, IDS, -1)),
+    ("sequence_expand_as", dict(X=CUBE, Y=IDS), {}, ops.sequence_expand_as(CUBE, IDS)),
+    ("sequence_scatter", dict(X=CUBE, Ids=IDS, Updates=RAGGED[:, :1]), {},
+     ops.sequence_scatter(CUBE, IDS, RAGGED[:, :1])),
+    ("sequence_unpad", dict(X=CUBE, Length=STEPS), {}, ops.sequence_unpad(CUBE, STEPS)),
+    ("sequence_unpad", dict(X=TAGS, Length=STEPS), {}, ops.sequence_unpad(TAGS[..., None], STEPS)),
+    ("sequence_erase", dict(X=IDS), dict(tokens=[1]), ops.sequence_erase(IDS, [1])),
+    ("sequence_enumerate", dict(X=IDS), dict(win_size=2, pad_value=7),
+     ops.sequence_enumerate(IDS, 2, 7)),
+    ("sequence_mask", dict(X=STEPS), {}, np.int64(np.arange(4) < [[2], [4], [1]])),
+    ("sequence_mask", dict(X=STEPS), dict(maxlen=2, out_dtype=FP32),
+     np.float32([[1, 1], [1, 1], [1, 0]])),
+    ("sequence_conv", dict(X=RAGGED, Filter=FILTER),
+     dict(contextStart=-1, contextLength=2, contextStride=1),
+     ops.sequence_conv(RAGGED, umiak.to_tensor(FILTER), -1, 2)),
+    ("row_conv", dict(X=RAGGED, Filter=MOVES), {}, ops.row_conv(RAGGED, MOVES)),
+    ("im2sequence", dict(X=IMAGES), dict(kernels=[2, 3]),
+     ops.image_to_sequences(IMAGES, [2, 3], [1, 1], [0, 0, 0, 0], [1, 1], [1, 1])),
+    ("im2sequence", dict(X=IMAGES, Y=SIZES),
+     dict(kernels=[2, 2], strides=[1, 2], paddings=[1, 0, 0, 1], out_stride=[2, 1]),
+     ops.image_to_sequences(IMAGES, SIZES, [2, 2], [1, 2], [1, 0, 0, 1], [1, 1], [2, 1])),
+    ("gru", dict(Input=GATES, Weight=GRU_WEIGHT, Bias=GRU_BIAS), dict(is_reverse=True),
+     ops.dynamic_gru(GATES, GRU_WEIGHT, GRU_BIAS, 0.0, SIGMOID, TANH, False, True)[0]),
+    ("gru", dict(Input=GATES, Weight=GRU_WEIGHT, H0=FIRST_STATE),
+     dict(gate_activation="tanh", activation="relu", origin_mode=True),
+     ops.dynamic_gru(GATES, GRU_WEIGHT, 0.0, FIRST_STATE, TANH, RELU, True, False)[0]),
+    ("linear_chain_crf", dict(Emission=RAGGED, Transition=MOVES, Label=IDS), {},
+     ops.linear_chain_crf(RAGGED, MOVES, IDS)),
+    ("linear_chain_crf", dict(Emission=CUBE, Transition=MOVES, Label=TAGS, Length=STEPS), {},
+     ops.linear_chain_crf(CUBE, MOVES, TAGS, STEPS)),
+    ("crf_decoding", dict(Emission=RAGGED, Transition=MOVES, Label=IDS), {},
+     ops.crf_decoding(RAGGED, MOVES, IDS, False)),
+    ("crf_decoding", dict(Emission=CUBE, Transition=MOVES, Length=STEPS), {},
+     ops.crf_decoding(CUBE, MOVES, STEPS, True)),
+    ("warpctc", dict(Logits=RAGGED, Label=IDS), dict(blank=4), ops.warpctc(RAGGED, IDS, 4, False)),
+    ("warpctc", dict(Logits=CUBE.transpose([1, 0, 2]), Label=TAGS, LogitsLength=STEPS,
+                     LabelLength=STEPS // 2), {},
+     ops.warpctc(CUBE.transpose([1, 0, 2]), TAGS, STEPS, STEPS // 2, 0, False)),
+]
+OUTPUTS = dict(stack="Y", sequence_reverse="Y", sequence_mask="Y", gru="Hidden", warpctc="Loss",
+               linear_chain_crf="LogLikelihood", crf_decoding="ViterbiPath")
+
 REFUSALS = [
+    (NotImplementedError, "lookup_table", dict(Ids=IDS, W=MATRIX), dict(is_distributed=True),
+     "'is_distributed'"),
+    (ValueError, "lookup_table", dict(Ids=TAGS, W=MATRIX), {}, "[3, 4] must end in 1"),
+    (ValueError, "mul", dict(X=X, Y=MATRIX), {}, "[3, 4, 5] and [4, 5]"),
+    (ValueError, "mul", dict(X=X, Y=MATRIX), dict(x_num_col_dims=3), "3 leading dims"),
+    (ValueError, "gru", dict(Input=GATES, Bias=GRU_BIAS), {}, "'Weight' holds 0"),
+    (ValueError, "warpctc", dict(Logits=CUBE, Label=TAGS, LabelLength=STEPS), {}, "'LogitsLength'"),
     (NotImplementedError, "no_such_op", dict(X=X), {}, "no_such_op"),
     (NotImplementedError, "relu", dict(X=X), dict(slope=1), "'slope'"),
     (NotImplementedError, "relu", dict(X=X, Bias=X), {}, "'Bias'"),
@@ -137,7 +214,7 @@ def run(name, inputs, attrs):
             variable = block.create_var(f"{slot}{i}", value.shape, value.dtype)
             slots.setdefault(slot, []).append(variable)
     out = block.create_var("out")
-    block.append_op(name, slots, {"Y" if name == "stack" else "Out": out}, attrs)
+    block.append_op(name, slots, {OUTPUTS.get(name, "Out"): out}, attrs)
     return static.Executor().run(program, feed, [out], return_numpy=False)[0]
 
 
@@ -148,6 +225,9 @@ def test_every_operator_has_a_case():
 @pytest.mark.parametrize(("name", "inputs", "attrs", "expected"), CASES, ids=[c[0] for c in CASES])
 def test_operator(name, inputs, attrs, expected):
     result = run(name, inputs, attrs)
+    if isinstance(expected, umiak.Tensor):
+        assert result.lod() == expected.lod()
+        expected = expected.numpy()
     assert dtype_of(result) == expected.dtype.name
     assert_close(result, expected)
 
