@@ -8,6 +8,7 @@ from ... import tensor
 from ..._C import Tensor, ops
 from ...framework.dtypes import DTypeLike
 from ...nn.functional import activation
+from ...static._logits import softmax_of
 from ...tensor._arguments import unary
 from ...tensor._shapes import converted, invalid
 from .._results import put
@@ -180,7 +181,8 @@ def softmax(
     input: Tensor, use_cudnn: bool = False, name: str | None = None, axis: int = -1
 ) -> Tensor:
     """exp(input) over its sum along an axis."""
-    return activation.softmax(input, axis, name=name)
+    result = activation.softmax(input, axis, name=name)
+    return softmax_of(input, result) if axis in (-1, input.ndim - 1) else result
 
 
 def log_softmax(

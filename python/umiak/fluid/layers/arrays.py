@@ -5,8 +5,9 @@ from __future__ import annotations
 from ... import tensor
 from ..._C import Tensor
 from ...framework import dtypes
+from ...tensor import array as arrays
 from ...tensor._arguments import Integer, need_tensor
-from ...tensor.array import Array, TensorArray, array_length, create_array, tensor_array_to_tensor
+from ...tensor.array import Array, TensorArray, array_length, create_array
 
 __all__ = ["array_length", "array_read", "array_write", "create_array", "tensor_array_to_tensor"]
 
@@ -32,3 +33,10 @@ def array_read(array: Array, i: Integer) -> Tensor:
     if isinstance(array, TensorArray) and array._shape is None:
         return array._read(_need_index("array_read", i), [-1])
     return tensor.array_read(array, _need_index("array_read", i))
+
+
+def tensor_array_to_tensor(
+    input: Array, axis: int = 1, name: str | None = None, use_stack: bool = False
+) -> tuple[Tensor, Tensor]:
+    """The items concatenated or stacked, and how much of that axis each takes."""
+    return arrays.tensor_array_to_tensor(input, axis, use_stack, name)

@@ -8,7 +8,8 @@ from ... import tensor
 from ..._C import Tensor, ops
 from ...framework import dtypes
 from ...framework.dtypes import DTypeLike, as_dtype
-from ...tensor._arguments import Shape, dims_of, need_tensor
+from ...framework.program import building
+from ...tensor._arguments import Integer, Shape, dims_of, need_tensor
 from ...tensor._shapes import converted, index_dtype, invalid
 from .._results import put
 from .tensor import dim_of, made, with_batch_size
@@ -131,6 +132,18 @@ def randperm(
     kind = index_dtype("randperm", dtype if out is None else out.dtype)
     order = tensor.argsort(uniform_random([n], dtypes.float64, seed=seed))
     return made(converted(order, kind), None, out, device, stop_gradient)
+
+
+def seeded_shares(shape: list[Integer], seed: int | Tensor | None) -> Tensor:
+    """Values from [0, 1) that differ from run to run, since each run moves the seed on."""
+    if seed is None:
+        return ops.uniform(shape, dtypes.float64, 0, 1, 0)
+    if not isinstance(seed, Tensor):
+        with building(None):  # a real tensor needs no startup program
+            seed = ops.full(seed, [1], dtypes.int64)
+    shares = ops.uniform(shape, dtypes.float64, 0, 1, seed * 2 + 1)  # 0 would mean no seed
+    seed._write(ops.full(1, [], dtypes.int64) + seed)
+    return shares
 
 
 def sampling_id(

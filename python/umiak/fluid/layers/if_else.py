@@ -1,4 +1,4 @@
-"""IfElse, which parts a batch by a mask, treats each part in its own way, and merges them."""
+"""Parting a batch by a mask. IfElse treats each part in its own way, and merges them."""
 
 from __future__ import annotations
 
@@ -6,11 +6,13 @@ import contextlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 
-from ... import _C
-from ..._C import Tensor
-from ...tensor._arguments import need_integer, need_tensor, need_tensors
+from ... import _C, ragged
+from ..._C import Tensor, ops
+from ...framework import dtypes
+from ...static.sequence import sequence_pool
+from ...tensor._arguments import dims_of, need_integer, need_tensor, need_tensors
 
-__all__ = ["IfElse", "merge_lod_tensor", "split_lod_tensor"]
+__all__ = ["IfElse", "filter_by_instag", "merge_lod_tensor", "split_lod_tensor"]
 
 
 def split_lod_tensor(input: Tensor, mask: Tensor, level: int = 0) -> tuple[Tensor, Tensor]:
@@ -28,6 +30,31 @@ def merge_lod_tensor(
     need_tensors("merge_lod_tensor", in_true, in_false, x, mask)
     level = need_integer("merge_lod_tensor", "the level", level)
     return _C.merge_lod_tensor(in_true, in_false, x, mask, level)
+
+
+def filter_by_instag(
+    ins: Tensor, ins_tag: Tensor, filter_tag: Tensor, is_lod: bool, out_val_if_empty: int = 0
+) -> list[Tensor]:
+    """The instances that have one of the wanted tags, and a loss weight of 1 for each.
+
+    An instance is a row of `ins`, or with `is_lod` a sequence, and `ins_tag` has a sequence of tags
+    for each. If none is left, the result is one row of `out_val_if_empty` with the weight 0.
+    """
+    need_tensors("filter_by_instag", ins, ins_tag, filter_tag)
+    matches = ops.equal(ops.reshape(ins_tag, [-1, 1]), ops.reshape(filter_tag, [1, -1]))
+    kept = ragged.rows(sequence_pool(ops.sum(matches, 1, False), "sum")) > 0
+    singles = ops.full(1, dims_of(kept), dtypes.int64)
+    lengths = ragged.lengths(ins) if is_lod else singles
+
+    def chosen(rows: Tensor, lengths: Tensor, spare: float) -> Tensor:
+        """A spare instance joins the others, to be chosen only if none of them is."""
+        spare_row = ops.full(spare, [1, *dims_of(rows)[1:]], rows.dtype)
+        rows = ops.concat(ragged.rows(rows), spare_row, 0)
+        batch = ragged.from_lengths(rows, ops.concat(lengths, ops.full(1, [1], dtypes.int64), 0))
+        return split_lod_tensor(batch, ops.concat(kept, ~ops.any(kept, 0, True), 0))[0]
+
+    weights = ops.cast(singles[:, None], dtypes.float32)
+    return [chosen(ins, lengths, out_val_if_empty), chosen(weights, singles, 0)]
 
 
 class IfElse:

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 from ..._C import Tensor, ops
 from ...framework import dtypes
-from ...framework.program import building
 from ...nn import functional
 from ...nn.functional import pixel_shuffle, temporal_shift, unfold
 from ...nn.functional._losses import check_shape
 from ...nn.functional._windows import check_image, for_each_axis
 from ...static.convolution import conv2d, conv2d_transpose, conv3d, conv3d_transpose
-from ...tensor._arguments import Integer, Shape, deliver, dims_of
+from ...tensor._arguments import Shape, deliver, dims_of
 from ...tensor._shapes import check_choice, counting, invalid, on_axis
+from .draws import seeded_shares
 
 __all__ = [
     "conv2d",
@@ -51,25 +51,13 @@ def pad2d(
     return functional.pad(input, sides, _PAD_MODES[mode], pad_value, data_format, name=name)
 
 
-def _seeded_shares(shape: list[Integer], seed: int | Tensor | None) -> Tensor:
-    """Values from [0, 1) that differ from run to run, since each run moves the seed on."""
-    if seed is None:
-        return ops.uniform(shape, dtypes.float64, 0, 1, 0)
-    if not isinstance(seed, Tensor):
-        with building(None):  # a real tensor needs no startup program
-            seed = ops.full(seed, [1], dtypes.int64)
-    shares = ops.uniform(shape, dtypes.float64, 0, 1, seed * 2 + 1)  # 0 would mean no seed
-    seed._write(ops.full(1, [], dtypes.int64) + seed)
-    return shares
-
-
 def random_crop(x: Tensor, shape: Sequence[int], seed: int | Tensor | None = None) -> Tensor:
     """Crops the last dims to `shape`, at a new random place for each instance."""
     first = x.ndim - len(shape)
     if first < 0 or any(size < 0 or 0 <= dim < size for dim, size in zip(x.shape[first:], shape)):
         raise invalid("random_crop", f"the shape {x.shape} cannot be cropped to {shape}")
     dims = dims_of(x)
-    shares = _seeded_shares([len(shape), *dims[:first], *[1] * len(shape)], seed)
+    shares = seeded_shares([len(shape), *dims[:first], *[1] * len(shape)], seed)
     for axis, size in enumerate(shape, first):
         starts = ops.cast(shares[axis - first] * (dims[axis] - size + 1), dtypes.int64)
         x = ops.take_along_axis(x, starts + on_axis(counting(size), axis, x.ndim), axis)

@@ -14,6 +14,7 @@ from ...nn.functional import (
     square_error_cost,
 )
 from ...nn.functional._losses import as_dtype_of, check_shape, checked_classes
+from ...static._logits import entropy_from_logits
 from ...tensor._arguments import deliver, dims_of
 from ...tensor._shapes import converted, counting, invalid
 from .._results import put
@@ -43,6 +44,8 @@ def cross_entropy(
     input: Tensor, label: Tensor, soft_label: bool = False, ignore_index: int = -100
 ) -> Tensor:
     """Each row's loss, from probabilities and class numbers, or with `soft_label` distributions."""
+    if not soft_label and (loss := entropy_from_logits(input, label, ignore_index)) is not None:
+        return loss
     ignored = -100 if soft_label else ignore_index
     return functional.cross_entropy(input, label, None, ignored, "none", soft_label, -1, False)
 
@@ -165,8 +168,18 @@ def bpr_loss(input: Tensor, label: Tensor, name: str | None = None) -> Tensor:
     return deliver(ops.sum(losses, -1, True) / (1 - count), name)
 
 
+def _shaped_like(label: Tensor, score: Tensor) -> Tensor:
+    if score.ndim == label.ndim - 1:
+        return ops.unsqueeze(score, -1)
+    return ops.squeeze(score, -1) if score.ndim == label.ndim + 1 else score
+
+
 def rank_loss(label: Tensor, left: Tensor, right: Tensor, name: str | None = None) -> Tensor:
-    """RankNet's loss, where the label is the chance that `left` ranks above `right`."""
+    """RankNet's loss, where the label is the chance that `left` ranks above `right`.
+
+    Vectors and columns may be mixed, and the result has the labels' shape.
+    """
+    left, right = (_shaped_like(label, score) for score in (left, right))
     for role, given in (("right", right), ("the labels", label)):
         check_shape("rank_loss", role, given, left.shape)
     return deliver(_logistic(left - right, as_dtype_of(label.detach(), left)), name)

@@ -2,14 +2,35 @@
 
 from __future__ import annotations
 
+from ... import metric
 from ..._C import Tensor, ops
 from ...framework import dtypes
-from ...metric import accuracy
 from ...nn.functional._losses import check_shape, checked_classes
 from ...static.metrics import auc
 from ...tensor._shapes import flat
+from .._results import put
 
 __all__ = ["accuracy", "auc", "mean_iou"]
+
+
+def accuracy(
+    input: Tensor,
+    label: Tensor,
+    k: int = 1,
+    correct: Tensor | None = None,
+    total: Tensor | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """The share of the rows whose label is among their k best classes.
+
+    `correct` and `total`, if given, receive the two counts.
+    """
+    counts = [ops.empty([0], dtypes.int32) for _ in range(2)]
+    share = metric.accuracy(input, label, k, counts[0], counts[1], name)
+    for count, out in zip(counts, (correct, total)):
+        if out is not None:
+            put(count, None, out)
+    return share
 
 
 def mean_iou(input: Tensor, label: Tensor, num_classes: int) -> tuple[Tensor, Tensor, Tensor]:

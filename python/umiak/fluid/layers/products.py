@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ... import tensor
 from ..._C import Tensor, ops
-from ...tensor._arguments import dims_of, need_tensors
-from ...tensor._shapes import converted, invalid
+from ...tensor._arguments import need_tensors
+from ...tensor._shapes import converted
 from .._results import put
 
 __all__ = ["addmm", "bmm", "cross", "dot", "kron", "matmul", "mul"]
@@ -37,13 +37,7 @@ def mul(
     The result has the leading dims of x, and then the other dims of y.
     """
     need_tensors("mul", x, y)
-    for operand, count in ((x, x_num_col_dims), (y, y_num_col_dims)):
-        if not 0 < count < operand.ndim:
-            raise invalid("mul", f"{count} leading dims do not make {operand.shape} a matrix")
-    matrix = ops.flatten(ops.flatten(y, (y_num_col_dims, -1)), (0, -2))
-    product = tensor.matmul(ops.flatten(x, (x_num_col_dims, -1)), matrix)
-    columns = dims_of(y)[y_num_col_dims:]
-    return put(tensor.unflatten(product, -1, columns) if columns[1:] else product, name)
+    return put(ops.flat_matmul(x, y, x_num_col_dims, y_num_col_dims), name)
 
 
 def addmm(

@@ -46,7 +46,7 @@ class _Reduction(Protocol):
 
 
 def _reduction(op_name: str, doc: str) -> _Reduction:
-    op, function_name = getattr(ops, op_name), f"reduce_{op_name}"
+    op, function_name = getattr(ops, op_name), f"reduce_{op_name.rpartition('_')[2]}"
 
     def function(
         input: Tensor, dim: Axes = None, keep_dim: bool = False, name: str | None = None
@@ -60,8 +60,12 @@ def _reduction(op_name: str, doc: str) -> _Reduction:
 reduce_sum = _reduction("sum", "The sum, in the input's dtype,")
 reduce_mean = _reduction("mean", "The mean, in the input's dtype,")
 reduce_prod = _reduction("prod", "The product")
-reduce_max = _reduction("max", "The largest element")
-reduce_min = _reduction("min", "The smallest element")
+reduce_max = _reduction(
+    "unshared_max", "The largest element, each of whose ties gets the gradient,"
+)
+reduce_min = _reduction(
+    "unshared_min", "The smallest element, each of whose ties gets the gradient,"
+)
 reduce_all = _reduction("all", "Whether every element holds,")
 reduce_any = _reduction("any", "Whether some element holds,")
 
@@ -94,6 +98,11 @@ def trace(
     return put(converted(tensor.trace(input, offset, dim1, dim2), input.dtype), name, out)
 
 
+def _cut_like(x: Tensor, result: Tensor) -> Tensor:
+    """1.x keeps the LoD even where rows of different sequences meet."""
+    return ops.lod_from(result, x, False) if x.lod_level > result.lod_level else result
+
+
 def cumsum(
     x: Tensor,
     axis: int | None = None,
@@ -111,7 +120,7 @@ def cumsum(
         terms = ops.roll(terms, 1, axis)
         window(terms, axis, 0, 1)._write(0)
     sums = converted(ops.cumsum(terms, axis), x.dtype)
-    return put(ops.flip(sums, axis) if reverse else sums, name)
+    return put(_cut_like(x, ops.flip(sums, axis) if reverse else sums), name)
 
 
 def has_inf(x: Tensor) -> Tensor:
@@ -155,7 +164,7 @@ def argsort(
     input: Tensor, axis: int = -1, descending: bool = False, name: str | None = None
 ) -> tuple[Tensor, Tensor]:
     """The input sorted along an axis, and where each element was. Both stop the gradient."""
-    values, indices = ops.sort(input, axis, descending)
+    values, indices = (_cut_like(input, result) for result in ops.sort(input, axis, descending))
     return put(constant(values), name), constant(indices)
 
 
@@ -177,8 +186,8 @@ def clip_by_norm(x: Tensor, max_norm: float, name: str | None = None) -> Tensor:
     """x, scaled down if need be so that the Euclidean norm of all of it is at most `max_norm`."""
     if not max_norm > 0:
         raise invalid("clip_by_norm", f"max_norm must be positive, not {max_norm}")
-    squared = ops.maximum(ops.sum(ops.square(x), None, False), max_norm**2)
-    return put(x * (max_norm / ops.sqrt(squared)), name)
+    excess = ops.sum(ops.square(x / max_norm), None, False)  # max_norm² could overflow
+    return put(x * ops.rsqrt(ops.maximum(excess, 1)), name)
 
 
 def cos_sim(X: Tensor, Y: Tensor) -> Tensor:

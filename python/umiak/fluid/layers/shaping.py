@@ -63,6 +63,12 @@ def size(input: Tensor) -> Tensor:
     return tensor.numel(input)
 
 
+def _as_vector(items: Shape, count: int) -> Shape:
+    """Scripts declare a fed list in any shape, such as [1, count]."""
+    is_nested = isinstance(items, Tensor) and items.ndim > 1
+    return ops.reshape(items, [count]) if is_nested else items
+
+
 def reshape(
     x: Tensor,
     shape: Shape,
@@ -76,11 +82,11 @@ def reshape(
     With `actual_shape`, a run takes the dims from that tensor, and `shape` only says what later
     layers may assume. With `inplace`, a program's variable x has the new shape from here on.
     """
-    view = ops.reshape(x, shape)
+    view = ops.reshape(x, _as_vector(shape, -1))
     if actual_shape is None or isinstance(shape, Tensor):
         result = ops.clone(view)
     else:
-        result = ops.declare_shape(ops.reshape(x, actual_shape), view.shape)
+        result = ops.declare_shape(ops.reshape(x, _as_vector(actual_shape, view.ndim)), view.shape)
     if inplace and x._value_index is not None and not x.persistable:
         result = put(result, None, x)
     return result if act is None and result is x else put(activate(result, act), name)
@@ -143,6 +149,7 @@ def split(
 
 def slice(input: Tensor, axes: Sequence[int], starts: Shape, ends: Shape) -> Tensor:
     """input[start:end] along each of the axes."""
+    starts, ends = (_as_vector(bounds, len(axes)) for bounds in (starts, ends))
     return copied(tensor.slice(input, axes, starts, ends))
 
 

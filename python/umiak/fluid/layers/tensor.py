@@ -58,12 +58,12 @@ create_parameter = as_in_fluid(parameter.create_parameter)
 
 
 def create_tensor(dtype: DTypeLike, name: str | None = None, persistable: bool = False) -> Tensor:
-    """A variable that has no value yet, for `assign` to write to."""
+    """A variable that has no value yet, to feed or for `assign` to write to."""
     assume_static()
     name = name or unique_name.generate("create_tensor")
-    if persistable and not in_dynamic_mode():
-        return default_main_program().global_block().create_var(name, [-1], dtype, persistable=True)
-    return tensor.create_tensor(dtype, name, persistable)
+    if in_dynamic_mode():
+        return tensor.create_tensor(dtype, name, persistable)
+    return default_main_program().global_block().create_var(name, [-1], dtype, None, persistable)
 
 
 def create_global_var(
