@@ -9,6 +9,7 @@ import numpy as np
 
 from .._C import Tensor
 from .._eras.arrays import as_number_too
+from ..base.data_feeder import convert_dtype
 from ..framework.program import Program
 from ..static import Executor, create_global_var, global_scope
 from ..static.persistables import values_of
@@ -44,7 +45,7 @@ class Evaluator:
     def reset(self, executor: Executor, reset_program: Program | None = None) -> None:
         """Makes the totals zero."""
         for state in self.states:
-            zeros = np.zeros(state.shape, state.dtype.name.lower())
+            zeros = np.zeros(state.shape, convert_dtype(state.dtype))
             global_scope().var(state.name).get_tensor().set(zeros)
 
     def eval(self, executor: Executor, eval_program: Program | None = None) -> Any:
