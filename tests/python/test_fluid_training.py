@@ -40,7 +40,7 @@ def test_a_clip_that_is_set_reaches_only_its_parameters():
     assert (history(a, 1), history(b, 1)) == ([-1], [-5])
 
 
-def test_a_feed_for_each_place_is_one_batch():
+def test_a_fetch_joins_the_results_of_the_places():
     shares = [[[1.0], [2.0, 3.0]], [[], [4.0]]]
     feed = [{"x": umiak.ragged.from_sequences(share).unsqueeze(1)} for share in shares]
     x = fluid.data("x", [None, 1], lod_level=1)
@@ -115,3 +115,42 @@ def test_compat():
     assert compat.to_text(words, inplace=True) is words
     assert (words, compat.to_bytes({"k": "é"})) == (["a", "b"], {b"k": "é".encode()})
     assert [compat.round(x) for x in (0.5, -2.5)] == [1, -3]
+
+
+def test_a_parameter_has_the_clip_of_its_attr():
+    attr = fluid.ParamAttr(
+        "w", fluid.initializer.Constant(0), gradient_clip=fluid.clip.GradientClipByValue(1)
+    )
+    weight = layers.create_parameter([1], "float32", attr=attr)
+    optimizer.SGD(1.0).minimize(weight * 5)
+    assert history(weight, 2) == [-1, -2]
+
+
+def test_a_seeded_program_draws_a_new_mask_at_each_run():
+    fluid.default_main_program().random_seed = 1
+    dropped = layers.dropout(layers.ones([64], "float32"), 0.5)
+    first, second = (fluid.Executor().run(fetch_list=[dropped])[0] for _ in range(2))
+    assert (first != second).any()
+
+
+def test_a_failure_on_one_place_changes_nothing():
+    weight = constant("w", 1)
+    optimizer.SGD(1.0).minimize(layers.reshape(layers.data("x", [1]), [1]) * weight)
+    executor, one = fluid.Executor(), {"x": np.ones((1, 1), "float32")}
+    executor.run(fluid.default_startup_program())
+    with pytest.raises(ValueError, match="reshape"):
+        executor.run(feed=[one, one, {"x": np.ones((2, 1), "float32")}])
+    assert executor.run(feed=one, fetch_list=[weight])[0].item() == 0
+
+
+def test_trainers_take_batches_in_turn(monkeypatch):
+    monkeypatch.setenv("PADDLE_TRAINERS_NUM", "3")
+    monkeypatch.setenv("PADDLE_TRAINER_ID", "1")
+    assert list(fluid.contrib.reader.distributed_batch_reader(lambda: range(8))()) == [1, 4]
+
+
+def test_the_size_of_a_program(capsys):
+    layers.fc(fluid.data("x", [None, 3]), 2)
+    assert fluid.contrib.memory_usage(fluid.default_main_program(), 5) == (32, 232, "B")
+    fluid.contrib.model_stat.summary(fluid.default_main_program())
+    assert capsys.readouterr().out.endswith("Total PARAMs: 8\n")

@@ -49,7 +49,7 @@ def _as_in_programs(operator: Callable[..., Any]) -> Callable[..., Any]:
 @functools.cache
 def adapt_variable() -> None:
     """Waits for the first 1.x program, so that until then operators pay nothing for it."""
-    has_truth = Tensor.__bool__
+    has_truth = vars(Tensor)["__bool__"]
 
     def __bool__(self: Tensor) -> bool:
         # Scripts write `if mask:` for `if mask is not None:`.

@@ -90,7 +90,7 @@ class EditDistance(Evaluator):
         super().__init__("edit_distance")
         distances, count = layers.edit_distance(input, label, ignored_tokens=ignored_tokens)
         distance = layers.reduce_sum(distances)
-        wrong = layers.reduce_sum(layers.cast(distances != 0, "int64"))
+        wrong = layers.reduce_sum(layers.cast(distances > 0, "int64"))
         self.metrics = [distance, wrong]
         self.total_distance = self._add_up("total_distance", distance)
         self.seq_num = self._add_up("seq_num", count)

@@ -8,8 +8,9 @@ from typing import Any
 from .._C import Tensor
 from ..framework.program import Program, default_main_program
 from ..static import BuildStrategy, CompiledProgram, ExecutionStrategy
-from ..static.executor import Executor, Scope, global_scope, scope_guard
+from ..static.executor import Executor
 from ..static.persistables import values_of
+from ..static.scope import Scope, global_scope, scope_guard
 
 __all__ = [
     "Executor",

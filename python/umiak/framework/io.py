@@ -32,7 +32,7 @@ def value_of(tensor: Tensor) -> Tensor:
     """The tensor itself, or what the global scope holds for a program's variable."""
     if tensor._value_index is None:
         return tensor
-    from ..static.executor import global_scope
+    from ..static.scope import global_scope
 
     found = global_scope().find_var(tensor.name) if tensor.persistable else None
     if found is None:

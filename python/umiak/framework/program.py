@@ -19,7 +19,7 @@ from ..utils import unique_name
 from .dtypes import DTypeLike, Storage, as_dtype
 
 if TYPE_CHECKING:
-    from ..static.executor import Scope
+    from ..static.scope import Scope
 
 
 class Block:
@@ -46,7 +46,8 @@ class Block:
     def var(self, name: str) -> Tensor:
         found = self._find(name)
         if found is None:
-            raise ValueError(f"the program has no variable named '{name}'")
+            hint = "; `gradients` gives a result's gradient" if name.endswith("@GRAD") else ""
+            raise ValueError(f"the program has no variable named '{name}'{hint}")
         return found
 
     _find_var_recursive, _var_recursive = _find, var
@@ -140,7 +141,6 @@ class Program:
     """Ops recorded on symbolic tensors, which an Executor runs."""
 
     num_blocks = 1
-    current_block_idx = 0
     _is_fluid = False  # a 1.x function has added to it
     _trains = False  # it has its parameters' gradients
     _is_optimizing = False  # the ops that are being added belong to the optimizer
@@ -157,6 +157,19 @@ class Program:
         return self._block
 
     current_block = global_block
+
+    @property
+    def current_block_idx(self) -> int:
+        """0, since branches and loops lie flat in the one block."""
+        return 0
+
+    @current_block_idx.setter
+    def current_block_idx(self, index: int) -> None:
+        if index != 0:
+            raise NotImplementedError(
+                "umiak cannot move an op out of the loop that is being built, as setting "
+                "current_block_idx does; call the layer before the loop instead"
+            )
 
     def block(self, index: int) -> Block:
         return self.blocks[index]

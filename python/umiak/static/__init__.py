@@ -24,9 +24,10 @@ from .compiler import (
     device_guard,
     name_scope,
 )
-from .executor import Executor, Scope, global_scope, scope_guard
+from .executor import Executor
 from .input import InputSpec
 from .io import *
 from .metrics import auc
+from .scope import Scope, global_scope, scope_guard
 from .variables import create_global_var
 from .weight_norm import WeightNormParamAttr

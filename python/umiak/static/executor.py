@@ -1,10 +1,9 @@
-"""Running programs, and the scopes that hold their parameters."""
+"""Running programs."""
 
 from __future__ import annotations
 
-import contextlib
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,77 +13,12 @@ from .._C import Tensor
 from .._eras.arrays import as_number_too
 from ..autograd import as_list
 from ..device import PlaceLike, as_place
-from ..framework.program import Block, Program, building, default_main_program
+from ..framework.program import Block, Program, default_main_program
 from ..tensor.array import TensorArray
 from ..tensor.interop import real_tensor
 from .compiler import CompiledProgram
 from .data_parallel import in_turns, joined
-
-
-class _ScopedTensor(Tensor):
-    """A scope's tensor, whose `set` reaches the scope."""
-
-    def _become(self, other: Tensor) -> None:
-        Tensor._become(self, other)  # type: ignore[attr-defined]
-        _C.scope_set(self._scope, self._name, other)
-
-
-class _ScopeVariable:
-    def __init__(self, scope: object, name: str) -> None:
-        self._scope, self._name = scope, name
-
-    def get_tensor(self) -> Tensor:
-        found = _C.scope_find(self._scope, self._name)
-        tensor = _ScopedTensor() if found is None else _ScopedTensor(found)
-        vars(tensor).update(vars(self))
-        return tensor
-
-
-class Scope:
-    """The values of persistable variables, by name."""
-
-    def __init__(self) -> None:
-        self._handle = _C.scope_new()
-
-    def var(self, name: str) -> _ScopeVariable:
-        """The variable, which is there once its tensor is set."""
-        return _ScopeVariable(self._handle, name)
-
-    def find_var(self, name: str) -> _ScopeVariable | None:
-        """The variable, or None if it has no value."""
-        return None if _C.scope_find(self._handle, name) is None else self.var(name)
-
-    def _copy(self, names: Iterable[str]) -> Scope:
-        copy = Scope()
-        with building(None):
-            for name in names:
-                if (found := _C.scope_find(self._handle, name)) is not None:
-                    _C.scope_set(copy._handle, name, found.detach().clone())
-        return copy
-
-    def drop_kids(self) -> None:
-        """Does nothing: a run leaves no scopes of its own behind."""
-
-
-_scope = Scope()
-
-
-def global_scope() -> Scope:
-    """The scope that runs use unless they are given one."""
-    return _scope
-
-
-@contextlib.contextmanager
-def scope_guard(scope: Scope) -> Iterator[None]:
-    """Makes this the global scope inside the block."""
-    global _scope
-    if not isinstance(scope, Scope):
-        raise TypeError(f"scope_guard takes a Scope, not {type(scope).__name__}")
-    before, _scope = _scope, scope
-    try:
-        yield
-    finally:
-        _scope = before
+from .scope import Scope, global_scope
 
 
 def _as_feed(variable: Tensor, value: Any) -> Tensor:
@@ -205,12 +139,14 @@ class Executor:
         program = default_main_program() if program is None else program
         places = 1
         if isinstance(program, CompiledProgram):
-            program, places = program._program, program._places
+            places, program = program._places, program._program
         if not isinstance(program, Program):
             raise TypeError(f"a Program is needed, not {type(program).__name__}")
         block = program.global_block()
         feeds = _feeds(block, _shares(program, feed, places))
-        by_place = _run_on_places(program, feeds, scope or _scope, [*_fetches(block, fetch_list)])
+        by_place = _run_on_places(
+            program, feeds, scope or global_scope(), [*_fetches(block, fetch_list)]
+        )
         if return_merged and len(by_place) > 1:
             by_place = [[joined(parts) for parts in zip(*by_place)]]
         if return_numpy:

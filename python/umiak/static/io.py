@@ -12,7 +12,7 @@ from .._C import Tensor, ops
 from ..framework import io, records
 from ..framework.program import Program, building
 from ..tensor.interop import real_tensor
-from .executor import Executor, Scope
+from .executor import Executor
 from .persistables import (
     by_name,
     declarations,
@@ -27,6 +27,7 @@ from .persistables import (
     store,
     values_of,
 )
+from .scope import Scope
 
 __all__ = [
     "deserialize_persistables",

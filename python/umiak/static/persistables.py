@@ -14,7 +14,8 @@ from ..framework.program import Program, default_main_program
 from ..framework.records import Path
 from ..utils.atomic import replacing
 from .compiler import CompiledProgram
-from .executor import Executor, Scope, global_scope
+from .executor import Executor
+from .scope import Scope, global_scope
 
 AnyProgram = Union[Program, CompiledProgram, None]
 Predicate = Optional[Callable[[Tensor], Any]]

@@ -241,7 +241,7 @@ class Contents:
                 f"but the value is {source.dtype} {source.shape}"
             )
         if self._value_index is not None and self.persistable:
-            from ..static.executor import global_scope
+            from ..static.scope import global_scope
 
             global_scope().var(self.name).get_tensor().set(source)
             return

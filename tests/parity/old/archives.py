@@ -59,6 +59,16 @@ def imikolov():
     return tar({f"./simple-examples/data/ptb.{k}.txt": lines(seed) for k, seed in parts.items()})
 
 
+def wmt16():
+    def lines(seed):
+        pairs = (f"{_text(seed + i, i + 1)}\t{_text(seed + i + 50, 4).upper()}\n" for i in range(7))
+        return "".join([*pairs, "no tab\n"]).encode()
+
+    return tar(
+        {f"wmt16/{k}": lines(seed) for k, seed in {"train": 0, "test": 7, "val": 14}.items()}
+    )
+
+
 def movielens(**tables):
     tables = {
         "movies": "1::Toy Story (1995)::Animation|Comedy\n"

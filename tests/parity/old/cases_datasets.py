@@ -70,6 +70,15 @@ def case_imdb():
     return [repr(common), repr(more), digest(imdb.train(more)()), digest(imdb.test(common)())]
 
 
+def case_wmt16():
+    wmt = dataset.wmt16
+    wmt.DATA_URL = "wmt16.tar.gz"
+    cache(wmt, "wmt16", DATA=archives.wmt16())
+    readers = wmt.train(8, 6), wmt.test(8, 6), wmt.validation(6, 8, "de")
+    digests = [digest(samples()) for samples in readers]
+    return [digests, repr(wmt.get_dict("en", 8)), repr(wmt.get_dict("de", 6, reverse=True))]
+
+
 def case_imikolov():
     ptb = dataset.imikolov
     cache(ptb, "imikolov", only=archives.imikolov())
