@@ -20,6 +20,7 @@ _PADDLE_FILES = {
     "amp": "grad_scaler",
     "autograd": "autograd backward_mode py_layer",
     "device": "",
+    "fluid.dataloader": "batch_sampler collate dataloader_iter dataset sampler worker",
     "fluid.dygraph": "backward_strategy container layers nn",
     "fluid.layers": """control_flow io learning_rate_scheduler loss metric_op nn ops rnn
         sequence_lod tensor""",

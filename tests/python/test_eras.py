@@ -134,3 +134,107 @@ def test_gradients_add_up_between_the_steps_of_a_fluid_optimizer():
                 (weight * factor).backward()
             sgd.minimize(weight)
             assert weight.grad.item() == 5
+
+
+def test_a_step_spoils_a_tape_outside_the_guard_alone():
+    with fluid.dygraph.guard():
+        weight = umiak.create_parameter([1], "float32")
+    hidden = weight * 1
+    loss = hidden * weight
+    weight.set_value(np.float32([3]))
+    with pytest.raises(RuntimeError, match="overwritten"):
+        loss.backward(retain_graph=True)
+    with fluid.dygraph.guard():
+        loss.backward(retain_graph=True)
+        hidden.zero_()
+        with pytest.raises(RuntimeError, match="overwritten"):
+            loss.backward()
+
+
+def test_the_guard_leaves_todays_rules_behind():
+    with fluid.dygraph.guard():
+        net = umiak.nn.Sequential(umiak.nn.Linear(1, 1))
+    hidden = net(umiak.ones([1, 1]))
+    hidden.backward()
+    assert hidden.grad is None
+    assert net.sublayers(True)[0] is net
+    assert (umiak.to_tensor([7]) / 2).item() == 3.5
+
+
+# Each line's value is what Paddle 2.6.2 prints.
+AS_IN_2_6 = {
+    "paddle.round(T([0.5, -2.5, 1.4])).tolist()": "[1.0, -3.0, 1.0]",
+    "[index.tolist() for index in paddle.where(x > 4)]": "[[[1]], [[2]]]",
+    "paddle.norm(x, 1, [0, 1]).item()": "17.0",
+    "paddle.vsplit(x.T, num_or_sections=[2, 1])[1].tolist()": "[[2.5, 5.0]]",
+    "T([1], 'int32').cumsum().dtype, paddle.quantile(x, 0.5).dtype": "paddle.int32 paddle.float64",
+    "x.astype('float32').zero_().sum().item(), x.sum().item()": "0.0 17.0",
+    "'%.3f' % nn.CrossEntropyLoss()(x, T([1, -100]))": "1.408",
+    "'%.3f' % nn.BCEWithLogitsLoss(pos_weight=T([3.0]))(T([-2.0]), T([1.0]))": "2.381",
+    "bool(paddle.zeros([99]).uniform_().min() < 0)": "True",
+    "[p.trainable for p in nn.GroupNorm(1, 2, weight_attr=False).parameters()]": "[False, True]",
+    "nn.BatchNorm(3, is_test=True).training": "True",
+    "bool((drawn(nn.initializer.TruncatedNormal(5, 0.5)) - 5).abs().max() <= 1)": "True",
+}
+
+PRELUDE = """
+import collections, numpy as np, paddle
+from paddle import nn, to_tensor as T
+x = T([[0.5, 1.5, 2.5], [3.5, 4.0, 5.0]])
+def drawn(initializer):
+    return paddle.create_parameter([999], "float32", default_initializer=initializer)
+"""
+
+
+def printed(lines, era):
+    code = PRELUDE + "\n".join(f"print({line})" for line in lines)
+    return dict(zip(lines, output(code, "--era", era)))
+
+
+def test_what_3_0_changed_is_undone():
+    assert printed(AS_IN_2_6, "2.6") == AS_IN_2_6
+
+
+def test_what_2_5_and_2_6_changed_is_undone():
+    expected = {
+        "x[0].zero_().tolist(), x.T.zero_().shape[0], x.sum().item()": "[0.0, 0.0, 0.0] 3 17.0",
+        "(x * x.astype('float64')).dtype, (T([-7]) // 2).item()": "paddle.float32 -3",
+        "(T([7]) / 2).item(), list((x[0] @ x[0]).shape)": "3.5 [1]",
+        "'%.3f' % nn.CrossEntropyLoss()(x, T([1, -100]))": "0.704",
+        "'%.3f' % nn.BCEWithLogitsLoss(pos_weight=T([3.0]))(T([-2.0]), T([1.0]))": "6.381",
+        "list(paddle.io.TensorDataset([x[0]])[0][0].shape)": "[1]",
+        "['%.1f' % row for row in x[:, :1].numpy()]": "['0.5', '3.5']",
+        "paddle.is_compiled_with_npu(), np.int(1.5), collections.Sized.__name__": "False 1 Sized",
+        "paddle.fluid.dataloader.dataset.Dataset is paddle.io.Dataset": "True",
+    }
+    assert printed(expected, "2.4") == expected
+
+
+def test_hooks_and_models_hand_over_single_values_as_2_0_did():
+    code = """
+    loss = nn.MSELoss()
+    loss.register_forward_post_hook(lambda layer, inputs, result: print(list(result.shape)))
+    model = paddle.Model(nn.Linear(3, 3))
+    model.prepare(loss=nn.functional.mse_loss)
+    print(model.eval_batch([x], [x])[0].shape)
+    hidden = model.network(x)
+    loss(hidden, x).backward()
+    print(type(hidden.grad).__name__, len(model.network.sublayers(True)))
+    """
+    found = output(PRELUDE + textwrap.dedent(code), "--era", "2.0")
+    assert found == ["(1,)", "[1]", "ndarray 0"]
+
+
+def test_eval_stopped_recording_in_1x():
+    code = """
+    from paddle import fluid
+    import numpy as np
+    for _ in "ab":
+        with fluid.dygraph.guard():
+            layer, x = fluid.Linear(2, 2), fluid.dygraph.to_variable(np.zeros([1, 2], "float32"))
+            for switch in (lambda: None, layer.eval, layer.train, layer.eval):
+                switch()
+                print(int(layer(x).stop_gradient), end="")
+    print(bool(x))
+    """
+    assert output(code, "--era", "1.7") == ["01010101True"]

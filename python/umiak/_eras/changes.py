@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import collections.abc
 import functools
 import importlib
 import inspect
 import sys
 
-import numpy as np
-
 from .. import _C, nn, version
 from .._C import Tensor
 from ..framework import flags
 from . import functions as old
-from . import predates
+from . import names, predates
 from .callers import Function, for_users
 from .layers import adapt_layer
 from .tensors import adapt_tensor
@@ -50,8 +47,8 @@ _CHANGES: list[tuple[tuple[int, int], str, Function]] = [
 @functools.cache
 def _undoers() -> dict[str, list[Function]]:
     found: dict[str, list[Function]] = {}
-    for release, names, undo in _CHANGES:
-        for name in names.split() if predates(*release) else ():
+    for release, changed, undo in _CHANGES:
+        for name in changed.split() if predates(*release) else ():
             found.setdefault(name, []).append(undo)
     return found
 
@@ -94,14 +91,6 @@ def _adapt_property(name: str, as_before: Function) -> None:
     setattr(Tensor, name, property(read, today.__set__, doc=today.__doc__))
 
 
-def _restore_aliases() -> None:
-    """`np.int` and `collections.Sequence`, with their kin, went in NumPy 1.24 and Python 3.10."""
-    for kind in (bool, int, float, complex, object, str):
-        vars(np).setdefault(kind.__name__, kind)
-    for name in collections.abc.__all__:
-        vars(collections).setdefault(name, getattr(collections.abc, name))
-
-
 def undo_those_after(release: str) -> None:
     """Adapts the package to the era that was just chosen."""
     version.full_version = vars(sys.modules["umiak"])["__version__"] = release
@@ -114,7 +103,7 @@ def undo_those_after(release: str) -> None:
     if predates(2, 6):
         _adapt_property("T", lambda tensor: tensor.T.clone())
     if predates(2, 5):
-        _restore_aliases()
+        names.restore()
     if predates(2, 4):
         flags.set_flags({flags.RETAIN_ALL: True})
     if predates(2, 1):

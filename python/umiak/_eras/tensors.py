@@ -65,6 +65,19 @@ def _differentiating(backward: Function) -> Function:
     return walk
 
 
+def _judging(has_truth: Function) -> Function:
+    """Before 1.8, scripts wrote `if label:` for `if label is not None:` in eager mode too."""
+    return lambda self: (self._value_index is None and self.size != 1) or has_truth(self)
+
+
+def _multiplying(matmul: Function) -> Function:
+    def multiply(self: Tensor, other: Any) -> Any:
+        product = matmul(self, other)
+        return at_least_1d(product) if follows_before(2, 5, self) else product
+
+    return for_users(matmul, multiply)
+
+
 def _as_whole(operand: Any) -> Any:
     """An integer, or a tensor of them; or None if the operand is neither."""
     if isinstance(operand, Tensor):
@@ -114,9 +127,12 @@ def adapt_tensor() -> None:
     adapters: dict[str, Function] = {
         "__getitem__": _reading,
         "__setitem__": _writing,
+        "__matmul__": _multiplying,
         "numpy": _converting,
         "backward": _differentiating,
     }
+    if predates(1, 8):
+        adapters["__bool__"] = _judging
     for name in _ON_INTEGERS:
         adapters[f"__{name}__"] = functools.partial(_operating, name, False)
         adapters[f"__r{name}__"] = functools.partial(_operating, name, True)

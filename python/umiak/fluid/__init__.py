@@ -49,6 +49,7 @@ _namespace.defer(
         "clip",
         "contrib",
         "data_feeder",
+        "dataloader",
         "dygraph",
         "evaluator",
         "initializer",

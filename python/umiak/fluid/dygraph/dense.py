@@ -10,6 +10,7 @@ from ...framework.dtypes import DTypeLike
 from ...nn import functional
 from ...nn.functional.common import padding_row
 from ...nn.layer.layers import Layer
+from ...static._logits import softmax_of
 from ...static._parts import make_weight
 from ...static.dense import check_table, fan_in
 from ...tensor.math import activate
@@ -17,6 +18,12 @@ from ..layers.dropping import dropout_mode, dropped
 from ._name_scope import takes_name_scope
 
 __all__ = ["FC", "BilinearTensorProduct", "Dropout", "Embedding", "Linear"]
+
+
+def _affine(layer: Linear | FC, input: Tensor) -> Tensor:
+    total = functional.linear(input, layer.weight, layer.bias)
+    result = activate(total, layer._act)
+    return softmax_of(total, result) if layer._act == "softmax" else result
 
 
 class Linear(Layer):
@@ -37,7 +44,7 @@ class Linear(Layer):
         self._act = act
 
     def forward(self, input: Tensor) -> Tensor:
-        return activate(functional.linear(input, self.weight, self.bias), self._act)
+        return _affine(self, input)
 
 
 class FC(Layer):
@@ -66,8 +73,7 @@ class FC(Layer):
             shape = [fan_in(input, self._num_flatten_dims), self._size]
             self.weight = make_weight(self.full_name(), shape, self._dtype, self._param_attr)
             self.bias = self.create_parameter([self._size], self._bias_attr, self._dtype, True)
-        rows = ops.flatten(input, (self._num_flatten_dims, -1))
-        return activate(functional.linear(rows, self.weight, self.bias), self._act)
+        return _affine(self, ops.flatten(input, (self._num_flatten_dims, -1)))
 
 
 class BilinearTensorProduct(Layer):

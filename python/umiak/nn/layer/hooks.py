@@ -8,6 +8,8 @@ import weakref
 from collections import OrderedDict
 from typing import TYPE_CHECKING, Any, Callable
 
+from ..._eras.before_0d import as_of_era
+
 if TYPE_CHECKING:
     from .layers import Layer
 
@@ -85,7 +87,7 @@ def call_with_hooks(layer: Layer, inputs: Any, kwargs: Any) -> Any:
 
     try:
         inputs, kwargs = _prepare(layer, inputs, kwargs)
-        outputs = layer.forward(*inputs, **kwargs)
+        outputs = as_of_era(layer.forward(*inputs, **kwargs))
         waiting = OrderedDict(hooks)
         while waiting:
             outputs = call(*waiting.popitem(last=False))
