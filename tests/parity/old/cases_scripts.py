@@ -148,3 +148,15 @@ def case_a_tensor_made_from_lengths():
     tensor = fluid.LoDTensor([[1, 3]])
     tensor.set(X, fluid.CPUPlace())
     return [tensor, isinstance(ragged(X, [4]), fluid.LoDTensor)]
+
+
+def case_a_very_wrong_prediction_keeps_its_gradient():
+    x, label = fluid.data("x", [None, 3]), fluid.data("label", [None, 1], "int64")
+    x.stop_gradient = False
+    losses = [
+        layers.cross_entropy(probabilities, label)
+        for probabilities in (layers.softmax(x), layers.fc(x, 3, act="softmax"))
+    ]
+    fluid.backward.append_backward(layers.reduce_sum(layers.sums(losses)))
+    feed = {"x": X * 2000, "label": np.array([[0], [1], [2], [0]], "int64")}
+    return started().run(feed=feed, fetch_list=[*losses, "x@GRAD"])
