@@ -3,11 +3,16 @@
 #include "graph/items.h"
 #include "ops/ops.h"
 
+/* Scripts declare a mask in the default dtype, so only what is fed must be bool. */
+static bool check_bool(const um_call *call, const um_tensor *mask)
+{
+    return call->symbolic || um_check_kind(mask, UM_KIND_BOOL, "the mask");
+}
+
 static bool check_mask(const um_call *call, const um_tensor *x, const um_tensor *mask)
 {
     int64_t level = call->attr->integer;
-    if (!um_check_rank(x, 1, UM_MAX_RANK, "the input") ||
-        !um_check_kind(mask, UM_KIND_BOOL, "the mask"))
+    if (!um_check_rank(x, 1, UM_MAX_RANK, "the input") || !check_bool(call, mask))
         return false;
     if (call->symbolic)
         return true;
@@ -66,8 +71,7 @@ static bool compose_merge(const um_call *call, um_tensor **result)
     int64_t level = call->attr->integer;
     if (!um_check_rank(call->in[0], 1, UM_MAX_RANK, "the true part") ||
         !um_check_rank(call->in[1], 1, UM_MAX_RANK, "the false part") ||
-        (level != 0 && !check_mask(call, x, mask)) ||
-        !um_check_kind(mask, UM_KIND_BOOL, "the mask"))
+        (level != 0 && !check_mask(call, x, mask)) || !check_bool(call, mask))
         return false;
     if (call->symbolic)
         return (*result = um_declared_rows(call->in[0], um_lod_levels(call->in[0]) +

@@ -174,7 +174,6 @@ def test_misuse():
         (TypeError, lambda: layers.less_than(x, x, cond=x)),
         (TypeError, lambda: layers.array_write(x, x)),
         (TypeError, lambda: layers.array_read(x, 0)),
-        (TypeError, lambda: layers.split_lod_tensor(x, x)),
         (ValueError, lambda: layers.Switch().case(holds)),
         (ValueError, lambda: layers.Switch().default()),
         (ValueError, lambda: layers.IfElse(holds).input(x)),
@@ -185,3 +184,10 @@ def test_misuse():
             call()
     with pytest.raises(ValueError, match="one element for each of 3 rows"):
         run(layers.split_lod_tensor(x, static.data("m", [-1], "bool")), x=[1, 2, 3], m=[True])
+
+
+def test_a_mask_must_be_fed_as_bool():
+    x = static.data("x", [3])
+    parts = layers.split_lod_tensor(x, x)
+    with pytest.raises(TypeError, match="the mask must have bool dtype"):
+        static.Executor().run(feed={"x": np.ones(3, "float32")}, fetch_list=list(parts))

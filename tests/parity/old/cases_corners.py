@@ -140,3 +140,10 @@ def case_entropy_of_a_hopeless_guess():
     loss = layers.cross_entropy(layers.softmax(x), y)
     results = [loss, *fluid.gradients(layers.mean(loss), [x])]
     return fetched(results, x=np.float32([[200, 0, 1], [1, 2, 3]]), y=np.int64([[1], [2]]))
+
+
+def case_mask_declared_in_the_default_dtype():
+    x, mask = given("x", 2), layers.data("mask", [1])
+    parts = layers.control_flow.split_lod_tensor(x, mask)
+    merged = layers.control_flow.merge_lod_tensor(*parts, x, mask)
+    return fetched([*parts, merged], x=drawn("x", 3, 2), mask=np.array([[True], [False], [True]]))
