@@ -98,7 +98,6 @@ um_tensor *um_private_gradient(um_tensor *grad)
     return copy;
 }
 
-/* The walks of several threads may end at one leaf. */
 atomic_uint um_grad_round;
 
 void um_expire_grads(void)
@@ -106,6 +105,7 @@ void um_expire_grads(void)
     um_grad_round++;
 }
 
+/* The walks of several threads may end at one leaf. */
 bool um_store_gradient(um_cell *cell, um_tensor *grad, bool is_leaf)
 {
     um_exclusive_begin();
