@@ -39,7 +39,8 @@ static bool check_sequences(const um_tensor *q, const um_tensor *k)
     if (!um_check_ragged(q, "the query") || !um_check_ragged(k, "the key"))
         return false;
     return um_dims_agree(sequence_count(q), sequence_count(k)) ||
-           um_invalid("the query has %" PRId64 " sequences, but the key has %" PRId64,
+           um_invalid("the query has %" PRId64 " sequences, but the key has %" PRId64
+                      ". Attach LoDs with as many sequences with " UM_LOD_MAKERS,
                       sequence_count(q), sequence_count(k));
 }
 

@@ -258,3 +258,10 @@ def test_a_checkpoint_of_paddle_1_resumes_as_recorded(static_mode):
     for expected in recorded["0.out1"].ravel():
         close(run(loss, x=recorded["0.in0"], y=recorded["0.in1"])[0], expected)
         schedule.step()
+
+
+def test_saving_a_ragged_batch_in_a_pickle_warns_that_the_lod_is_left_out(tmp_path):
+    batch = umiak.ragged.from_sequences([[1], [2, 3]])
+    with pytest.warns(UserWarning, match="keep no LoD"):
+        umiak.save({"words": batch}, tmp_path / "batch")
+    assert umiak.load(tmp_path / "batch")["words"].tolist() == [1, 2, 3]

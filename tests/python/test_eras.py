@@ -158,7 +158,13 @@ def test_the_guard_leaves_todays_rules_behind():
     hidden.backward()
     assert hidden.grad is None
     assert net.sublayers(True)[0] is net
-    assert (umiak.to_tensor([7]) / 2).item() == 3.5
+    assert (umiak.to_tensor([-7]) // 2).item() == -4
+
+
+def test_promotion_and_true_division_are_the_same_in_every_era():
+    with fluid.dygraph.guard():
+        n = umiak.to_tensor([7], "int32")
+        assert ((n / 2).item(), (n + n.astype("int64")).dtype) == (3.5, umiak.int64)
 
 
 # Each line's value is what Paddle 2.6.2 prints.
@@ -198,7 +204,7 @@ def test_what_3_0_changed_is_undone():
 def test_what_2_5_and_2_6_changed_is_undone():
     expected = {
         "x[0].zero_().tolist(), x.T.zero_().shape[0], x.sum().item()": "[0.0, 0.0, 0.0] 3 17.0",
-        "(x * x.astype('float64')).dtype, (T([-7]) // 2).item()": "paddle.float32 -3",
+        "(x * x.astype('float64')).dtype, (T([-7]) // 2).item()": "paddle.float64 -3",
         "(T([7]) / 2).item(), list((x[0] @ x[0]).shape)": "3.5 [1]",
         "'%.3f' % nn.CrossEntropyLoss()(x, T([1, -100]))": "0.704",
         "'%.3f' % nn.BCEWithLogitsLoss(pos_weight=T([3.0]))(T([-2.0]), T([1.0]))": "6.381",

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import functools
-import sys
 from typing import Any
 
 from .. import _C
 from .._C import Tensor, ops
-from ..framework.dtypes import FLOATS, INTEGRAL
+from ..framework.dtypes import INTEGRAL
 from ..framework.program import mode
 from . import follows_before, predates
 from .arrays import as_number_too
 from .before_0d import at_least_1d
-from .callers import Function, for_users, is_users
+from .callers import Function, for_users
 
 _INTEGERS = INTEGRAL[1:]  # all but bool
 
@@ -78,47 +77,28 @@ def _multiplying(matmul: Function) -> Function:
     return for_users(matmul, multiply)
 
 
-def _as_whole(operand: Any) -> Any:
-    """An integer, or a tensor of them; or None if the operand is neither."""
-    if isinstance(operand, Tensor):
-        return operand if operand.dtype in _INTEGERS else None
-    is_whole = isinstance(operand, int) or (isinstance(operand, float) and operand.is_integer())
-    return int(operand) if is_whole else None
-
-
 def _truncated_remainder(x: Any, y: Any) -> Tensor:
     return x - ops.trunc_divide(x, y) * y
 
 
 # What integers gave, and the first release in which they gave something else.
 _ON_INTEGERS: dict[str, tuple[Function, tuple[int, int]]] = {
-    "add": (ops.add, (2, 0)),
-    "sub": (ops.subtract, (2, 0)),
-    "mul": (ops.multiply, (2, 0)),
-    "pow": (ops.pow, (2, 0)),
-    "truediv": (ops.trunc_divide, (2, 0)),
     "floordiv": (ops.trunc_divide, (2, 6)),
     "mod": (_truncated_remainder, (2, 0)),
 }
 
 
-def _operating(name: str, is_reflected: bool, operator: Function) -> Function:
-    """The tensor's own dtype won over a wider one of its kind, and integers stayed integers."""
-    on_integers, until = _ON_INTEGERS[name]
+def _dividing(name: str, is_reflected: bool, operator: Function) -> Function:
+    """Integers were divided towards zero, as in C."""
+    truncating, until = _ON_INTEGERS[name]
 
-    def operate(self: Tensor, other: Any) -> Any:
-        result, dtype = operator(self, other), self.dtype
-        if result is NotImplemented or (result.dtype is dtype and dtype not in _INTEGERS):
-            return result
-        if not (is_users(sys._getframe(1)) and follows_before(2, 6, self)):
-            return result
-        whole = _as_whole(other) if dtype in _INTEGERS else None
-        if whole is not None and follows_before(*until, self):
-            result = on_integers(whole, self) if is_reflected else on_integers(self, whole)
-        is_wider = any(dtype in kind and result.dtype in kind for kind in (FLOATS, _INTEGERS))
-        return ops.cast(result, dtype) if is_wider and result.dtype is not dtype else result
+    def divide(self: Tensor, other: Any) -> Any:
+        result = operator(self, other)
+        if getattr(result, "dtype", None) in _INTEGERS and follows_before(*until, self):
+            return truncating(other, self) if is_reflected else truncating(self, other)
+        return result
 
-    return operate
+    return for_users(operator, divide)
 
 
 @functools.cache
@@ -134,8 +114,8 @@ def adapt_tensor() -> None:
     if predates(1, 8):
         adapters["__bool__"] = _judging
     for name in _ON_INTEGERS:
-        adapters[f"__{name}__"] = functools.partial(_operating, name, False)
-        adapters[f"__r{name}__"] = functools.partial(_operating, name, True)
+        adapters[f"__{name}__"] = functools.partial(_dividing, name, False)
+        adapters[f"__r{name}__"] = functools.partial(_dividing, name, True)
     for name, adapt in adapters.items():
         method = vars(Tensor)[name]
         setattr(Tensor, name, functools.wraps(method)(adapt(method)))

@@ -44,6 +44,12 @@ class _AsArray:
     """A tensor to be written as a bare array, which is made only when its turn comes."""
 
     def __init__(self, tensor: Tensor) -> None:
+        if tensor.lod_level:
+            warnings.warn(
+                "Paddle's pickles keep no LoD, so a ragged batch is saved as its rows. Save its "
+                "ragged.lengths too, or save it alone with use_binary_format=True",
+                stacklevel=1,
+            )
         self._tensor = tensor
 
     def __reduce__(self) -> Any:

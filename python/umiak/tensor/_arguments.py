@@ -167,8 +167,10 @@ def dims_of(x: Tensor) -> list[Any]:
 
 
 def cut_like(result: Tensor, x: Tensor) -> Tensor:
-    """A result of x's shape, with its LoD if it has one."""
-    return ops.where(ops.full_like(x, True, bool_), result, result) if x.lod_level else result
+    """A result of x's shape, with its LoD. Unlike `lod_from`, it lets a program feed x dense."""
+    if x.lod_level <= result.lod_level:
+        return result
+    return ops.where(ops.full_like(x, True, bool_), result, result)
 
 
 def documented(function: Any, name: str, doc: str) -> Any:

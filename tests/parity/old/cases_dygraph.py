@@ -112,14 +112,14 @@ def case_attributes():
 
 
 @guarded
-def case_integers_stay_integers():
+def case_integers_divide_towards_zero():
     n = to_variable(np.int64([-7, 2, 9]))
-    return n / 2, n / 2.0, 20 / n, n / (n * 0 + 4), n // 2, n % 4, n * 2.0, 1.0 - n
+    return n // 2, n % 4, n // (n * 0 + 4)
 
 
-def case_integers_stay_integers_in_a_program():
+def case_integers_divide_towards_zero_in_a_program():
     n = fluid.data("n", [3], "int64")
-    results = [n / 2, n // 2, n % 4, n * 2.0, layers.cast(n, "int32") + n]
+    results = [n // 2, n % 4]
     feed = {"n": np.int64([-7, 2, 9])}
     return fluid.Executor(fluid.CPUPlace()).run(feed=feed, fetch_list=results)
 

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from ... import tensor
 from ..._C import Tensor, ops
-from ...tensor._arguments import Axes, Integer, documented, need_tensor, need_tensors
+from ...tensor._arguments import Axes, Integer, cut_like, documented, need_tensor, need_tensors
 from ...tensor._shapes import converted, invalid, window
 from .._results import constant, put
 
@@ -98,11 +98,6 @@ def trace(
     return put(converted(tensor.trace(input, offset, dim1, dim2), input.dtype), name, out)
 
 
-def _cut_like(x: Tensor, result: Tensor) -> Tensor:
-    """1.x keeps the LoD even where rows of different sequences meet."""
-    return ops.lod_from(result, x, False) if x.lod_level > result.lod_level else result
-
-
 def cumsum(
     x: Tensor,
     axis: int | None = None,
@@ -120,7 +115,7 @@ def cumsum(
         terms = ops.roll(terms, 1, axis)
         window(terms, axis, 0, 1)._write(0)
     sums = converted(ops.cumsum(terms, axis), x.dtype)
-    return put(_cut_like(x, ops.flip(sums, axis) if reverse else sums), name)
+    return put(cut_like(ops.flip(sums, axis) if reverse else sums, x), name)
 
 
 def has_inf(x: Tensor) -> Tensor:
@@ -164,7 +159,7 @@ def argsort(
     input: Tensor, axis: int = -1, descending: bool = False, name: str | None = None
 ) -> tuple[Tensor, Tensor]:
     """The input sorted along an axis, and where each element was. Both stop the gradient."""
-    values, indices = (_cut_like(input, result) for result in ops.sort(input, axis, descending))
+    values, indices = (cut_like(result, input) for result in ops.sort(input, axis, descending))
     return put(constant(values), name), constant(indices)
 
 
