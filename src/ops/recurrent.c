@@ -67,7 +67,8 @@ static bool check_operands(const um_call *call)
         !um_check_rank(x, 2, 3, "the input") ||
         !um_check_rank(call->in[UM_RNN_WEIGHT], 3, 3, "the weight"))
         return false;
-    return x->shape.rank == 3 || um_check_ragged(x, "the projection of an input without a time axis");
+    return x->shape.rank == 3 ||
+           um_check_ragged(x, "the projection of an input without a time axis");
 }
 
 /* A weight's dims may be unknown in a program, and then so are the widths. */

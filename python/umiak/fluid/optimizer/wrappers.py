@@ -53,7 +53,7 @@ class ModelAverage(Averages):
         recent, count, runs = recent + parameter, count + 1, runs + 1
         window = ops.minimum(ops.cast(runs, dtypes.float64) * self._rate, self._bounds[1])
         is_full = (count >= self._bounds[0]) & (count >= ops.floor(window))
-        spills, total = runs % _SPILL_PERIOD == 0, recent + spilled
+        spills, total = ops.equal(runs % _SPILL_PERIOD, 0), recent + spilled
         return (
             ops.where(is_full | spills, 0, recent),
             ops.where(is_full, 0, ops.where(spills, total, spilled)),
@@ -81,7 +81,7 @@ class LookaheadOptimizer:
         with program.building(main), program.program_guard(main, startup_program), no_grad():
             steps = create_global_var([1], 0, dtypes.int32, True, name="lookahead_step")
             ops.store_state(steps, steps + 1)
-            is_due = steps % self.k == 0
+            is_due = ops.equal(steps % self.k, 0)
             for fast in main.all_parameters():
                 slow = create_state(f"{fast.name}@SLOW", fast.shape, fast.dtype, CopyOf(fast))
                 ops.store_state(slow, ops.where(is_due, slow + (fast - slow) * self.alpha, slow))
