@@ -77,16 +77,10 @@ static bool infer_roll(um_call *call)
     if (shifts.count != um_most(axes.count, 1))
         return um_invalid("the shifts %s do not pair with the axes %s", UM_INTS_TEXT(shifts),
                           UM_INTS_TEXT(axes));
-    bool moves_rows = axes.count == 0;
-    for (int i = 0, axis; i < axes.count; i++) {
+    for (int i = 0, axis; i < axes.count; i++)
         if (!um_axis(axes.at[i], call->in[0]->shape.rank, &axis))
             return false;
-        moves_rows = moves_rows || axis == 0;
-    }
-    um_infer_same(call);
-    if (moves_rows)
-        call->meta->lod = NULL;
-    return true;
+    return um_infer_same(call);
 }
 
 static um_tensor *roll(um_tensor *x, const um_attr *attrs, int direction)

@@ -53,8 +53,6 @@ static bool infer_multinomial(um_call *call)
         return um_invalid("%" PRId64 " samples cannot be drawn from weights of shape %s", count,
                           UM_SHAPE_TEXT(weights->shape));
     *last = is_late ? UM_UNKNOWN : count;
-    if (weights->shape.rank == 1)
-        call->meta->lod = NULL;
     return true;
 }
 

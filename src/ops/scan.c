@@ -15,14 +15,9 @@
 static bool infer_scan(um_call *call)
 {
     int axis;
-    um_infer_same(call);
-    if (um_axes_are_late(call, UM_INTS(call->attr->integer)))
-        return true;
-    if (!um_axis(call->attr->integer, call->meta->shape.rank, &axis))
-        return false;
-    if (axis == 0) /* it runs on from one sequence into the next */
-        call->meta->lod = NULL;
-    return true;
+    bool is_late = um_axes_are_late(call, UM_INTS(call->attr->integer));
+    return um_infer_same(call) &&
+           (is_late || um_axis(call->attr->integer, call->meta->shape.rank, &axis));
 }
 
 static int axis_of(const um_vjp *v)

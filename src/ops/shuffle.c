@@ -127,11 +127,9 @@ static bool infer_temporal_shift(um_call *call)
     image i;
     int64_t frames;
     double ratio = call->attr[RATIO].real;
-    if (!begin(call, &i, &frames) || !divide(&i.batch, frames, "batch"))
-        return false;
-    call->meta->lod = NULL;
-    return call->symbolic || (ratio >= 0 && ratio <= 0.5) ||
-           um_invalid("the ratio must be from 0 to 0.5, not %g", ratio);
+    return begin(call, &i, &frames) && divide(&i.batch, frames, "batch") &&
+           (call->symbolic || (ratio >= 0 && ratio <= 0.5) ||
+            um_invalid("the ratio must be from 0 to 0.5, not %g", ratio));
 }
 
 /* The shares of the channels are rounded in float32, as in Paddle. */

@@ -12,12 +12,8 @@ static bool infer_indices(um_call *call, int *axis)
 {
     um_infer_same(call);
     call->meta->dtype = UM_INT64;
-    if (!um_check_ordered(call->in[0]) ||
-        !um_axis(call->attr->integer, call->meta->shape.rank, axis))
-        return false;
-    if (*axis == 0)
-        call->meta->lod = NULL;
-    return true;
+    return um_check_ordered(call->in[0]) &&
+           um_axis(call->attr->integer, call->meta->shape.rank, axis);
 }
 
 static bool infer_argsort(um_call *call)
@@ -45,6 +41,8 @@ static bool infer_argtopk(um_call *call)
         return um_invalid("k cannot be %" PRId64 " along axis %d of the shape %s", k, axis,
                           UM_SHAPE_TEXT(*shape));
     shape->dims[axis] = um_most(k, UM_UNKNOWN);
+    if (axis == 0)
+        call->meta->lod = NULL;
     return true;
 }
 

@@ -93,6 +93,7 @@ static void steps_by_the_formulas(void)
                            um_reshape(VECTOR(4), UM_INTS(1, 1)), 0, results)))
         CHECK_VALUES(results[1], 2);
 
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
     layer.gating.gate = (um_squash)9;
     CHECK_FAILS(um_gru_unit(x, &layer, results), UM_INVALID_ARGUMENT, "no activation");
     layer.memory = x;

@@ -25,12 +25,13 @@ KEEP_ROWS = """
     F.cross_entropy(x, order, reduction="none"); F.l1_loss(d, x, "none")
     umiak.zeros_like(x); umiak.empty_like(x); umiak.randn_like(x); umiak.randint_like(ids, 2)
 """
+RUN_ACROSS = "x.roll(1, 0); x.roll(1); x.sort(0); x.argsort(0); x.cumsum(0); x.cummax(0)[0]"
 MOVE_ROWS = """
-    x.T; x[0]; x[::-1]; x[order]; x[None][0]; x.flip(0); x.roll(1, 0); x.roll(1); x.rot90()
-    x.sort(0); x.argsort(0); x.topk(4, 0)[0]; x.cumsum(0); x.cumprod(0); x.cummax(0)[0]; x.sum(0)
+    x.T; x[0]; x[::-1]; x[order]; x[None][0]; x.flip(0); x.rot90()
+    x.topk(4, 0)[0]; x.sum(0)
     d @ x; d[0] @ cube; umiak.matmul(x, d, True); umiak.einsum("ij->ji", x); linalg.inv(x)
     x[:, 0] + d; umiak.stack([x] * 4); F.pad(x, [1, -1, 0, 0]); umiak.scatter(d, ids, x)
-    umiak.multinomial(x[:, 0].exp(), 4); umiak.unique(ids); cube.expand([4] * 4)
+    umiak.unique(ids); cube.expand([4] * 4)
 """
 
 
@@ -38,7 +39,7 @@ def cases(text, lod):
     return [(call.strip(), lod) for line in text.strip().splitlines() for call in line.split(";")]
 
 
-@pytest.mark.parametrize(("call", "lod"), cases(KEEP_ROWS, LOD) + cases(MOVE_ROWS, []))
+@pytest.mark.parametrize(("call", "lod"), cases(KEEP_ROWS + RUN_ACROSS, LOD) + cases(MOVE_ROWS, []))
 def test_lod(evaluate, call, lod):
     def function(x, cube, ids, d, order):
         x, cube, ids = (ragged.from_offsets(rows, LOD) for rows in (x, cube, ids))

@@ -22,6 +22,7 @@ from ._arguments import (
     Integer,
     Shape,
     created,
+    cut_like,
     deliver,
     dims_of,
     need_tensor,
@@ -30,7 +31,6 @@ from ._arguments import (
 
 if TYPE_CHECKING:
     from .._C import Op
-from ._arguments import cut_like
 
 __all__ = [
     "Generator",

@@ -67,37 +67,18 @@ def indices(op, reference, *arguments, **properties):
 
 
 for shape, axis in [("nbm", 0), ("nbm", -1), ("l", 0)]:
-    keeps = {"lod": axis != 0}
-    case("cumsum", along(np.cumsum), data(shape), axis, gives=summed, slack=4, **keeps)
+    case("cumsum", along(np.cumsum), data(shape), axis, gives=summed, slack=4)
     logsumexp = along(np.logaddexp.accumulate)
-    case(
-        "logcumsumexp",
-        logsumexp,
-        data(shape),
-        axis,
-        takes=ORDERED,
-        gives=floating,
-        slack=4,
-        **keeps,
-    )
-    indices("cumargmax", running_place(np.maximum), coarse(shape, -9, 9), axis, **keeps)
-    indices("cumargmin", running_place(np.minimum), coarse(shape, -9, 9), axis, **keeps)
+    case("logcumsumexp", logsumexp, data(shape), axis, takes=ORDERED, gives=floating, slack=4)
+    indices("cumargmax", running_place(np.maximum), coarse(shape, -9, 9), axis)
+    indices("cumargmin", running_place(np.minimum), coarse(shape, -9, 9), axis)
 for axis in (0, 1):
-    case("cumprod", along(np.cumprod), data("nm", 0.9, 1.1), axis, slack=4, lod=axis != 0)
+    case("cumprod", along(np.cumprod), data("nm", 0.9, 1.1), axis, slack=4)
 
 for x, axis, descending in [(CUBE, 0, False), (COARSE, -1, True), (LONG, 0, True)]:
-    indices("argsort", order, x, axis, descending, lod=axis != 0)
+    indices("argsort", order, x, axis, descending)
     indices("argtopk", order, x, axis, descending, 2, lod=axis != 0)
-case(
-    "sort",
-    lambda *a: in_order(*a)[0],
-    X,
-    0,
-    True,
-    takes=ORDERED,
-    through=first_output(ops.sort),
-    lod=False,
-)
+case("sort", lambda *a: in_order(*a)[0], X, 0, True, takes=ORDERED, through=first_output(ops.sort))
 case(
     "topk", lambda *a: in_order(*a)[0], X, 1, True, 2, takes=ORDERED, through=first_output(ops.topk)
 )

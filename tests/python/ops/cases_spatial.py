@@ -202,6 +202,6 @@ spatial("pixel_unshuffle", pixel_unshuffle, data("nm46"), 2, False)
 spatial("pixel_unshuffle", pixel_unshuffle, data("n63m"), 3, True)
 spatial("channel_shuffle", channel_shuffle, data("n6mk"), 2, False)
 spatial("channel_shuffle", channel_shuffle, data("nmk6"), 3, True)
-spatial("temporal_shift", temporal_shift, data("6nmk"), 3, False, 0.25, lod=False)
-spatial("temporal_shift", temporal_shift, data("6mkn"), 2, True, 0.5, lod=False)
+spatial("temporal_shift", temporal_shift, data("6nmk"), 3, False, 0.25)
+spatial("temporal_shift", temporal_shift, data("6mkn"), 2, True, 0.5)
 # fmt: on

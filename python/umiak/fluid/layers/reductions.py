@@ -115,7 +115,7 @@ def cumsum(
         terms = ops.roll(terms, 1, axis)
         window(terms, axis, 0, 1)._write(0)
     sums = converted(ops.cumsum(terms, axis), x.dtype)
-    return put(cut_like(ops.flip(sums, axis) if reverse else sums, x), name)
+    return put(cut_like(ops.flip(sums, axis), x) if reverse else sums, name)
 
 
 def has_inf(x: Tensor) -> Tensor:
@@ -159,7 +159,7 @@ def argsort(
     input: Tensor, axis: int = -1, descending: bool = False, name: str | None = None
 ) -> tuple[Tensor, Tensor]:
     """The input sorted along an axis, and where each element was. Both stop the gradient."""
-    values, indices = (cut_like(result, input) for result in ops.sort(input, axis, descending))
+    values, indices = ops.sort(input, axis, descending)
     return put(constant(values), name), constant(indices)
 
 
