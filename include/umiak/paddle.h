@@ -11,13 +11,25 @@ typedef struct {
 } um_paddle_tensor;
 
 typedef struct {
+    const double *at;
+    int64_t count;
+} um_reals;
+
+typedef struct {
     const char *name;
-    enum { UM_PADDLE_INTEGER, UM_PADDLE_REAL, UM_PADDLE_INTS, UM_PADDLE_TEXT } kind;
+    enum {
+        UM_PADDLE_INTEGER,
+        UM_PADDLE_REAL,
+        UM_PADDLE_INTS,
+        UM_PADDLE_TEXT,
+        UM_PADDLE_REALS,
+    } kind;
     union {
-        int64_t integer; /* also booleans, and dtypes by their VarType number */
+        int64_t integer; /* also booleans, blocks, and dtypes by their VarType number */
         double real;
         um_ints ints;
         const char *text;
+        um_reals reals;
     };
 } um_paddle_attr;
 

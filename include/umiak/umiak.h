@@ -15,6 +15,7 @@
 #include "umiak/levels.h"
 #include "umiak/linalg.h"
 #include "umiak/math.h"
+#include "umiak/model.h"
 #include "umiak/nn.h"
 #include "umiak/op.h"
 #include "umiak/ops.h"
