@@ -45,6 +45,11 @@ typedef struct {
  * or attribute that umiak would not honour is refused with UM_UNIMPLEMENTED. */
 UM_API um_tensor *um_paddle_apply(const um_paddle_op *op, const char **slot);
 
+/* The same for several results. `outputs` names the slots that are wanted, once for each item, and
+ * gets their tensors. One that umiak does not give, such as XShape, gets NULL. A slot of NULL takes
+ * the first result that has no other place, and its name. */
+UM_API bool um_paddle_apply_into(const um_paddle_op *op, um_paddle_tensor *outputs, int n_outputs);
+
 /* The type of the index-th operator that umiak maps, or NULL past the last. */
 UM_API const char *um_paddle_type_at(int index);
 

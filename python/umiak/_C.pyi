@@ -166,8 +166,11 @@ def run(
     program: object, feeds: object, scope: object, fetches: Sequence[Tensor]
 ) -> list[Tensor]: ...
 def paddle_apply(
-    type: str, inputs: tuple[tuple[str, Tensor], ...], attrs: tuple[tuple[str, Any], ...]
-) -> tuple[str, Tensor]: ...
+    type: str,
+    inputs: tuple[tuple[str, Tensor], ...],
+    attrs: tuple[tuple[str, Any], ...],
+    outputs: tuple[str | None, ...],
+) -> list[tuple[str | None, Tensor | None]]: ...
 def paddle_types() -> list[str]: ...
 def records_read(
     file: bytes, source: str, expected: tuple[tuple[str | None, Tensor | None], ...]

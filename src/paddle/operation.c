@@ -33,10 +33,11 @@ static uint64_t bit_of(int index)
 /* Only the first failure sets the error. */
 #define FAIL(o, ...) ((o)->failed = (o)->failed || !um_fail(__VA_ARGS__))
 
-static void *room(um_operation *o, int64_t count, size_t size)
+void *um_operation_room(um_operation *o, int64_t count, size_t size)
 {
-    um_meta meta = {UM_UINT8, {1, {count * (int64_t)size}}, NULL};
-    um_tensor *space = o->failed ? NULL : um_framed(um_tensor_new(&um_cpu, &meta));
+    um_meta meta = {UM_UINT8, {2, {count, (int64_t)size}}, NULL};
+    bool fits = !o->failed && um_check_size(&meta.shape);
+    um_tensor *space = fits ? um_framed(um_tensor_new(&um_cpu, &meta)) : NULL;
     o->failed = !space;
     return space ? um_data(space) : NULL;
 }
@@ -49,7 +50,7 @@ um_tensors um_in_list(um_operation *o, const char *slot)
     int count = 0;
     for (int i = 0; i < given->n_inputs; i++)
         count += same(given->inputs[i].slot, slot);
-    um_tensors list = {count ? room(o, count, sizeof(um_tensor *)) : NULL, 0};
+    um_tensors list = {count ? um_operation_room(o, count, sizeof(um_tensor *)) : NULL, 0};
     for (int i = 0; list.at && i < given->n_inputs; i++) {
         if (same(given->inputs[i].slot, slot)) {
             list.at[list.count++] = given->inputs[i].tensor;
@@ -62,14 +63,16 @@ um_tensors um_in_list(um_operation *o, const char *slot)
 um_tensor *um_in_or_null(um_operation *o, const char *slot)
 {
     um_tensor *found = NULL;
+    int count = 0;
     for (int i = 0; i < o->given->n_inputs; i++) {
-        if (!same(o->given->inputs[i].slot, slot))
-            continue;
-        if (found)
-            FAIL(o, UM_INVALID_ARGUMENT, "its input '%s' holds several tensors", slot);
-        found = o->given->inputs[i].tensor;
-        o->inputs_read |= bit_of(i);
+        if (same(o->given->inputs[i].slot, slot)) {
+            found = o->given->inputs[i].tensor;
+            o->inputs_read |= bit_of(i);
+            count++;
+        }
     }
+    if (count > 1)
+        FAIL(o, UM_INVALID_ARGUMENT, "its input '%s' holds %d tensors", slot, count);
     return found;
 }
 
@@ -79,6 +82,56 @@ um_tensor *um_in(um_operation *o, const char *slot)
     if (!found)
         FAIL(o, UM_INVALID_ARGUMENT, "its input '%s' holds 0 tensors", slot);
     return found;
+}
+
+/* ---- The values of inputs ---- */
+
+static bool has_values(um_operation *o, const um_tensor *tensor, const char *slot)
+{
+    if (tensor && um_is_symbolic(tensor))
+        FAIL(o, UM_UNIMPLEMENTED, "umiak lacks its input '%s' outside a loaded model", slot);
+    return tensor && !o->failed;
+}
+
+static bool read_scalar(um_operation *o, um_tensor *tensor, const char *slot, um_scalar *value)
+{
+    if (!has_values(o, tensor, slot))
+        return false;
+    o->failed = !um_scalar_of(tensor, value);
+    return !o->failed;
+}
+
+static int64_t read_integer(um_operation *o, um_tensor *tensor, const char *slot, int64_t usual)
+{
+    um_scalar value;
+    if (!read_scalar(o, tensor, slot, &value))
+        return usual;
+    if (!value.integral && !(fabs(value.real) < 0x1p63))
+        FAIL(o, UM_INVALID_ARGUMENT, "its input '%s' cannot be %g", slot, value.real);
+    return o->failed ? usual : value.integral ? value.integer : (int64_t)value.real;
+}
+
+static double read_real(um_operation *o, um_tensor *tensor, const char *slot, double usual)
+{
+    um_scalar value;
+    return read_scalar(o, tensor, slot, &value) ? value.real : usual;
+}
+
+static um_ints read_list(um_operation *o, um_tensor *tensor, const char *slot, um_ints usual)
+{
+    if (!has_values(o, tensor, slot))
+        return usual;
+    tensor = um_contiguous(um_as(tensor, UM_INT64));
+    o->failed = !tensor;
+    return has_values(o, tensor, slot) ? (um_ints){um_data(tensor), tensor->numel} : usual;
+}
+
+static um_ints read_items(um_operation *o, um_tensors items, const char *slot, um_ints usual)
+{
+    int64_t *at = items.count ? um_operation_room(o, items.count, sizeof *at) : NULL;
+    for (int i = 0; at && i < items.count; i++)
+        at[i] = read_integer(o, items.at[i], slot, 0);
+    return at ? (um_ints){at, items.count} : usual;
 }
 
 /* ---- Attributes ---- */
@@ -114,12 +167,13 @@ static void refuse_type(um_operation *o, const um_paddle_attr *attr)
 int64_t um_attr_int(um_operation *o, const char *name, int64_t usual)
 {
     const um_paddle_attr *attr = read_attr(o, name);
-    if (attr && attr->kind == UM_PADDLE_INTEGER)
+    if (!attr)
+        return read_integer(o, um_in_or_null(o, name), name, usual);
+    if (attr->kind == UM_PADDLE_INTEGER)
         return attr->integer;
-    if (attr && attr->kind == UM_PADDLE_INTS && attr->ints.count == 1)
+    if (attr->kind == UM_PADDLE_INTS && attr->ints.count == 1)
         return *attr->ints.at;
-    if (attr && attr->kind == UM_PADDLE_REAL && fabs(attr->real) < 0x1p63 &&
-        attr->real == trunc(attr->real))
+    if (attr->kind == UM_PADDLE_REAL && fabs(attr->real) < 0x1p63 && attr->real == trunc(attr->real))
         return (int64_t)attr->real;
     refuse_type(o, attr);
     return usual;
@@ -128,8 +182,12 @@ int64_t um_attr_int(um_operation *o, const char *name, int64_t usual)
 double um_attr_real(um_operation *o, const char *name, double usual)
 {
     const um_paddle_attr *attr = read_attr(o, name);
-    if (attr && (attr->kind == UM_PADDLE_REAL || attr->kind == UM_PADDLE_INTEGER))
+    if (!attr)
+        return read_real(o, um_in_or_null(o, name), name, usual);
+    if (attr->kind == UM_PADDLE_REAL || attr->kind == UM_PADDLE_INTEGER)
         return attr->kind == UM_PADDLE_REAL ? attr->real : (double)attr->integer;
+    if (attr->kind == UM_PADDLE_REALS && attr->reals.count == 1)
+        return *attr->reals.at;
     refuse_type(o, attr);
     return usual;
 }
@@ -137,9 +195,13 @@ double um_attr_real(um_operation *o, const char *name, double usual)
 um_ints um_attr_ints(um_operation *o, const char *name, um_ints usual)
 {
     const um_paddle_attr *attr = read_attr(o, name);
-    if (attr && (attr->kind == UM_PADDLE_INTS || attr->kind == UM_PADDLE_INTEGER))
+    if (!attr) {
+        um_tensors held = um_in_list(o, name);
+        return held.count == 1 ? read_list(o, *held.at, name, usual) : read_items(o, held, name, usual);
+    }
+    if (attr->kind == UM_PADDLE_INTS || attr->kind == UM_PADDLE_INTEGER)
         return attr->kind == UM_PADDLE_INTS ? attr->ints : (um_ints){&attr->integer, 1};
-    if (attr && attr->kind == UM_PADDLE_REALS && attr->reals.count == 0)
+    if (attr->kind == UM_PADDLE_REALS && attr->reals.count == 0)
         return UM_NO_INTS;
     refuse_type(o, attr);
     return usual;
@@ -151,7 +213,7 @@ um_reals um_attr_reals(um_operation *o, const char *name)
     if (attr && (attr->kind == UM_PADDLE_REALS || attr->kind == UM_PADDLE_REAL))
         return attr->kind == UM_PADDLE_REALS ? attr->reals : (um_reals){&attr->real, 1};
     um_ints whole = um_attr_ints(o, name, UM_NO_INTS);
-    double *reals = whole.count ? room(o, whole.count, sizeof *reals) : NULL;
+    double *reals = whole.count ? um_operation_room(o, whole.count, sizeof *reals) : NULL;
     for (int64_t i = 0; reals && i < whole.count; i++)
         reals[i] = (double)whole.at[i];
     return (um_reals){reals, reals ? whole.count : 0};
@@ -191,59 +253,30 @@ void um_attr_fixed(um_operation *o, const char *name, int64_t only)
 
 /* ---- Attributes that may come from inputs ---- */
 
-static bool has_values(um_operation *o, const um_tensor *tensor, const char *slot)
-{
-    if (tensor && um_is_symbolic(tensor))
-        FAIL(o, UM_UNIMPLEMENTED, "umiak lacks its input '%s' outside a loaded model", slot);
-    return tensor && !o->failed;
-}
-
-static bool read_scalar(um_operation *o, um_tensor *tensor, const char *slot, um_scalar *value)
-{
-    if (!has_values(o, tensor, slot))
-        return false;
-    o->failed = !um_scalar_of(tensor, value);
-    return !o->failed;
-}
-
-static int64_t read_integer(um_operation *o, um_tensor *tensor, const char *slot, int64_t usual)
-{
-    um_scalar value;
-    if (!read_scalar(o, tensor, slot, &value))
-        return usual;
-    if (!value.integral && !(fabs(value.real) < 0x1p63))
-        FAIL(o, UM_INVALID_ARGUMENT, "its input '%s' cannot be %g", slot, value.real);
-    return o->failed ? usual : value.integral ? value.integer : (int64_t)value.real;
-}
-
 int64_t um_int_from(um_operation *o, const char *slot, const char *name, int64_t usual)
 {
     return read_integer(o, um_in_or_null(o, slot), slot, um_attr_int(o, name, usual));
 }
 
+int um_axis_from(um_operation *o, const char *slot, const char *name, int usual)
+{
+    int64_t axis = um_int_from(o, slot, name, usual);
+    if (axis < -UM_MAX_RANK - 1 || axis > UM_MAX_RANK)
+        FAIL(o, UM_INVALID_ARGUMENT, "axis %" PRId64 " is out of range", axis);
+    return o->failed ? usual : (int)axis;
+}
+
 double um_real_from(um_operation *o, const char *slot, const char *name, double usual)
 {
-    um_scalar value = {.real = um_attr_real(o, name, usual)};
-    read_scalar(o, um_in_or_null(o, slot), slot, &value);
-    return value.real;
+    return read_real(o, um_in_or_null(o, slot), slot, um_attr_real(o, name, usual));
 }
 
 um_ints um_ints_from(um_operation *o, const char *items_slot, const char *whole_slot,
                      const char *name)
 {
     um_ints ints = um_attr_ints(o, name, UM_NO_INTS);
-    um_tensors items = um_in_list(o, items_slot);
-    um_tensor *whole = um_in_or_null(o, whole_slot);
-    if (items.count > 0) {
-        int64_t *at = room(o, items.count, sizeof *at);
-        for (int i = 0; at && i < items.count; i++)
-            at[i] = read_integer(o, items.at[i], items_slot, 0);
-        ints = (um_ints){at, items.count};
-    } else if (has_values(o, whole, whole_slot)) {
-        whole = um_contiguous(um_as(whole, UM_INT64));
-        o->failed = !whole;
-        ints = whole ? (um_ints){um_data(whole), whole->numel} : ints;
-    }
+    ints = read_list(o, um_in_or_null(o, whole_slot), whole_slot, ints);
+    ints = read_items(o, um_in_list(o, items_slot), items_slot, ints);
     return o->failed ? UM_NO_INTS : ints;
 }
 

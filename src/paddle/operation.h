@@ -35,6 +35,7 @@ struct um_operation {
 
 /* NULL, with no error, if umiak lacks it. */
 const um_operator *um_operator_find(const char *type);
+const um_operator *um_operator_at(int index);
 
 /* Runs in the caller's frame. Only if it `is_strict` are its results never views of its inputs. */
 bool um_operate(um_operation *o);
@@ -51,7 +52,8 @@ um_tensor *um_in(um_operation *o, const char *slot);
 um_tensor *um_in_or_null(um_operation *o, const char *slot);
 um_tensors um_in_list(um_operation *o, const char *slot);
 
-/* An attribute, or `usual` if it is absent. Numbers convert, and one counts as a list of one. */
+/* An attribute, or `usual` if it is absent. Numbers convert, and one counts as a list of one. An
+ * attribute that names variables, as in Paddle 2.4 and later, is an input slot of its name. */
 bool um_has_attr(const um_operation *o, const char *name);
 int64_t um_attr_int(um_operation *o, const char *name, int64_t usual);
 double um_attr_real(um_operation *o, const char *name, double usual);
@@ -69,16 +71,23 @@ um_dtype um_attr_dtype(um_operation *o, const char *name, um_dtype usual);
 void um_attr_fixed(um_operation *o, const char *name, int64_t only);
 
 /* The input in `slot` if there is one, else the attribute. A list may come from a slot that holds
- * it as one tensor, or else from one that holds a tensor for each item. Any name may be NULL. */
+ * a tensor for each item, or else from one that holds it as one tensor. Any name may be NULL. */
 int64_t um_int_from(um_operation *o, const char *slot, const char *name, int64_t usual);
 double um_real_from(um_operation *o, const char *slot, const char *name, double usual);
 um_ints um_ints_from(um_operation *o, const char *items_slot, const char *whole_slot,
                      const char *name);
 
+/* um_int_from for an axis, which is refused if no tensor could have it. */
+int um_axis_from(um_operation *o, const char *slot, const char *name, int usual);
+
+/* Room in the open frame. */
+void *um_operation_room(um_operation *o, int64_t count, size_t size);
+
 /* How many tensors are wanted in an output slot. */
 int um_wanted(const um_operation *o, const char *slot);
 
-/* Gives the slot's next item. False if the tensor is NULL or anything has failed. */
+/* Gives the slot's next item; the main result comes first. False if the tensor is NULL or anything
+ * has failed. */
 bool um_give(um_operation *o, const char *slot, um_tensor *tensor);
 
 #endif

@@ -11,6 +11,15 @@ UM_OPERATOR_FAMILIES(DECLARE)
 #define LIST(family) um_##family##_operators,
 static const um_operator *const families[] = {UM_OPERATOR_FAMILIES(LIST)};
 
+const um_operator *um_operator_at(int index)
+{
+    for (int family = 0; family < UM_COUNT(families); family++)
+        for (const um_operator *kind = families[family]; kind->type; kind++)
+            if (index-- == 0)
+                return kind;
+    return NULL;
+}
+
 const um_operator *um_operator_find(const char *type)
 {
     for (int family = 0; family < UM_COUNT(families); family++)

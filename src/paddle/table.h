@@ -43,5 +43,6 @@ extern const um_paddle_row um_paddle_rows[];
 
 /* Applies the row's op to the operands as they stand, less absent ones at the end. */
 um_tensor *um_paddle_run_row(um_paddle_operands *operands);
+um_tensor *um_paddle_apply_row(const um_paddle_op *op, const char **slot);
 
 #endif

@@ -160,6 +160,33 @@ static PyObject *run(PyObject *args)
     return ok ? wrap_fetched(results) : NULL;
 }
 
+/* A list is of integers until one of its items is not. */
+static bool read_paddle_list(PyObject *value, um_paddle_attr *attr)
+{
+    PyObject *items = PySequence_Tuple(value);
+    if (!items)
+        return false;
+    Py_ssize_t count = PyTuple_GET_SIZE(items), whole = 0;
+    while (whole < count && PyIndex_Check(PyTuple_GET_ITEM(items, whole)))
+        whole++;
+    bool ok;
+    if (whole == count) {
+        attr->kind = UM_PADDLE_INTS;
+        ok = convert_ints(items, &attr->ints);
+    } else {
+        double *at = frame_space(count * (Py_ssize_t)sizeof *at);
+        attr->kind = UM_PADDLE_REALS;
+        attr->reals = (um_reals){at, count};
+        ok = at != NULL;
+        for (Py_ssize_t i = 0; ok && i < count; i++) {
+            at[i] = PyFloat_AsDouble(PyTuple_GET_ITEM(items, i));
+            ok = !PyErr_Occurred();
+        }
+    }
+    Py_DECREF(items);
+    return ok;
+}
+
 static bool read_paddle_attr(PyObject *pair, um_paddle_attr *attr)
 {
     PyObject *value;
@@ -169,10 +196,8 @@ static bool read_paddle_attr(PyObject *pair, um_paddle_attr *attr)
         attr->kind = UM_PADDLE_TEXT;
         return (attr->text = PyUnicode_AsUTF8(value)) != NULL;
     }
-    if (PySequence_Check(value)) {
-        attr->kind = UM_PADDLE_INTS;
-        return convert_ints(value, &attr->ints);
-    }
+    if (PySequence_Check(value))
+        return read_paddle_list(value, attr);
     attr->kind = PyIndex_Check(value) ? UM_PADDLE_INTEGER : UM_PADDLE_REAL;
     if (attr->kind == UM_PADDLE_INTEGER)
         return to_integer(value, &attr->integer);
@@ -180,26 +205,43 @@ static bool read_paddle_attr(PyObject *pair, um_paddle_attr *attr)
     return !PyErr_Occurred();
 }
 
-/* (type, ((slot, tensor), ...), ((name, value), ...)) gives (output slot, tensor). */
+static PyObject *wrap_outputs(const um_paddle_tensor *outputs, int count)
+{
+    PyObject *list = PyList_New(count);
+    for (int i = 0; list && i < count; i++) {
+        PyObject *tensor = outputs[i].tensor ? wrap(outputs[i].tensor) : none_if(true);
+        PyObject *pair = tensor ? Py_BuildValue("zN", outputs[i].slot, tensor) : NULL;
+        if (!pair || PyList_SetItem(list, i, pair) < 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+/* (type, ((slot, tensor), ...), ((name, value), ...), (output slot or None, ...)) gives a slot and
+ * a tensor, or None, for each output. */
 static PyObject *paddle_apply(PyObject *args)
 {
     um_paddle_op op;
-    PyObject *inputs, *attrs;
-    if (!PyArg_ParseTuple(args, "sO!O!", &op.type, &PyTuple_Type, &inputs, &PyTuple_Type, &attrs))
+    PyObject *inputs, *attrs, *slots;
+    if (!PyArg_ParseTuple(args, "sO!O!O!", &op.type, &PyTuple_Type, &inputs, &PyTuple_Type, &attrs,
+                          &PyTuple_Type, &slots))
         return NULL;
     op.n_inputs = (int)PyTuple_GET_SIZE(inputs);
     op.n_attrs = (int)PyTuple_GET_SIZE(attrs);
     um_paddle_tensor *tensors = frame_space(op.n_inputs * (Py_ssize_t)sizeof *tensors);
     um_paddle_attr *values = frame_space(op.n_attrs * (Py_ssize_t)sizeof *values);
-    bool ok = (op.inputs = tensors) && (op.attrs = values);
+    int n_outputs = (int)PyTuple_GET_SIZE(slots);
+    um_paddle_tensor *outputs = frame_space(n_outputs * (Py_ssize_t)sizeof *outputs);
+    bool ok = (op.inputs = tensors) && (op.attrs = values) && outputs;
     for (int i = 0; ok && i < op.n_inputs; i++)
         ok = PyArg_ParseTuple(PyTuple_GET_ITEM(inputs, i), "sO&", &tensors[i].slot, convert_tensor,
                               &tensors[i].tensor);
     for (int i = 0; ok && i < op.n_attrs; i++)
         ok = read_paddle_attr(PyTuple_GET_ITEM(attrs, i), &values[i]);
-    const char *slot;
-    PyObject *result = ok ? wrap(um_paddle_apply(&op, &slot)) : NULL;
-    return result ? Py_BuildValue("sN", slot, result) : NULL;
+    for (int i = 0; ok && i < n_outputs; i++)
+        ok = PyArg_Parse(PyTuple_GET_ITEM(slots, i), "z", &outputs[i].slot);
+    return ok && um_paddle_apply_into(&op, outputs, n_outputs) ? wrap_outputs(outputs, n_outputs)
+                                                               : NULL;
 }
 
 static PyObject *paddle_types(PyObject *args)

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from .. import _C
 from .._C import Tensor, ops
 from ..autograd import as_list
 from ..framework import program
 from ..framework.dtypes import DTypeLike, as_dtype
 from ..framework.parameter import Initialise, ParamAttr, make_parameter
 from ..tensor._arguments import need_tensor
-from ..tensor._shapes import invalid
 from ..tensor.math import activate
 from ..utils import unique_name
 from ._results import put
@@ -162,13 +160,8 @@ class LayerHelper:
             block = self.main_program.current_block()
             block.append_op(type, inputs, outputs, attrs, stop_gradient)
             return
-        operands = tuple((slot, x) for slot, held in (inputs or {}).items() for x in as_list(held))
-        given = tuple(pair for pair in (attrs or {}).items() if pair[1] is not None)
-        slot, result = _C.paddle_apply(type, operands, given)
-        targets = as_list((outputs or {}).get(slot))
-        if len(targets) != 1:
-            raise invalid(type, f"its output '{slot}' needs one variable")
-        put(result.detach() if stop_gradient else result, None, targets[0])
+        for target, result in program.apply_operator(type, inputs, outputs, attrs):
+            put(result.detach() if stop_gradient else result, None, target)
 
     def append_bias_op(
         self, input_var: Tensor, dim_start: int = 1, dim_end: int | None = None

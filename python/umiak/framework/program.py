@@ -22,6 +22,39 @@ if TYPE_CHECKING:
     from ..static.scope import Scope
 
 
+def _by_item(slots: Mapping[str, Any] | None) -> list[tuple[str, Any]]:
+    return [(slot, item) for slot, held in (slots or {}).items() for item in as_list(held)]
+
+
+def apply_operator(
+    type: str,
+    inputs: Mapping[str, Any] | None,
+    outputs: Mapping[str, Any] | None,
+    attrs: Mapping[str, Any] | None,
+    resolve: Callable[[Any], Tensor] = lambda variable: variable,
+) -> list[tuple[Tensor, Tensor]]:
+    """Applies an operator by Paddle's name for it, and pairs output variables with results."""
+    operands = tuple((slot, resolve(item)) for slot, item in _by_item(inputs))
+    given = tuple(pair for pair in (attrs or {}).items() if pair[1] is not None)
+    targets = [(slot, resolve(item)) for slot, item in _by_item(outputs)]
+    slots = tuple(slot for slot, _ in targets)
+    *results, (spare, _) = _C.paddle_apply(type, operands, given, (*slots, None))
+    filled = {slot for slot, result in results if result is not None}
+    for slot, result in [*results, (spare, None)]:
+        if result is None and (slot in filled or (slot and slot == spare and not filled)):
+            raise ValueError(
+                f"(InvalidArgument) {type}: its output '{slot}' needs one variable for each result"
+            )
+    pairs = []
+    for (slot, target), (_, result) in zip(targets, results):
+        if result is None:
+            # Outputs such as XShape only serve Paddle's own gradients; fetching one is an error.
+            target._lacking = f"the output '{slot}' of {type}"
+        else:
+            pairs.append((target, result))
+    return pairs
+
+
 class Block:
     """A program's variables, by name."""
 
@@ -104,31 +137,15 @@ class Block:
         attrs: Mapping[str, Any] | None = None,
         stop_gradient: bool = False,
     ) -> None:
-        """Adds an operator by Paddle's name for it, and makes its output variable the result."""
-        operands = tuple(
-            (slot, self._resolve(item))
-            for slot, held in (inputs or {}).items()
-            for item in as_list(held)
-        )
-        given = tuple((name, value) for name, value in (attrs or {}).items() if value is not None)
+        """Adds an operator by Paddle's name for it, and makes its output variables the results."""
         with building(self.program):
-            slot, result = _C.paddle_apply(type, operands, given)
-            targets = as_list((outputs or {}).get(slot))
-            if len(targets) != 1:
-                raise ValueError(
-                    f"(InvalidArgument) {type}: its output '{slot}' needs one variable"
-                )
-            target = self._resolve(targets[0])
-            if stop_gradient:
-                result.stop_gradient = True
-            if target.persistable:
-                target._write(result)
-            else:
-                target._become(result)
-        # Outputs such as XShape only serve Paddle's own gradients; fetching one is an error.
-        for other in set(outputs or ()) - {slot}:
-            for unused in as_list((outputs or {})[other]):
-                self._resolve(unused)._lacking = f"the output '{other}' of {type}"
+            for target, result in apply_operator(type, inputs, outputs, attrs, self._resolve):
+                if stop_gradient:
+                    result.stop_gradient = True
+                if target.persistable:
+                    target._write(result)
+                else:
+                    target._become(result)
 
     def _resolve(self, variable: Tensor | str) -> Tensor:
         return self.var(variable) if isinstance(variable, str) else variable
