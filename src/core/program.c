@@ -91,9 +91,9 @@ static bool add_value(um_program *program, um_value value)
     return !is_shared(&value) || UM_PUSH(program->shared, program->values.count - 1);
 }
 
-static bool find_or_add(um_program *program, um_value value, int *index)
+static bool find_among(um_program *program, int n_shared, um_value value, int *index)
 {
-    for (int i = 0; is_shared(&value) && i < program->shared.count; i++) {
+    for (int i = 0; is_shared(&value) && i < n_shared; i++) {
         const um_value *known = &program->values.at[ *index = program->shared.at[i]];
         if (value.captured ? known->captured == value.captured
                            : known->name && strcmp(known->name, value.name) == 0)
@@ -101,6 +101,11 @@ static bool find_or_add(um_program *program, um_value value, int *index)
     }
     *index = program->values.count;
     return add_value(program, value);
+}
+
+static bool find_or_add(um_program *program, um_value value, int *index)
+{
+    return find_among(program, program->shared.count, value, index);
 }
 
 /* A reference to the step, or to a copy of it whose "training" attribute is off. */
@@ -152,8 +157,8 @@ um_program *um_program_clone(um_program *program, bool for_test)
     return clone;
 }
 
-static um_tensor *declare(um_program *program, um_value value, um_dtype dtype, um_ints shape,
-                          int lod_levels)
+static um_tensor *declare(um_program *program, int n_shared, um_value value, um_dtype dtype,
+                          um_ints shape, int lod_levels)
 {
     um_meta meta = {.dtype = dtype};
     if (!um_present(program) || !um_present(value.name))
@@ -163,7 +168,7 @@ static um_tensor *declare(um_program *program, um_value value, um_dtype dtype, u
         um_lod_unknown(&meta.lod, lod_levels))
         tensor = um_framed(um_tensor_symbolic(&meta));
     um_drop(meta.lod);
-    if (!tensor || !find_or_add(program, value, &tensor->is.index)) {
+    if (!tensor || !find_among(program, n_shared, value, &tensor->is.index)) {
         um_error_prefix(value.name);
         return NULL;
     }
@@ -175,13 +180,20 @@ um_tensor *um_program_input(um_program *program, const char *name, um_dtype dtyp
                             int lod_levels)
 {
     um_value value = {.kind = UM_VALUE_INPUT, .name = (char *)name};
-    return declare(program, value, dtype, shape, lod_levels);
+    return declare(program, 0, value, dtype, shape, lod_levels);
+}
+
+um_tensor *um_program_unseen_variable(um_program *program, int n_older, const char *name,
+                                      um_dtype dtype, um_ints shape)
+{
+    um_value value = {.kind = UM_VALUE_VARIABLE, .name = (char *)name};
+    return declare(program, n_older, value, dtype, shape, 0);
 }
 
 um_tensor *um_program_variable(um_program *program, const char *name, um_dtype dtype, um_ints shape)
 {
-    um_value value = {.kind = UM_VALUE_VARIABLE, .name = (char *)name};
-    return declare(program, value, dtype, shape, 0);
+    return um_program_unseen_variable(program, program ? program->shared.count : 0, name, dtype,
+                                      shape);
 }
 
 static bool region_is_open(const um_program *program, int region)

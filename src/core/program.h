@@ -80,6 +80,11 @@ um_program *um_program_for(um_tensor *const *tensors, int count);
  * variable is looked up by name. */
 bool um_value_in(um_program *program, um_tensor *tensor, int *value);
 
+/* um_program_variable, for a name that only the first `n_older` shared values could have. So many
+ * distinct names are declared in linear time. */
+um_tensor *um_program_unseen_variable(um_program *program, int n_older, const char *name,
+                                      um_dtype dtype, um_ints shape);
+
 /* False for a value of a branch or a loop that has ended. */
 bool um_value_is_visible(const um_tensor *tensor);
 

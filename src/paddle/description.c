@@ -72,3 +72,8 @@ const char *um_output_named(const um_described_op *op, const char *slot)
 {
     return first_in_slot(op->outputs.at, op->outputs.count, slot);
 }
+
+int um_compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}

@@ -10,6 +10,18 @@
 /* What a variable holds, by its number in Paddle's VarType. Files have others too. */
 enum { UM_VAR_TENSOR = 7, UM_VAR_FEEDS = 9, UM_VAR_FETCHES = 10, UM_VAR_ARRAY = 13 };
 
+/* The limits on a program. Items are its blocks, variables, operators, arguments and attributes. */
+enum {
+    UM_LARGEST_PROGRAM = INT32_MAX, /* in bytes, as in protobuf */
+    UM_LONGEST_NAME = 4096,
+    UM_MOST_ITEMS = 1 << 22,
+    UM_MOST_OPERANDS = 1 << 14, /* arguments and attributes of one operator */
+    UM_MOST_CARRIED = 1 << 12,  /* outer variables that one block writes */
+    UM_DEEPEST_BLOCK = 64,
+};
+
+#define UM_NO_VARIABLE "@EMPTY@"
+
 /* The dtype, the shape and the levels are only hints, unless it is persistable. */
 typedef struct {
     const char *name;
@@ -39,7 +51,8 @@ typedef struct {
     UM_LIST(um_described_op) ops;
 } um_described_block;
 
-/* The model's inputs and outputs are the "feed" and "fetch" operators of block 0, by their "col". */
+/* The model's inputs and outputs are the "feed" and "fetch" operators of block 0, by their "col".
+ */
 typedef struct {
     um_object object;
     UM_LIST(um_described_block) blocks;
@@ -58,5 +71,8 @@ const char *um_description_text(um_description *description, const void *text, s
 const um_paddle_attr *um_attr_named(const um_described_op *op, const char *name);
 const char *um_input_named(const um_described_op *op, const char *slot);
 const char *um_output_named(const um_described_op *op, const char *slot);
+
+/* For qsort and bsearch over an array of names. */
+int um_compare_names(const void *a, const void *b);
 
 #endif

@@ -1,0 +1,29 @@
+/* Finding and reading a model's files. Errors name the path. */
+#ifndef UM_PADDLE_FILES_H
+#define UM_PADDLE_FILES_H
+
+#include <limits.h>
+
+#include "base/error.h"
+#include "umiak/records.h"
+
+typedef struct {
+    char text[PATH_MAX];
+} um_path;
+
+bool um_path_format(um_path *path, const char *format, ...) UM_PRINTF(2);
+
+/* Neither sets an error. Whatever exists and is no folder counts as a file. */
+bool um_is_file(const char *path);
+bool um_is_folder(const char *path);
+
+/* All of a regular file of at most `limit` bytes. um_free ends `bytes->at`. */
+bool um_read_file(const char *path, size_t limit, um_bytes *bytes);
+
+/* The program file that `program` means, as for um_model_open. */
+bool um_find_program(const char *program, um_path *file);
+
+/* The length of a program file's name without ".json" or ".pdmodel". */
+int um_stem_length(const char *name);
+
+#endif

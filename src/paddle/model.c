@@ -1,0 +1,111 @@
+/* A model is a program, built for testing, and a scope that no run writes to. */
+#include "paddle/model.h"
+
+#include "paddle/files.h"
+
+struct um_model {
+    um_program *program;
+    um_built *built;
+    um_scope *weights;
+    um_tensor **fetches; /* borrowed from `built` */
+};
+
+void um_model_close(um_model *model)
+{
+    if (!model)
+        return;
+    um_free(model->fetches);
+    um_scope_free(model->weights);
+    um_drop(model->built);
+    um_program_release(model->program);
+    um_free(model);
+}
+
+static um_model *kept_if(bool ok, um_model *model)
+{
+    if (!ok)
+        um_model_close(model);
+    return ok ? model : NULL;
+}
+
+/* A model without its weights. It takes over the description. */
+static um_model *model_of(um_description *description, const char *source,
+                          const um_operator_watcher *watcher)
+{
+    um_model *model = description ? um_alloc_zeroed(1, sizeof *model) : NULL;
+    bool ok = model && (model->program = um_program_new()) && (model->weights = um_scope_new()) &&
+              (model->built = um_build(description, model->program, true, watcher)) &&
+              (model->fetches =
+                   um_alloc_zeroed((size_t)model->built->outputs.count, sizeof(um_tensor *)));
+    for (int i = 0; ok && i < model->built->outputs.count; i++)
+        model->fetches[i] = model->built->outputs.at[i].tensor;
+    if (!ok)
+        um_error_prefix(source);
+    um_drop(description);
+    return kept_if(ok, model);
+}
+
+um_model *um_model_open_watched(const char *program, const char *parameters,
+                                const um_operator_watcher *watcher)
+{
+    um_path file;
+    if (!um_find_program(program, &file))
+        return NULL;
+    um_model *model = model_of(um_describe_file(file.text), file.text, watcher);
+    return kept_if(model && um_load_weights(model->built, file.text, parameters, model->weights),
+                   model);
+}
+
+um_model *um_model_open(const char *program, const char *parameters)
+{
+    return um_model_open_watched(program, parameters, NULL);
+}
+
+um_model *um_model_read(um_bytes program, um_bytes parameters)
+{
+    um_model *model = model_of(um_describe_bytes(program, "the program"), "the program", NULL);
+    return kept_if(model &&
+                       um_read_weights(model->built, parameters, "the parameters", model->weights),
+                   model);
+}
+
+const um_built *um_model_built(const um_model *model)
+{
+    return model->built;
+}
+
+int um_model_input_count(const um_model *model)
+{
+    return model ? model->built->inputs.count : 0;
+}
+
+int um_model_output_count(const um_model *model)
+{
+    return model ? model->built->outputs.count : 0;
+}
+
+const char *um_model_input_name(const um_model *model, int index)
+{
+    bool exists = index >= 0 && index < um_model_input_count(model);
+    return exists ? model->built->inputs.at[index].name : NULL;
+}
+
+const char *um_model_output_name(const um_model *model, int index)
+{
+    bool exists = index >= 0 && index < um_model_output_count(model);
+    return exists ? model->built->outputs.at[index].name : NULL;
+}
+
+bool um_model_run(const um_model *model, um_tensor *const *inputs, um_tensor **outputs)
+{
+    if (!um_present(model) || !um_list_present(inputs, model->built->inputs.count))
+        return false;
+    um_scope *feeds = um_scope_new();
+    bool ok = feeds != NULL;
+    for (int i = 0; ok && i < model->built->inputs.count; i++)
+        ok = um_scope_set(feeds, model->built->inputs.at[i].name, inputs[i]);
+    ok = ok && um_run(model->program, feeds, model->weights, model->fetches,
+                      model->built->outputs.count, outputs);
+    um_scope_free(feeds);
+    return ok;
+}
