@@ -1,6 +1,9 @@
 #include "paddle/operation.h"
 
+#include <errno.h>
+#include <locale.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "paddle/desc.h"
@@ -9,7 +12,7 @@
 static const char *const hints[] = {
     "use_mkldnn", "use_onednn",      "use_cudnn", "use_quantizer", "mkldnn_data_type",
     "op_role",    "op_role_var",     "op_device", "op_namescope",  "op_callstack",
-    "force_cpu",  "with_quant_attr", "is_test",   "in_dtype",      NULL,
+    "force_cpu",  "with_quant_attr", "is_test",   "in_dtype", "place_type", "infer_flags", NULL,
 };
 
 static bool same(const char *a, const char *b)
@@ -82,6 +85,22 @@ um_tensor *um_in(um_operation *o, const char *slot)
     if (!found)
         FAIL(o, UM_INVALID_ARGUMENT, "its input '%s' holds 0 tensors", slot);
     return found;
+}
+
+um_tensors um_in_some(um_operation *o, const char *slot)
+{
+    um_tensors list = um_in_list(o, slot);
+    if (list.count == 0)
+        FAIL(o, UM_INVALID_ARGUMENT, "its input '%s' holds 0 tensors", slot);
+    return list;
+}
+
+um_tensor *um_in_sized(um_operation *o, const char *slot)
+{
+    um_tensor *found = um_in(o, slot);
+    if (found && um_span(&found->shape, 0, found->shape.rank) < 0)
+        FAIL(o, UM_UNIMPLEMENTED, "umiak lacks unknown dims of '%s' outside a loaded model", slot);
+    return o->failed ? NULL : found;
 }
 
 /* ---- The values of inputs ---- */
@@ -226,6 +245,46 @@ const char *um_attr_text(um_operation *o, const char *name, const char *usual)
         return attr->text;
     refuse_type(o, attr);
     return usual;
+}
+
+/* Whatever the program's locale, a file has a point before the fraction. */
+static um_tensor *parse_number(um_operation *o, const char *name, const char *text)
+{
+    char *end;
+    errno = 0;
+    long long integer = strtoll(text, &end, 10);
+    if (*end == 0 && errno == 0)
+        return um_integer(integer);
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), before = uselocale(plain);
+    double real = strtod(text, &end);
+    uselocale(before);
+    if (plain)
+        freelocale(plain);
+    if (*end != 0)
+        FAIL(o, UM_INVALID_ARGUMENT, "'%s' cannot be '%s'", name, text);
+    return o->failed ? NULL : um_number(real);
+}
+
+um_tensor *um_attr_tensor(um_operation *o, const char *name)
+{
+    const um_paddle_attr *attr = read_attr(o, name);
+    if (!attr)
+        return um_in_or_null(o, name);
+    um_tensor *tensor;
+    if (attr->kind == UM_PADDLE_INTEGER)
+        tensor = um_integer(attr->integer);
+    else if (attr->kind == UM_PADDLE_REAL)
+        tensor = um_number(attr->real);
+    else if (attr->kind == UM_PADDLE_TEXT && *attr->text)
+        tensor = parse_number(o, name, attr->text);
+    else if (attr->kind == UM_PADDLE_INTS && attr->ints.count)
+        tensor = um_from_data(UM_INT64, UM_INTS(attr->ints.count), attr->ints.at);
+    else if (attr->kind == UM_PADDLE_REALS && attr->reals.count)
+        tensor = um_from_data(UM_FLOAT64, UM_INTS(attr->reals.count), attr->reals.at);
+    else
+        return NULL;
+    o->failed = o->failed || !tensor;
+    return tensor;
 }
 
 int um_attr_word(um_operation *o, const char *name, const char *const *words, int usual)

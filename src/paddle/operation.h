@@ -52,6 +52,12 @@ um_tensor *um_in(um_operation *o, const char *slot);
 um_tensor *um_in_or_null(um_operation *o, const char *slot);
 um_tensors um_in_list(um_operation *o, const char *slot);
 
+/* The same, but at least one is needed. */
+um_tensors um_in_some(um_operation *o, const char *slot);
+
+/* um_in for an operator that works from the tensor's dims, all of which must be known. */
+um_tensor *um_in_sized(um_operation *o, const char *slot);
+
 /* An attribute, or `usual` if it is absent. Numbers convert, and one counts as a list of one. An
  * attribute that names variables, as in Paddle 2.4 and later, is an input slot of its name. */
 bool um_has_attr(const um_operation *o, const char *name);
@@ -60,6 +66,10 @@ double um_attr_real(um_operation *o, const char *name, double usual);
 um_ints um_attr_ints(um_operation *o, const char *name, um_ints usual);
 um_reals um_attr_reals(um_operation *o, const char *name);
 const char *um_attr_text(um_operation *o, const char *name, const char *usual);
+
+/* A number as a plain number, or a list as a vector, with integers exact. A text is read as a
+ * number. NULL, with no error, if the attribute is absent or empty. */
+um_tensor *um_attr_tensor(um_operation *o, const char *name);
 
 /* The place of a text in `words`, which ends in NULL. */
 int um_attr_word(um_operation *o, const char *name, const char *const *words, int usual);
