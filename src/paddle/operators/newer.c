@@ -1,0 +1,79 @@
+/* Ops of Paddle 3 that ProgramDesc lacks, or that behave otherwise there. They keep the names that
+ * Paddle prints. */
+#include <math.h>
+
+#include "paddle/operation.h"
+
+/* The bounds need not have the dtype of the result. */
+static bool arange(um_operation *o)
+{
+    um_tensor *start = um_in(o, "Start"), *end = um_in(o, "End"), *step = um_in(o, "Step");
+    um_dtype dtype = um_attr_dtype(o, "dtype", start ? start->dtype : UM_INT64);
+    return um_give(o, "Out", um_arange(start, end, step, dtype));
+}
+
+/* Ties go to the even neighbour, where Paddle 2 took them away from zero. */
+static bool round_to_even(um_operation *o)
+{
+    um_tensor *x = um_in(o, "X");
+    double decimals = (double)um_attr_int(o, "decimals", 0);
+    if (!x || decimals == 0 || um_kind_of(x->dtype) <= UM_KIND_INTEGER)
+        return um_give(o, "Out", um_round(x));
+    um_tensor *power = um_number(pow(10, fabs(decimals)));
+    return um_give(o, "Out",
+                   decimals > 0 ? um_divide(um_round(um_multiply(x, power)), power)
+                                : um_multiply(um_round(um_divide(x, power)), power));
+}
+
+/* It rounds down, where Paddle 2 rounded towards zero. */
+static bool floor_divide(um_operation *o)
+{
+    return um_give(o, "Out", um_floor_divide(um_in(o, "X"), um_in(o, "Y")));
+}
+
+static bool masked_fill(um_operation *o)
+{
+    um_tensor *x = um_in(o, "X"), *mask = um_in(o, "Mask"), *value = um_in(o, "Value");
+    return x && um_give(o, "Out", um_where(mask, um_as(value, x->dtype), x));
+}
+
+static bool swiglu(um_operation *o)
+{
+    um_tensor *halves[2] = {um_in(o, "X"), um_in_or_null(o, "Y")};
+    if (o->failed || (!halves[1] && !um_split(halves[0], UM_INTS(-1, -1), -1, halves)))
+        return false;
+    return um_give(o, "Out", um_multiply(um_multiply(halves[0], um_sigmoid(halves[0])), halves[1]));
+}
+
+static bool variance(um_operation *o)
+{
+    um_tensor *x = um_in(o, "X");
+    um_ints axes = um_attr_ints(o, "axis", UM_NO_INTS);
+    bool keepdim = um_attr_int(o, "keepdim", 0);
+    double correction = um_attr_real(o, "correction", (double)um_attr_int(o, "unbiased", 1));
+    um_tensor *squares = um_sum(um_square(um_subtract(x, um_mean(x, axes, true))), axes, keepdim);
+    if (!squares)
+        return false;
+    if (x->numel < 0)
+        return um_fail(UM_UNIMPLEMENTED, "umiak lacks it for dims that are not known yet");
+    double count = (double)x->numel / (double)um_most(squares->numel, 1);
+    return um_give(o, "Out", um_divide(squares, um_number(fmax(count - correction, 0))));
+}
+
+static bool linear(um_operation *o)
+{
+    um_tensor *x = um_in(o, "X"), *weight = um_in(o, "Weight"), *bias = um_in(o, "Bias");
+    bool transposed = um_attr_int(o, "transpose_weight", 0);
+    return um_give(o, "Out", um_add(um_matmul(x, weight, false, transposed), bias));
+}
+
+const um_operator um_newer_operators[] = {
+    {"pd_op.arange", arange, NULL},
+    {"pd_op.floor_divide", floor_divide, NULL},
+    {"pd_op.linear_v2", linear, NULL},
+    {"pd_op.masked_fill", masked_fill, NULL},
+    {"pd_op.round", round_to_even, NULL},
+    {"pd_op.swiglu", swiglu, NULL},
+    {"pd_op.var", variance, NULL},
+    {0},
+};

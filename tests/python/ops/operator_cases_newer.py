@@ -1,0 +1,33 @@
+"""Cases for the operators that only Paddle 3 has."""
+
+import numpy as np
+from scipy.special import expit
+
+X = np.float32([[0.5, 1.5, -2.5, 0.26], [4, -1.34, 2, 7]])
+W = np.arange(12, dtype="float32").reshape(3, 4)
+
+CASES = [
+    ("pd_op.round", dict(X=X), {}, np.round(X)),
+    ("pd_op.round", dict(X=X), dict(decimals=1), np.round(X, 1)),
+    ("pd_op.round", dict(X=X * 10), dict(decimals=-1), np.round(X * 10, -1)),
+    ("pd_op.floor_divide", dict(X=np.int64([7, -7]), Y=np.int64([2, 2])), {}, np.int64([3, -4])),
+    ("pd_op.masked_fill", dict(X=X, Mask=X > 1, Value=np.float32([9])), {}, np.where(X > 1, 9, X)),
+    ("pd_op.swiglu", dict(X=X), {}, X[:, :2] * expit(X[:, :2]) * X[:, 2:]),
+    ("pd_op.swiglu", dict(X=X, Y=X + 1), {}, X * expit(X) * (X + 1)),
+    (
+        "pd_op.linear_v2",
+        dict(X=X, Weight=W, Bias=W[:, 0]),
+        dict(transpose_weight=True),
+        X @ W.T + W[:, 0],
+    ),
+]
+
+EAGER_CASES = [
+    ("pd_op.var", dict(X=X), dict(axis=[1]), X.var(1, ddof=1)),
+    (
+        "pd_op.arange",
+        dict(Start=np.int64([1]), End=np.int64([6]), Step=np.int64([2])),
+        dict(dtype=5),
+        np.float32([1, 3, 5]),
+    ),
+]
