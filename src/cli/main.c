@@ -1,0 +1,144 @@
+/* The umiak command. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "cli/cli.h"
+#include "umiak/runtime.h"
+
+enum { FAILED = 1, MISUSED = 2 };
+
+static const char usage[] =
+    "usage: umiak inspect MODEL [--dot]\n"
+    "       umiak run     MODEL [NAME=]FILE.npy... [--out FOLDER]\n"
+    "       umiak bench   MODEL [[NAME=]FILE.npy...] [--shape [NAME=]1,3,224,224] [--runs N]\n"
+    "\n"
+    "Looks into, runs or times a model that Paddle saved. MODEL is its folder, its program\n"
+    "file, or the prefix of its files. Without a NAME, inputs are taken in their order.\n"
+    "\n"
+    "  inspect  its inputs, outputs and operators, and those that umiak lacks\n"
+    "  run      writes each output to FOLDER/NAME.npy, and its offsets to NAME.lod0.npy\n"
+    "  bench    its latency, and the time of each type of operator\n"
+    "\n"
+    "  --dot              draws the model in Graphviz's language instead\n"
+    "  --json             prints JSON\n"
+    "  --lengths [NAME=]3,2   cuts an input's rows into sequences; a / begins the next level\n"
+    "  --out FOLDER       by default the current one\n"
+    "  --params PATH      the weights, if they are not beside the program\n"
+    "  --runs N           by default as many as take a second, and at least 10\n"
+    "  --shape [NAME=]DIMS    of an input without a file: reals are random, integers zero\n"
+    "  --threads N        at most so many\n"
+    "  --help, --version\n"
+    "\n"
+    "The exit status is 0, or 1 for a failure or a model that umiak cannot run, or 2 for a\n"
+    "mistake in the arguments.\n";
+
+static const struct command {
+    const char *name, *takes;
+    bool (*act)(const options *);
+} commands[] = {
+    {"inspect", " --json --dot ", inspect_model},
+    {"run", " --json --lengths --out --params --threads ", run_model},
+    {"bench", " --json --lengths --params --runs --shape --threads ", bench_model},
+};
+
+static bool is(const char *argument, const char *word)
+{
+    return strcmp(argument, word) == 0;
+}
+
+static bool takes(const struct command *command, const char *option)
+{
+    const char *found = strchr(option, ' ') ? NULL : strstr(command->takes, option);
+    return found && found[-1] == ' ' && found[strlen(option)] == ' ';
+}
+
+static bool read_count(const char *option, const char *text, int *count)
+{
+    char *end;
+    long value = strtol(text, &end, 10);
+    *count = (int)value;
+    return (end != text && !*end && value >= 1 && value <= 10000000) ||
+           um_invalid("%s takes a number from 1 to 10000000, not '%s'", option, text);
+}
+
+static bool read_value(const char *option, const char *value, options *given)
+{
+    if (!value)
+        return um_invalid("%s needs a value", option);
+    if (is(option, "--runs") || is(option, "--threads"))
+        return read_count(option, value, is(option, "--runs") ? &given->runs : &given->threads);
+    if (is(option, "--shape") || is(option, "--lengths")) {
+        word_list *list = is(option, "--shape") ? &given->shapes : &given->lengths;
+        return UM_PUSH(*list, value);
+    }
+    *(is(option, "--out") ? &given->out : &given->parameters) = value;
+    return true;
+}
+
+static bool read_arguments(const struct command *command, char **arguments, options *given)
+{
+    bool ok = true;
+    for (const char *argument; ok && (argument = *arguments++);) {
+        if (*argument != '-' && !given->model)
+            given->model = argument;
+        else if (*argument != '-' && command->act != inspect_model)
+            ok = UM_PUSH(given->files, argument);
+        else if (!takes(command, argument))
+            ok = um_invalid("%s does not take '%s'", command->name, argument);
+        else if (is(argument, "--json") || is(argument, "--dot"))
+            *(is(argument, "--json") ? &given->json : &given->dot) = true;
+        else
+            ok = read_value(argument, *arguments++, given);
+    }
+    return ok && (given->model || um_invalid("%s needs a model", command->name)) &&
+           (!(given->json && given->dot) || um_invalid("--json and --dot exclude each other"));
+}
+
+static int complain(int status)
+{
+    fflush(stdout);
+    fputs("umiak: ", stderr);
+    print_plain(stderr, um_error_message());
+    fputs(status == MISUSED ? "; see umiak --help\n" : "\n", stderr);
+    return status;
+}
+
+static int carry_out(const struct command *command, char **arguments)
+{
+    options given = {.out = "."};
+    um_frame frame = um_frame_open();
+    int status = 0;
+    if (!read_arguments(command, arguments, &given))
+        status = complain(MISUSED);
+    else if ((given.threads && !um_set_num_threads(given.threads)) || !command->act(&given))
+        status = complain(FAILED);
+    um_frame_close(frame);
+    um_free(given.files.at);
+    um_free(given.shapes.at);
+    um_free(given.lengths.at);
+    return status;
+}
+
+static int dispatch(int count, char **arguments)
+{
+    for (int i = 1; i < count; i++)
+        if (is(arguments[i], "--help") || is(arguments[i], "-h"))
+            return fputs(usage, stdout) < 0;
+    if (count == 2 && is(arguments[1], "--version"))
+        return printf("umiak %s\n", um_version()) < 0;
+    for (int i = 0; count > 1 && i < UM_COUNT(commands); i++)
+        if (is(arguments[1], commands[i].name))
+            return carry_out(&commands[i], arguments + 2);
+    um_error_set(UM_INVALID_ARGUMENT, "the command is inspect, run or bench, not '%s'",
+                 count > 1 ? arguments[1] : "");
+    return complain(MISUSED);
+}
+
+int main(int count, char **arguments)
+{
+    int status = dispatch(count, arguments);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    um_error_set(UM_RESOURCE_EXHAUSTED, "cannot print: %s", strerror(errno));
+    return complain(FAILED);
+}
