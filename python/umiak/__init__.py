@@ -68,6 +68,7 @@ _namespace.defer(
         "fluid",
         "geometric",
         "hapi",
+        "inference",
         "io",
         "linalg",
         "metric",

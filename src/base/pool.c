@@ -61,11 +61,20 @@ void um_exclusive_end(void)
     pthread_mutex_unlock(&exclusive);
 }
 
+static _Thread_local int own_limit = UM_MAX_THREADS;
+
+int um_limit_own_threads(int count)
+{
+    int before = own_limit;
+    own_limit = count < 1 ? 1 : count;
+    return before;
+}
+
 int um_num_threads(void)
 {
     if (!atomic_load_explicit(&pool.limit, memory_order_relaxed))
         pool.limit = (int)um_least(um_default_threads(), UM_MAX_THREADS);
-    return pool.limit;
+    return (int)um_least(pool.limit, own_limit);
 }
 
 bool um_set_num_threads(int count)

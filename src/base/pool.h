@@ -25,6 +25,9 @@ static inline void um_parallel(int64_t count, int64_t grain, um_task *task, void
         task(context, 0, count, 0);
 }
 
+/* Bounds um_num_threads for the calling thread alone, and returns the bound to go back to. */
+int um_limit_own_threads(int count);
+
 /* Brackets work that one thread may do at a time. The blocking hooks are not called within it: an
  * embedder's lock would otherwise be taken both before and after this one, and could deadlock. */
 void um_exclusive_begin(void);

@@ -93,6 +93,12 @@ um_callback to_callback(PyObject *function);
 /* NULL for a callback that is not Python's. */
 PyObject *function_of(um_callback callback);
 
+/* Brackets work without the GIL, which must touch neither Python nor a tensor that Python holds. */
+void leave_python(void);
+void return_to_python(void);
+
+extern PyMethodDef model_functions[];
+
 PyObject *get_item(PyObject *self, PyObject *index);
 int set_item(PyObject *self, PyObject *index, PyObject *value);
 

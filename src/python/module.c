@@ -17,22 +17,47 @@ static void describe_origin(char *text, size_t size)
     Py_XDECREF(origin);
 }
 
+static _Thread_local PyThreadState *left_behind;
+
+void leave_python(void)
+{
+    left_behind = PyEval_SaveThread();
+}
+
+void return_to_python(void)
+{
+    PyEval_RestoreThread(left_behind);
+    left_behind = NULL;
+}
+
 /* Only pure computation runs without the GIL, so Python threads cannot race on the tape. */
 static void *release_gil(void)
 {
-    return PyEval_SaveThread();
+    return left_behind ? NULL : PyEval_SaveThread();
 }
 
 static void take_gil(void *state)
 {
-    PyEval_RestoreThread(state);
+    if (state)
+        PyEval_RestoreThread(state);
 }
 
-/* A run holds the GIL, so a long loop lets signal handlers and other threads have a turn. */
+static bool is_signalled_while_away(void)
+{
+    return_to_python();
+    bool is_signalled = PyErr_CheckSignals() < 0;
+    leave_python();
+    return is_signalled;
+}
+
+/* A long loop lets signal handlers have a turn, and other threads too if it holds the GIL. */
 static bool interrupted(void)
 {
-    static unsigned rounds;
-    if (++rounds % 1024 == 0)
+    static _Thread_local unsigned rounds;
+    rounds++;
+    if (left_behind)
+        return rounds % 64 == 0 && is_signalled_while_away();
+    if (rounds % 1024 == 0)
         take_gil(release_gil());
     return PyErr_CheckSignals() < 0;
 }
@@ -178,6 +203,7 @@ PyMODINIT_FUNC PyInit__C(void)
 {
     PyObject *module = PyModule_Create(&definition);
     if (module && !(PyModule_AddFunctions(module, program_functions) == 0 &&
+                    PyModule_AddFunctions(module, model_functions) == 0 &&
                     PyModule_AddFunctions(module, control_functions) == 0 &&
                     PyModule_AddFunctions(module, autograd_functions) == 0 &&
                     PyModule_AddFunctions(module, record_functions) == 0 &&

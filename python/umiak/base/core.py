@@ -6,9 +6,27 @@ from typing import Any
 from .._C import Tensor
 from ..device import CPUPlace, CUDAPlace, CustomPlace, PlaceLike, as_place, is_compiled_with_cuda
 from ..framework.dtypes import dtype
+from ..inference import Config as AnalysisConfig
+from ..inference import DataType as PaddleDType
+from ..inference import PlaceType as PaddlePlace
+from ..inference import Predictor as PaddleInferPredictor
+from ..inference import PredictorPool, create_predictor
+from ..inference import Tensor as PaddleInferTensor
+from ..inference import Tensor as ZeroCopyTensor
+from ..inference.older import (
+    AnalysisPredictor,
+    NativeConfig,
+    PaddleBuf,
+    PaddleTensor,
+    create_paddle_predictor,
+)
+from ..inference.older import AnalysisPredictor as NativePaddlePredictor
+from ..inference.older import AnalysisPredictor as PaddlePredictor
 from ..static import Scope
 
 __all__ = [
+    "AnalysisConfig",
+    "AnalysisPredictor",
     "CPUPlace",
     "CUDAPlace",
     "CustomPlace",
@@ -16,8 +34,21 @@ __all__ = [
     "DenseTensor",
     "EOFException",
     "LoDTensor",
+    "NativeConfig",
+    "NativePaddlePredictor",
+    "PaddleBuf",
+    "PaddleDType",
+    "PaddleInferPredictor",
+    "PaddleInferTensor",
+    "PaddlePlace",
+    "PaddlePredictor",
+    "PaddleTensor",
+    "PredictorPool",
     "Scope",
     "VarDesc",
+    "ZeroCopyTensor",
+    "create_paddle_predictor",
+    "create_predictor",
     "is_bfloat16_supported",
     "is_compiled_with_cuda",
     "is_float16_supported",

@@ -23,6 +23,7 @@ from ..static.persistables import (
     save_vars,
     values_of,
 )
+from .loading import load_inference_model
 from .reader import DataLoader, PyReader, default_collate_fn
 
 __all__ = [
@@ -40,6 +41,7 @@ __all__ = [
     "is_parameter",
     "is_persistable",
     "load",
+    "load_inference_model",
     "load_params",
     "load_persistables",
     "load_program_state",

@@ -13,6 +13,7 @@ from ..framework import io, records
 from ..framework.program import Program, building
 from ..tensor.interop import real_tensor
 from .executor import Executor
+from .loading import deserialize_program, load_inference_model
 from .persistables import (
     by_name,
     declarations,
@@ -31,11 +32,13 @@ from .scope import Scope
 
 __all__ = [
     "deserialize_persistables",
+    "deserialize_program",
     "get_program_persistable_vars",
     "is_parameter",
     "is_persistable",
     "load",
     "load_from_file",
+    "load_inference_model",
     "load_program_state",
     "load_vars",
     "save",
