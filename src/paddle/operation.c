@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "graph/array.h"
 #include "paddle/desc.h"
 
 /* Attributes that change no result. */
@@ -364,10 +365,10 @@ bool um_give(um_operation *o, const char *slot, um_tensor *tensor)
 {
     if (o->failed || !um_present(tensor))
         return !(o->failed = true);
-    if (tensor->shape.rank == 0 && !o->has_0d)
+    if (tensor->shape.rank == 0 && !o->has_0d && !um_is_array(tensor))
         tensor = um_reshape(tensor, UM_INTS(1));
     if (tensor && o->is_strict && aliases_input(o->given, tensor))
-        tensor = um_clone(tensor);
+        tensor = um_is_array(tensor) ? um_array_clone(tensor) : um_clone(tensor);
     for (int i = 0; i < o->n_outputs; i++) {
         um_paddle_tensor *output = &o->outputs[i];
         if (!output->tensor && (!output->slot || same(output->slot, slot))) {

@@ -1,4 +1,5 @@
 /* Operators that show a tensor, or a part of it, in another shape. */
+#include "graph/array.h"
 #include "ops/arrange.h"
 #include "paddle/operators/create.h"
 
@@ -105,6 +106,11 @@ static int count_below(um_ints list, int64_t limit)
     return count;
 }
 
+static int64_t clamped(int64_t bound, int64_t size)
+{
+    return um_least(um_most(bound < 0 ? bound + size : bound, 0), size);
+}
+
 static bool contains(um_ints list, int64_t item)
 {
     for (int64_t i = 0; i < list.count; i++)
@@ -148,10 +154,34 @@ static um_tensor *part_of(um_operation *o, um_tensor *x, um_ints steps, um_ints 
     return part;
 }
 
+/* A Python list in a converted function is a tensor array, and is sliced as it was. */
+static um_tensor *items_of(um_operation *o, const um_tensor *array, bool only_one)
+{
+    um_items items;
+    um_attr_fixed(o, "axes", 0);
+    um_ints start = um_ints_from(o, "StartsTensorList", "StartsTensor", "starts");
+    um_ints stop = um_ints_from(o, "EndsTensorList", "EndsTensor", "ends");
+    if (o->failed || !um_array_items(array, false, &items))
+        return NULL;
+    if (start.count == 1 && stop.count == 1) {
+        int64_t first = clamped(*start.at, items.count), end = clamped(*stop.at, items.count);
+        if (!only_one)
+            return um_array_of((um_items){items.at + first, (int)um_most(end - first, 0)});
+        if (first < items.count)
+            return items.at[first];
+    }
+    um_error_set(UM_OUT_OF_RANGE, "the bounds %s and %s do not fit an array of %d items",
+                 UM_INTS_TEXT(start), UM_INTS_TEXT(stop), items.count);
+    return NULL;
+}
+
 static bool slice(um_operation *o)
 {
+    um_tensor *x = um_in(o, "Input");
     um_ints dropped = um_attr_ints(o, "decrease_axis", UM_NO_INTS);
-    return um_give(o, "Out", part_of(o, um_in(o, "Input"), UM_NO_INTS, dropped));
+    if (x && um_is_array(x))
+        return um_give(o, "Out", items_of(o, x, dropped.count > 0));
+    return um_give(o, "Out", part_of(o, x, UM_NO_INTS, dropped));
 }
 
 static bool strided_slice(um_operation *o)
