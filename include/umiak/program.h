@@ -98,4 +98,8 @@ UM_API um_tensor *um_scope_get(um_scope *scope, const char *name);
 UM_API bool um_run(um_program *program, um_scope *feeds, um_scope *scope, um_tensor *const *fetches,
                    int n_fetches, um_tensor **results);
 
+/* The same, but on the tape, so that gradients of the results reach the feeds and the variables. */
+UM_API bool um_run_recorded(um_program *program, um_scope *feeds, um_scope *scope,
+                            um_tensor *const *fetches, int n_fetches, um_tensor **results);
+
 #endif

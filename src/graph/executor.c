@@ -12,6 +12,7 @@ typedef struct {
     um_scope *feeds, *scope;
     um_tensor **values; /* owned; NULL before they are made and after their last use */
     const char **unfed; /* for a value that a region could not hand on, the input that it lacked */
+    bool is_recorded;   /* the results keep their history */
 } run;
 
 static bool (*should_stop)(void);
@@ -217,7 +218,7 @@ static bool run_steps(run *r)
         int n_operands = step->n_in + step->n_late, jump = at;
         UM_SCRATCH(um_tensor *, tensors, n_operands + step->n_out);
         um_frame frame = um_frame_open();
-        um_thread_mode.no_grad = at >= r->plan->tape_end;
+        um_thread_mode.no_grad = !r->is_recorded && at >= r->plan->tape_end;
         ok = tensors &&
              (step->op == &um_op_copy ? run_store(r, step)
               : um_is_control(step)   ? run_control(r, at, &jump, tensors)
@@ -234,13 +235,13 @@ static bool run_steps(run *r)
 
 static bool hand_over(run *r, um_tensor **results)
 {
-    um_thread_mode.no_grad = true;
+    um_thread_mode.no_grad = !r->is_recorded;
     for (int i = 0; i < r->plan->n_fetches; i++) {
         um_tensor *value = read_value(r, r->plan->fetches[i]);
-        results[i] = !value                    ? NULL
-                     : um_is_array(value)      ? um_array_clone(value)
-                     : um_is_sole_owner(value) ? um_detach(value)
-                                               : um_clone(value);
+        results[i] = !value                                       ? NULL
+                     : um_is_array(value)                         ? um_array_clone(value)
+                     : um_is_sole_owner(value) && !r->is_recorded ? um_detach(value)
+                                                                  : um_clone(value);
         if (!results[i])
             return false;
     }
@@ -264,13 +265,13 @@ static um_plan *plan_fetches(um_program *program, um_tensor *const *fetches, int
     return plan;
 }
 
-bool um_run(um_program *program, um_scope *feeds, um_scope *scope, um_tensor *const *fetches,
-            int n_fetches, um_tensor **results)
+static bool run_program(run r, um_program *program, um_tensor *const *fetches, int n_fetches,
+                        um_tensor **results)
 {
     if (!um_present(program) || !um_list_present(fetches, n_fetches) ||
         !um_list_present(results, n_fetches))
         return false;
-    run r = {.plan = plan_fetches(program, fetches, n_fetches), .feeds = feeds, .scope = scope};
+    r.plan = plan_fetches(program, fetches, n_fetches);
     r.values = r.plan ? um_alloc_zeroed((size_t)r.plan->n_values, sizeof(um_tensor *)) : NULL;
     r.unfed = r.values ? um_alloc_zeroed((size_t)r.plan->n_values, sizeof(char *)) : NULL;
     um_mode before = um_mode_switch(UM_UNRECORDED);
@@ -282,4 +283,17 @@ bool um_run(um_program *program, um_scope *feeds, um_scope *scope, um_tensor *co
     um_free(r.unfed);
     um_drop(r.plan);
     return ok;
+}
+
+bool um_run(um_program *program, um_scope *feeds, um_scope *scope, um_tensor *const *fetches,
+            int n_fetches, um_tensor **results)
+{
+    return run_program((run){.feeds = feeds, .scope = scope}, program, fetches, n_fetches, results);
+}
+
+bool um_run_recorded(um_program *program, um_scope *feeds, um_scope *scope,
+                     um_tensor *const *fetches, int n_fetches, um_tensor **results)
+{
+    run r = {.feeds = feeds, .scope = scope, .is_recorded = true};
+    return run_program(r, program, fetches, n_fetches, results);
 }
