@@ -1,0 +1,8 @@
+/* Reads any bytes as a JSON program, and builds what it can. */
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    build_and_drop(um_read_pir((um_bytes){data, size}));
+    return 0;
+}
