@@ -17,6 +17,7 @@ static bool give(um_operation *o, const char *slot, const char *second_slot, con
                  um_tensor *const *inputs, int count, const um_attr *attrs)
 {
     um_tensor *results[2];
+    o->has_0d = true; /* an array is a 0-d tensor in every era */
     if (o->failed || !um_apply(op, inputs, count, attrs, results))
         return false;
     um_tensor *first = um_framed(results[0]), *second = second_slot ? um_framed(results[1]) : NULL;
@@ -121,7 +122,59 @@ static bool merge_lod_tensor(um_operation *o)
 
 static bool pass_on(um_operation *o)
 {
+    o->has_0d = true;
     return um_give(o, "Out", um_in(o, "X"));
+}
+
+static int place_of_bound(um_ints bound, int count)
+{
+    return (int)um_least(um_most(*bound.at < 0 ? *bound.at + count : *bound.at, 0), count);
+}
+
+static bool slice_items(um_operation *o, bool takes_one, um_items *part)
+{
+    const um_tensor *array = um_in(o, "Input");
+    um_ints starts = um_ints_from(o, "StartsTensorList", "StartsTensor", "starts");
+    um_ints ends = um_ints_from(o, "EndsTensorList", "EndsTensor", "ends");
+    um_items all;
+    if (o->failed || !um_array_items(array, true, &all))
+        return false;
+    if (starts.count != 1 || ends.count != 1)
+        return um_invalid("an array needs one start and one end");
+    int start = place_of_bound(starts, all.count), end = place_of_bound(ends, all.count);
+    if (takes_one && (*starts.at < -all.count || start == all.count || !all.at[start]))
+        return um_fail(UM_OUT_OF_RANGE, "an array of %d items has no item %" PRId64, all.count,
+                       *starts.at);
+    end = takes_one ? start + 1 : end;
+    *part = start < end ? (um_items){all.at + start, end - start} : (um_items){0};
+    return o->has_0d = true;
+}
+
+static bool slice_to_array(um_operation *o)
+{
+    um_items part;
+    return slice_items(o, false, &part) && um_give(o, "Out", um_array_of(part));
+}
+
+static bool slice_to_item(um_operation *o)
+{
+    um_items part;
+    return slice_items(o, true, &part) && um_give(o, "Out", um_clone(*part.at));
+}
+
+static bool names_array(const um_builder *b, const char *name)
+{
+    return name && um_variable_named(b, name)->is_array;
+}
+
+const um_operator *um_array_overload(const um_builder *b, const um_described_op *op)
+{
+    static const um_operator assign = {"assign", pass_on, NULL},
+                             to_array = {"slice", slice_to_array, NULL},
+                             to_item = {"slice", slice_to_item, NULL};
+    if (strcmp(op->type, "slice") == 0 && names_array(b, um_input_named(op, "Input")))
+        return names_array(b, um_output_named(op, "Out")) ? &to_array : &to_item;
+    return strcmp(op->type, "assign") == 0 && names_array(b, um_input_named(op, "X")) ? &assign : NULL;
 }
 
 const um_operator *um_array_operator_find(const char *type)

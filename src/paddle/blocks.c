@@ -118,8 +118,11 @@ static um_tensor *append_test(um_builder *b, const um_described_op *op, const um
 static bool build_sub_block(um_builder *b, const um_described_op *op)
 {
     const um_paddle_attr *block = um_attr_named(op, "sub_block");
-    return block ? um_build_block(b, (int)block->integer)
-                 : um_invalid("%s: it has no sub_block", op->type);
+    int outer = b->block;
+    bool ok = (block || um_invalid("%s: it has no sub_block", op->type)) &&
+              um_enter_block(b, (int)block->integer) && um_append_block(b);
+    b->block = outer;
+    return ok;
 }
 
 static bool end_without_else(um_program *program)
@@ -150,9 +153,7 @@ static bool none_is_empty(um_operation *o)
 static bool build_conditional(um_builder *b, const um_described_op *op)
 {
     static const um_operator test = {.apply = none_is_empty};
-    const um_paddle_attr *is_scalar = um_attr_named(op, "is_scalar_condition");
-    um_tensor *holds = is_scalar && is_scalar->kind == UM_PADDLE_INTEGER && is_scalar->integer
-                           ? as_predicate(read_input(b, op, "Cond"))
+    um_tensor *holds = um_attr_is_set(op, "is_scalar_condition") ? as_predicate(read_input(b, op, "Cond"))
                            : append_test(b, op, &test, "Input", 0, 0);
     return holds && um_cond_begin(b->program, holds) && build_sub_block(b, op) &&
            end_without_else(b->program);
@@ -219,6 +220,7 @@ um_control_builder *um_control_builder_find(const char *type)
         {"while", build_while},
         {"conditional_block", build_conditional},
         {"conditional_block_infer", build_conditional},
+        {"recurrent", um_build_recurrence},
         {"select_input", build_select_input},
         {"select_output", build_select_output},
     };
@@ -248,29 +250,35 @@ static bool start_array(um_builder *b, um_variable *variable)
 }
 
 /* A block's arrays are empty each time that it begins. Block 0 has those that none declares. */
-static bool start_arrays(um_builder *b, const um_described_block *block)
+bool um_enter_block(um_builder *b, int index)
 {
+    const um_described_block *block = &b->description->blocks.at[index];
+    b->block = index;
+    b->places[index].regions = b->program->open.count;
     bool ok = true;
-    for (int i = 0; ok && i < (b->block ? block->vars.count : b->variables.count); i++)
-        ok = start_array(b, b->block ? um_variable_named(b, block->vars.at[i].name)
-                                     : &b->variables.at[i]);
+    for (int i = 0; ok && i < (index ? block->vars.count : b->variables.count); i++)
+        ok = start_array(b, index ? um_variable_named(b, block->vars.at[i].name)
+                                  : &b->variables.at[i]);
     return ok;
 }
 
-bool um_build_block(um_builder *b, int index)
+static bool append(um_builder *b, const um_described_op *op)
 {
-    const um_described_block *block = &b->description->blocks.at[index];
-    int outer = b->block;
-    b->block = index;
-    b->places[index].regions = b->program->open.count;
-    bool ok = start_arrays(b, block);
+    um_control_builder *build = um_control_builder_find(op->type);
+    if (build)
+        return build(b, op);
+    const um_operator *overload = um_array_overload(b, op);
+    return um_append_operator(b, op, overload ? overload : operator_for(op->type));
+}
+
+bool um_append_block(um_builder *b)
+{
+    const um_described_block *block = &b->description->blocks.at[b->block];
+    bool ok = true;
     for (int i = 0; ok && i < block->ops.count; i++) {
-        const um_described_op *op = &block->ops.at[i];
-        um_control_builder *build = um_control_builder_find(op->type);
         um_frame frame = um_frame_open();
-        ok = build ? build(b, op) : um_append_operator(b, op, operator_for(op->type));
+        ok = append(b, &block->ops.at[i]);
         um_frame_close(frame);
     }
-    b->block = outer;
     return ok;
 }

@@ -33,6 +33,12 @@ typedef struct {
     int block; /* that is being built */
 } um_builder;
 
+static inline bool um_attr_is_set(const um_described_op *op, const char *name)
+{
+    const um_paddle_attr *attr = um_attr_named(op, name);
+    return attr && attr->kind == UM_PADDLE_INTEGER && attr->integer;
+}
+
 /* ---- variables.c ---- */
 
 /* Checks the nesting and the operators, and finds the variables and their uses. */
@@ -74,11 +80,23 @@ typedef bool um_control_builder(um_builder *b, const um_described_op *op);
 /* NULL unless it is an operator of control flow, "feed" or "fetch". */
 um_control_builder *um_control_builder_find(const char *type);
 
-bool um_build_block(um_builder *b, int block);
+/* Makes it the block that is being built, until the caller sets `block` back. */
+bool um_enter_block(um_builder *b, int block);
+
+/* Appends the operators of that block. */
+bool um_append_block(um_builder *b);
+
+/* ---- recurrence.c ---- */
+
+/* The operator of fluid's StaticRNN. */
+um_control_builder um_build_recurrence;
 
 /* ---- array_operators.c ---- */
 
 /* An operator on tensor arrays or rank tables, which only loaded programs have; else NULL. */
 const um_operator *um_array_operator_find(const char *type);
+
+/* What an operator on tensors does when its input is an array; NULL if it is not, or if nothing. */
+const um_operator *um_array_overload(const um_builder *b, const um_described_op *op);
 
 #endif

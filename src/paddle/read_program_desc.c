@@ -227,6 +227,14 @@ static bool read_arguments(reader *r, um_bytes message, int number, const char *
     return ok;
 }
 
+/* The only lists of texts that matter are names of variables, in a StaticRNN's block. */
+static bool lists_states(const um_described_op *op, um_bytes name)
+{
+    size_t size = strlen("states");
+    return strcmp(op->type, "recurrent") == 0 && name.size >= size &&
+           memcmp(name.at + name.size - size, "states", size) == 0;
+}
+
 static bool read_attr(reader *r, um_bytes message, um_described_op *op)
 {
     um_field given[6];
@@ -236,12 +244,13 @@ static bool read_attr(reader *r, um_bytes message, um_described_op *op)
         return um_invalid("an attribute has the unknown type %" PRIu64, given[ATTR_TYPE].value);
     int type = (int)given[ATTR_TYPE].value, field = attr_types[type].field;
     item_type item = attr_types[type].item;
-    if (item == TEXT && attr_types[type].is_list)
+    if (item == TEXT && attr_types[type].is_list && !lists_states(op, given[ATTR_NAME].bytes))
         return true; /* tracebacks, mostly */
     um_paddle_attr attr = {.name = read_name(r, &given[ATTR_NAME], "an attribute")};
     if (!attr.name)
         return false;
-    if (item == VARIABLE) /* an operator looks for an absent attribute among its inputs */
+    /* An operator looks for an absent attribute among its inputs. */
+    if (item == VARIABLE || (item == TEXT && attr_types[type].is_list))
         return read_arguments(r, message, field, attr.name, true, op);
     if (item != TEXT)
         return read_numbers(r, message, type, &attr) && UM_PUSH(op->attrs, attr);
