@@ -186,9 +186,8 @@ um_description *um_describe_bytes(um_bytes program, const char *source)
         um_error_set(UM_INVALID_ARGUMENT, "it is larger than the limit of %d bytes",
                      UM_LARGEST_PROGRAM);
     else if (check_not_other(program))
-        description = starts_with(program, "{", 1)
-                          ? (um_error_set(UM_UNIMPLEMENTED, "umiak cannot read JSON yet"), NULL)
-                          : um_read_program_desc(program);
+        description =
+            starts_with(program, "{", 1) ? um_read_pir(program) : um_read_program_desc(program);
     if (!description)
         um_error_prefix(source);
     return description;
