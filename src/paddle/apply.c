@@ -1,17 +1,10 @@
 /* Applying one operator for a caller, who is told of anything that it would not honour. */
 #include "paddle/operation.h"
-#include "paddle/table.h"
 
 const char *um_paddle_type_at(int index)
 {
-    int count = 0;
-    for (; um_operator_at(count); count++)
-        if (count == index)
-            return um_operator_at(index)->type;
-    for (const um_paddle_row *row = um_paddle_rows; row->type; row++)
-        if (!um_operator_find(row->type) && count++ == index)
-            return row->type;
-    return NULL;
+    const um_operator *kind = um_operator_at(index);
+    return kind ? kind->type : NULL;
 }
 
 bool um_paddle_apply_into(const um_paddle_op *op, um_paddle_tensor *outputs, int n_outputs)
@@ -23,12 +16,8 @@ bool um_paddle_apply_into(const um_paddle_op *op, um_paddle_tensor *outputs, int
         outputs[i].tensor = NULL;
     um_operation operation = {um_operator_find(op->type), op, outputs, n_outputs, .has_0d = true,
                               .is_strict = true};
-    if (!operation.kind) {
-        const char *slot;
-        um_tensor *result = um_paddle_apply_row(op, &slot);
-        return result && um_give(&operation, slot, result);
-    }
-    return um_operate(&operation);
+    return operation.kind ? um_operate(&operation)
+                          : um_fail(UM_UNIMPLEMENTED, "umiak lacks the operator '%s'", op->type);
 }
 
 um_tensor *um_paddle_apply(const um_paddle_op *op, const char **slot)
@@ -37,5 +26,7 @@ um_tensor *um_paddle_apply(const um_paddle_op *op, const char **slot)
     if (!um_present(slot) || !um_paddle_apply_into(op, &first, 1))
         return NULL;
     *slot = first.slot;
+    if (!first.tensor)
+        um_error_set(UM_INVALID_ARGUMENT, "%s: its outputs have to be named", op->type);
     return first.tensor;
 }

@@ -5,17 +5,12 @@
 #include "umiak/levels.h"
 #include "umiak/spatial.h"
 
-/* Paddle passes over a tensor without elements, whatever its shape. */
 static bool concat(um_operation *o)
 {
     um_tensors parts = um_in_some(o, "X");
-    int axis = um_axis_from(o, "AxisTensor", "axis", 0), kept = 0;
-    for (int i = 0; i < parts.count; i++)
-        if (parts.at[i]->numel != 0 || um_is_symbolic(parts.at[i]))
-            parts.at[kept++] = parts.at[i];
+    int axis = um_axis_from(o, "AxisTensor", "axis", 0);
     if (o->failed)
         return false;
-    parts.count = kept ? kept : parts.count;
     if (axis == 0 && parts.at[0]->is.lod)
         return um_give(o, "Out", um_concat_batches(parts.at, parts.count));
     return um_give(o, "Out", um_concat(parts.at, parts.count, axis));
@@ -142,6 +137,25 @@ static bool triangle(um_operation *o)
     return um_give(o, "Out", (um_attr_int(o, "lower", false) ? um_tril : um_triu)(x, diagonal));
 }
 
+static bool give_triangle_places(um_operation *o, um_tensor *(*keep)(um_tensor *, int64_t),
+                                 const char *rows, const char *columns)
+{
+    um_ints shape = UM_INTS(um_attr_int(o, rows, 0), um_attr_int(o, columns, 0));
+    um_tensor *mask = keep(um_full(shape, um_boolean(true), UM_BOOL), um_attr_int(o, "offset", 0));
+    um_tensor *places = um_swap_axes(um_nonzero(mask), 0, 1);
+    return um_give(o, "out", um_cast(places, um_attr_dtype(o, "dtype", UM_INT64)));
+}
+
+static bool tril_indices(um_operation *o)
+{
+    return give_triangle_places(o, um_tril, "rows", "cols");
+}
+
+static bool triu_indices(um_operation *o)
+{
+    return give_triangle_places(o, um_triu, "row", "col");
+}
+
 /* ---- Padding ---- */
 
 static bool pad(um_operation *o)
@@ -209,6 +223,8 @@ const um_operator um_arrange_operators[] = {
     {"reverse", flip, NULL},
     {"roll", roll, NULL},
     {"tril_triu", triangle, NULL},
+    {"tril_indices", tril_indices, NULL},
+    {"triu_indices", triu_indices, NULL},
     {"pad", pad, NULL},
     {"pad_constant_like", pad_like, NULL},
     {"pad2d", pad2d, NULL},

@@ -89,6 +89,21 @@ static bool angle_between(um_operation *o)
     return give_op(o, "Out", UM_TENSORS(um_in(o, "X1"), um_in(o, "X2")));
 }
 
+static bool next_after(um_operation *o)
+{
+    return give_op(o, "out", UM_TENSORS(um_in(o, "x"), um_in(o, "y")));
+}
+
+static bool digamma(um_operation *o)
+{
+    return give_op(o, "Out", UM_TENSORS(um_integer(0), um_in(o, "X")));
+}
+
+static bool polygamma(um_operation *o)
+{
+    return give_op(o, "out", UM_TENSORS(um_integer(um_attr_int(o, "n", 0)), um_in(o, "x")));
+}
+
 static bool where(um_operation *o)
 {
     return give_op(o, "Out", UM_TENSORS(um_in(o, "Condition"), um_in(o, "X"), um_in(o, "Y")));
@@ -255,6 +270,7 @@ const um_operator um_elementwise_operators[] = {
     {"isnan_v2", unary, "isnan"}, {"isinf_v2", unary, "isinf"}, {"isfinite_v2", unary, "isfinite"},
     {"i0", lower_case_unary, "i0"}, {"i0e", lower_case_unary, "i0e"},
     {"i1", lower_case_unary, "i1"}, {"i1e", lower_case_unary, "i1e"},
+    {"digamma", digamma, "polygamma"}, {"polygamma", polygamma, "polygamma"},
 
     {"elementwise_add", binary, "add"}, {"elementwise_sub", binary, "subtract"},
     {"elementwise_mul", binary, "multiply"}, {"elementwise_div", divide, NULL},
@@ -264,6 +280,7 @@ const um_operator um_elementwise_operators[] = {
     {"elementwise_fmin", extreme_number, "less_equal"},
     {"elementwise_pow", binary, "pow"}, {"elementwise_heaviside", heaviside, NULL},
     {"minus", binary, "subtract"}, {"atan2", angle_between, "atan2"},
+    {"nextafter", next_after, "nextafter"},
     BINARY(equal), BINARY(not_equal), BINARY(less_than), BINARY(less_equal),
     BINARY(greater_than), BINARY(greater_equal),
     BINARY(logical_and), BINARY(logical_or), BINARY(logical_xor),

@@ -63,6 +63,41 @@ static bool einsum(um_operation *o)
     return !o->failed && um_give(o, "Out", um_einsum(equation, operands.at, operands.count));
 }
 
+/* Each axis of x is followed by that of y, and then the two are merged. */
+static bool kron(um_operation *o)
+{
+    um_tensor *x = um_in(o, "X"), *y = um_in(o, "Y");
+    if (o->failed)
+        return false;
+    int rank = (int)um_most(x->shape.rank, y->shape.rank);
+    for (int axis = 0; axis < rank; axis++) {
+        if (x && x->shape.rank > 2 * axis)
+            x = um_unsqueeze(x, UM_INTS(-2L * axis - 1));
+        if (y && y->shape.rank > 2 * axis)
+            y = um_unsqueeze(y, UM_INTS(-2L * axis - 2));
+    }
+    um_tensor *product = um_multiply(x, y);
+    for (int axis = 0; axis < rank; axis++)
+        product = um_flatten(product, axis, axis + 1);
+    return um_give(o, "Out", product);
+}
+
+/* By repeated squaring. */
+static bool matrix_power(um_operation *o)
+{
+    um_tensor *x = um_in(o, "X");
+    int64_t n = um_attr_int(o, "n", 1);
+    if (o->failed || !um_check_rank(x, 2, UM_MAX_RANK, "the input"))
+        return false;
+    um_tensor *result = um_triu(um_tril(um_full_like(x, um_integer(1), x->dtype), 0), 0);
+    um_tensor *square = n < 0 ? um_inverse(x) : x;
+    for (; n != 0; n /= 2) {
+        result = n % 2 ? um_matmul(result, square, false, false) : result;
+        square = n / 2 ? um_matmul(square, square, false, false) : square;
+    }
+    return um_give(o, "Out", result);
+}
+
 /* "dim" is 9 for the first axis of size 3. */
 static bool cross(um_operation *o)
 {
@@ -194,6 +229,8 @@ const um_operator um_matrix_operators[] = {
     {"dot", dot, NULL},
     {"multi_dot", multi_dot, NULL},
     {"einsum", einsum, NULL},
+    {"kron", kron, NULL},
+    {"matrix_power", matrix_power, NULL},
     {"cross", cross, NULL},
     {"diag", diag, NULL},
     {"diag_v2", diag_v2, NULL},

@@ -100,6 +100,23 @@ static bool kth_value(um_operation *o)
            um_give(o, "Indices", last_along(places, axis, keepdim));
 }
 
+/* The least of the commonest values, and the last place where it is. */
+static bool mode(um_operation *o)
+{
+    int axis = um_axis_from(o, NULL, "axis", -1);
+    bool keepdim = um_attr_int(o, "keepdim", false);
+    um_tensor *order = NULL;
+    um_tensor *sorted = um_sort(um_swap_axes(um_in(o, "X"), axis, -1), -1, false, &order);
+    um_tensor *ends = um_searchsorted(sorted, sorted, true);
+    um_tensor *counts = um_subtract(ends, um_searchsorted(sorted, sorted, false));
+    um_tensor *end = um_take_along_axis(ends, um_argmax(counts, UM_INTS(-1), true), -1);
+    um_tensor *last = um_subtract(end, um_integer(1));
+    um_tensor *value = um_swap_axes(um_take_along_axis(sorted, last, -1), axis, -1);
+    um_tensor *place = um_swap_axes(um_take_along_axis(order, last, -1), axis, -1);
+    return um_give(o, "Out", last_along(value, axis, keepdim)) &&
+           um_give(o, "Indices", last_along(place, axis, keepdim));
+}
+
 static bool searchsorted(um_operation *o)
 {
     um_tensor *sorted = um_in(o, "SortedSequence"), *values = um_in(o, "Values");
@@ -118,6 +135,28 @@ static bool bincount(um_operation *o)
     return um_give(o, "Out", um_bincount(ids, weights, least));
 }
 
+/* Equal bounds stand for those of the data, which are widened by 1 if they are equal too. */
+static bool histogram(um_operation *o)
+{
+    um_tensor *x = um_flatten(um_as(um_in(o, "X"), UM_FLOAT64), 0, -1);
+    int64_t bins = um_attr_int(o, "bins", 100);
+    double least = um_attr_real(o, "min", 0), most = um_attr_real(o, "max", 0);
+    um_attr_fixed(o, "density", false);
+    if (bins < 1 || !(least <= most))
+        return um_invalid("there cannot be %" PRId64 " bins from %g to %g", bins, least, most);
+    um_tensor *low = least < most ? um_number(least) : um_min(x, UM_NO_INTS, false);
+    um_tensor *high = least < most ? um_number(most) : um_max(x, UM_NO_INTS, false);
+    if (least == most) {
+        um_tensor *margin = um_cast(um_equal(low, high), UM_FLOAT64);
+        low = um_subtract(low, margin);
+        high = um_add(high, margin);
+    }
+    um_tensor *inside = um_logical_and(um_greater_equal(x, low), um_less_equal(x, high));
+    um_tensor *places = um_divide(um_multiply(um_subtract(x, low), um_integer(bins)), um_subtract(high, low));
+    places = um_clip(um_cast(places, UM_INT64), um_integer(0), um_integer(bins - 1));
+    return um_give(o, "Out", um_bincount(places, um_cast(inside, UM_INT64), bins));
+}
+
 /* ---- Distinct elements, or distinct slices along an axis ---- */
 
 typedef enum { ASCENDING, AS_FIRST_MET, NEIGHBOURS_ONLY } grouping;
@@ -132,6 +171,8 @@ static bool give_distinct(um_operation *o, grouping how, const char *counts_slot
     for (int i = 0; i < UM_COUNT(wishes); i++)
         um_attr_int(o, wishes[i], false); /* all are given */
     int axis = 0;
+    if (axes.count > 1)
+        return um_invalid("it takes one axis, not %s", UM_INTS_TEXT(axes));
     if (o->failed || (axes.count && !um_axis(*axes.at, x->shape.rank, &axis)))
         return false;
     x = axes.count ? x : um_flatten(x, 0, -1);
@@ -182,6 +223,8 @@ const um_operator um_order_operators[] = {
     {"top_k", top_k, NULL},
     {"top_k_v2", top_k, NULL},
     {"kthvalue", kth_value, NULL},
+    {"mode", mode, NULL},
+    {"histogram", histogram, NULL},
     {"searchsorted", searchsorted, NULL},
     {"bincount", bincount, NULL},
     {"unique", unique, NULL},

@@ -113,6 +113,17 @@ static bool clip_by_norm(um_operation *o)
     return um_give(o, "Out", um_multiply(x, um_divide(most, norm)));
 }
 
+/* clip_by_norm for each slice along the axis. */
+static bool renorm(um_operation *o)
+{
+    um_tensor *x = um_in(o, "X"), *most = um_number(um_attr_real(o, "max_norm", 1));
+    int axis = um_axis_from(o, NULL, "axis", 0);
+    um_tensor *slices = um_unsqueeze(um_swap_axes(x, 0, axis), UM_INTS(-1));
+    um_tensor *norms = um_p_norm(um_flatten(slices, 1, -1), um_attr_real(o, "p", 2), UM_INTS(1), false);
+    um_tensor *factors = um_divide(most, um_maximum(norms, most));
+    return um_give(o, "Out", um_swap_axes(um_multiply(um_swap_axes(x, axis, -1), factors), axis, -1));
+}
+
 const um_operator um_reduce_operators[] = {
     {"reduce_sum", reduce, "sum"},
     {"reduce_mean", reduce, "mean"},
@@ -137,5 +148,6 @@ const um_operator um_reduce_operators[] = {
     {"dist", distance, NULL},
     {"norm", normalize, NULL},
     {"clip_by_norm", clip_by_norm, NULL},
+    {"renorm", renorm, NULL},
     {0},
 };
