@@ -67,7 +67,7 @@ static bool read_dtype(const char *name, um_paddle_attr *attr)
     for (int dtype = 0; dtype < UM_DTYPE_COUNT; dtype++)
         if (um_same_text(name, um_dtype_name((um_dtype)dtype)))
             attr->integer = um_paddle_var_type((um_dtype)dtype);
-    return attr->integer >= 0 || um_same_text(name, "Undefined") ||
+    return attr->integer >= 0 || um_same_text(name, "Undefined(ALL_DTYPE)") ||
            um_invalid("'%s' is not a dtype that umiak has", name);
 }
 

@@ -12,23 +12,14 @@ static bool arange(um_operation *o)
     return um_give(o, "Out", um_arange(start, end, step, dtype));
 }
 
-/* Ties go to the even neighbour, where Paddle 2 took them away from zero. */
 static bool round_to_even(um_operation *o)
 {
-    um_tensor *x = um_in(o, "X");
-    double decimals = (double)um_attr_int(o, "decimals", 0);
-    if (!x || decimals == 0 || um_kind_of(x->dtype) <= UM_KIND_INTEGER)
-        return um_give(o, "Out", um_round(x));
-    um_tensor *power = um_number(pow(10, fabs(decimals)));
-    return um_give(o, "Out",
-                   decimals > 0 ? um_divide(um_round(um_multiply(x, power)), power)
-                                : um_multiply(um_round(um_divide(x, power)), power));
+    return um_give(o, "Out", um_round(um_in(o, "X")));
 }
 
-/* It rounds down, where Paddle 2 rounded towards zero. */
-static bool floor_divide(um_operation *o)
+static bool trunc_divide(um_operation *o)
 {
-    return um_give(o, "Out", um_floor_divide(um_in(o, "X"), um_in(o, "Y")));
+    return um_give(o, "Out", um_trunc_divide(um_in(o, "X"), um_in(o, "Y")));
 }
 
 static bool masked_fill(um_operation *o)
@@ -69,11 +60,11 @@ static bool linear(um_operation *o)
 
 const um_operator um_newer_operators[] = {
     {"pd_op.arange", arange, NULL},
-    {"pd_op.floor_divide", floor_divide, NULL},
     {"pd_op.linear_v2", linear, NULL},
     {"pd_op.masked_fill", masked_fill, NULL},
-    {"pd_op.round", round_to_even, NULL},
+    {"pd_op.rint", round_to_even, NULL},
     {"pd_op.swiglu", swiglu, NULL},
+    {"pd_op.trunc_divide", trunc_divide, NULL},
     {"pd_op.var", variance, NULL},
     {0},
 };

@@ -7,10 +7,8 @@ X = np.float32([[0.5, 1.5, -2.5, 0.26], [4, -1.34, 2, 7]])
 W = np.arange(12, dtype="float32").reshape(3, 4)
 
 CASES = [
-    ("pd_op.round", dict(X=X), {}, np.round(X)),
-    ("pd_op.round", dict(X=X), dict(decimals=1), np.round(X, 1)),
-    ("pd_op.round", dict(X=X * 10), dict(decimals=-1), np.round(X * 10, -1)),
-    ("pd_op.floor_divide", dict(X=np.int64([7, -7]), Y=np.int64([2, 2])), {}, np.int64([3, -4])),
+    ("pd_op.rint", dict(X=X), {}, np.round(X)),
+    ("pd_op.trunc_divide", dict(X=np.int64([7, -7]), Y=np.int64([2, 2])), {}, np.int64([3, -3])),
     ("pd_op.masked_fill", dict(X=X, Mask=X > 1, Value=np.float32([9])), {}, np.where(X > 1, 9, X)),
     ("pd_op.swiglu", dict(X=X), {}, X[:, :2] * expit(X[:, :2]) * X[:, 2:]),
     ("pd_op.swiglu", dict(X=X, Y=X + 1), {}, X * expit(X) * (X + 1)),
