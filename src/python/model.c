@@ -138,11 +138,10 @@ static um_built *build(um_description *description, um_program *program, bool is
 static PyObject *wrap_built(const um_built *built, const um_scope *values)
 {
     PyObject *parts[5] = {0};
-    bool ok = (parts[0] = BY_NAME(built->inputs, NULL)) &&
-              (parts[1] = BY_NAME(built->outputs, NULL)) &&
-              (parts[2] = BY_NAME(built->weights, NULL)) &&
-              (parts[3] = BY_NAME(built->results, NULL)) &&
-              (parts[4] = BY_NAME(built->weights, values));
+    bool ok =
+        (parts[0] = BY_NAME(built->inputs, NULL)) && (parts[1] = BY_NAME(built->outputs, NULL)) &&
+        (parts[2] = BY_NAME(built->weights, NULL)) && (parts[3] = BY_NAME(built->results, NULL)) &&
+        (parts[4] = BY_NAME(built->weights, values));
     PyObject *all = ok ? PyTuple_Pack(5, parts[0], parts[1], parts[2], parts[3], parts[4]) : NULL;
     for (int i = 0; i < 5; i++)
         Py_XDECREF(parts[i]);

@@ -22,6 +22,7 @@ from ..inference.older import (
 )
 from ..inference.older import AnalysisPredictor as NativePaddlePredictor
 from ..inference.older import AnalysisPredictor as PaddlePredictor
+from ..inference.switches import PassBuilder as PaddlePassBuilder
 from ..static import Scope
 
 __all__ = [
@@ -40,6 +41,7 @@ __all__ = [
     "PaddleDType",
     "PaddleInferPredictor",
     "PaddleInferTensor",
+    "PaddlePassBuilder",
     "PaddlePlace",
     "PaddlePredictor",
     "PaddleTensor",

@@ -20,7 +20,7 @@ def load_inference_model(
 ) -> list[Any]:
     """Loads the model in a folder, and returns its program, its inputs' names and its outputs.
 
-    The weights go to the global scope. If `dirname` is None, the names are the files' bytes instead.
+    The weights go to the global scope. With no `dirname`, the names are the files' bytes instead.
     """
     if pserver_endpoints:
         raise NotImplementedError("load_inference_model: umiak has no parameter servers")

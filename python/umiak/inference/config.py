@@ -26,7 +26,7 @@ def _first_bytes(buffer: bytes | str, size: int) -> bytes:
 
 
 class Config(Switches):
-    """What `create_predictor` needs. Its arguments are those of `set_model`, or a Config to copy."""
+    """What `create_predictor` needs. It takes what `set_model` does, or a Config to copy."""
 
     Precision = PrecisionType
     Float32, Int8, Half, Bfloat16 = PrecisionType
@@ -59,12 +59,13 @@ class Config(Switches):
 
     def set_params_file(self, path: Path) -> None:
         """Names the file of all the weights."""
-        self._params = os.fspath(path)
+        self._params, self._buffers = os.fspath(path), None
 
     def set_model_buffer(
         self, program: bytes | str, program_size: int, params: bytes | str, params_size: int
     ) -> None:
         """Takes the contents of the two files in place of their names."""
+        self.set_model("")
         self._buffers = _first_bytes(program, program_size), _first_bytes(params, params_size)
 
     def model_dir(self) -> str:
@@ -119,7 +120,11 @@ class Config(Switches):
 
     def summary(self) -> str:
         """The settings that count, one a line."""
-        files = {"model_dir": self._folder, "model_file": self._program, "params_file": self._params}
+        files = {
+            "model_dir": self._folder,
+            "model_file": self._program,
+            "params_file": self._params,
+        }
         settings = {
             **({"model_from_memory": True} if self._buffers else files),
             "cpu_math_thread": self.cpu_math_library_num_threads(),

@@ -11,7 +11,7 @@ from .. import _C
 from ..tensor.interop import real_tensor
 from .config import Config
 from .handles import Lod, with_lod
-from .kinds import DataType, data_type_of, numpy_dtype_of
+from .kinds import data_type_of, numpy_dtype_of
 from .predictor import Predictor
 from .switches import warn_of_lack
 

@@ -74,27 +74,35 @@ class PassBuilder:
         self._analysis_passes: list[str] = []
 
     def all_passes(self) -> list[str]:
+        """The names, in order."""
         return list(self._passes)
 
     def set_passes(self, passes: Iterable[str]) -> None:
+        """Replaces the names."""
         self._passes = list(passes)
 
     def append_pass(self, name: str) -> None:
+        """Adds a name at the end."""
         self._passes.append(name)
 
     def insert_pass(self, index: int, name: str) -> None:
+        """Adds a name before this index."""
         self._passes.insert(index, name)
 
     def delete_pass(self, name: str) -> None:
+        """Removes a name, if it is there."""
         self._passes = [other for other in self._passes if other != name]
 
     def analysis_passes(self) -> list[str]:
+        """The names in a second list, of analyses."""
         return list(self._analysis_passes)
 
     def append_analysis_pass(self, name: str) -> None:
+        """Adds a name to the second list."""
         self._analysis_passes.append(name)
 
     def debug_string(self) -> str:
+        """The names, one a line."""
         return "".join(f"{name}\n" for name in self._passes)
 
     def turn_on_debug(self) -> None:
