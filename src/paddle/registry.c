@@ -3,6 +3,7 @@
 
 #include "paddle/operation.h"
 #include "paddle/operators/families.h"
+#include "paddle/save.h"
 
 /* Each family's file ends with its operators, and then an empty one. */
 #define DECLARE(family) extern const um_operator um_##family##_operators[];
@@ -26,5 +27,5 @@ const um_operator *um_operator_find(const char *type)
         for (const um_operator *kind = families[family]; kind->type; kind++)
             if (strcmp(kind->type, type) == 0)
                 return kind;
-    return NULL;
+    return um_own_operator(type);
 }

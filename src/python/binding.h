@@ -104,9 +104,10 @@ int set_item(PyObject *self, PyObject *index, PyObject *value);
 
 extern const PyType_Slot operator_slots[];
 extern PyMethodDef program_functions[], control_functions[], autograd_functions[],
-    record_functions[];
+    saving_functions[], record_functions[];
 
 int convert_program(PyObject *capsule, void *program);
+int convert_scope(PyObject *capsule, void *scope);
 
 bool add_relay_type(PyObject *module);
 bool add_size_type(PyObject *module);

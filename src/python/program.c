@@ -37,7 +37,7 @@ int convert_program(PyObject *capsule, void *program)
     return (*(void **)program = PyCapsule_GetPointer(capsule, program_tag)) != NULL;
 }
 
-static int convert_scope(PyObject *capsule, void *scope)
+int convert_scope(PyObject *capsule, void *scope)
 {
     return (*(void **)scope = PyCapsule_GetPointer(capsule, scope_tag)) != NULL;
 }

@@ -24,6 +24,7 @@ from ..static.persistables import (
     values_of,
 )
 from .loading import load_inference_model
+from ..static.saving import save_inference_folder as save_inference_model
 from .reader import DataLoader, PyReader, default_collate_fn
 
 __all__ = [
@@ -47,6 +48,7 @@ __all__ = [
     "load_program_state",
     "load_vars",
     "save",
+    "save_inference_model",
     "save_params",
     "save_persistables",
     "save_vars",

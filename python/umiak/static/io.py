@@ -28,6 +28,12 @@ from .persistables import (
     store,
     values_of,
 )
+from .saving import (
+    normalize_program,
+    save_inference_model,
+    serialize_persistables,
+    serialize_program,
+)
 from .scope import Scope
 
 __all__ = [
@@ -41,9 +47,13 @@ __all__ = [
     "load_inference_model",
     "load_program_state",
     "load_vars",
+    "normalize_program",
     "save",
+    "save_inference_model",
     "save_to_file",
     "save_vars",
+    "serialize_persistables",
+    "serialize_program",
     "set_program_state",
 ]
 

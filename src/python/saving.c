@@ -1,0 +1,85 @@
+/* A program as the bytes of Paddle's files. */
+#include "python/binding.h"
+
+#include "paddle/formats.h"
+#include "paddle/save.h"
+
+/* From a tuple of (name, tensor). */
+static int convert_named(PyObject *pairs, void *result)
+{
+    Py_ssize_t count = PyTuple_Size(pairs);
+    um_named_tensor *at = count < 0 ? NULL : frame_space(count * (Py_ssize_t)sizeof *at);
+    bool ok = at != NULL;
+    for (Py_ssize_t i = 0; ok && i < count; i++)
+        ok = PyArg_Parse(PyTuple_GET_ITEM(pairs, i), "(sO&)", &at[i].name, convert_tensor,
+                         &at[i].tensor);
+    *(um_named_tensors *)result = (um_named_tensors){at, (int)count};
+    return ok;
+}
+
+static PyObject *written(bool (*write)(const um_description *, um_writer *),
+                         const um_description *description)
+{
+    um_writer measure = {0};
+    PyObject *bytes = write(description, &measure)
+                          ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)measure.size)
+                          : NULL;
+    if (bytes && !write(description, &(um_writer){.at = (uint8_t *)PyBytes_AS_STRING(bytes)}))
+        Py_CLEAR(bytes);
+    return bytes;
+}
+
+static PyObject *weights_of(const um_saved *saved)
+{
+    PyObject *weights = PyList_New(saved->weights.count);
+    for (int i = 0; weights && i < saved->weights.count; i++) {
+        um_named_tensor weight = saved->weights.at[i];
+        PyObject *tensor = wrap(um_detach(weight.tensor));
+        PyObject *pair = tensor ? Py_BuildValue("sN", weight.name, tensor) : NULL;
+        if (!pair || PyList_SetItem(weights, i, pair) < 0)
+            Py_CLEAR(weights);
+    }
+    return weights;
+}
+
+static PyObject *operator_types(const um_description *description)
+{
+    PyObject *types = PySet_New(NULL);
+    for (int b = 0; b < description->blocks.count; b++) {
+        const um_described_block *block = &description->blocks.at[b];
+        for (int i = 0; types && i < block->ops.count; i++) {
+            PyObject *type = PyUnicode_FromString(block->ops.at[i].type);
+            if (!type || PySet_Add(types, type) < 0)
+                Py_CLEAR(types);
+            Py_XDECREF(type);
+        }
+    }
+    return types;
+}
+
+/* (program, feeds, fetches, scope, captured, for_fluid) gives (ProgramDesc, weights, types). */
+static PyObject *program_serialize(PyObject *args)
+{
+    um_save_request request;
+    int for_fluid;
+    if (!PyArg_ParseTuple(args, "O&O&O&O&O&p", convert_program, &request.program, convert_named,
+                          &request.feeds, convert_named, &request.fetches, convert_scope,
+                          &request.scope, convert_named, &request.captured, &for_fluid))
+        return NULL;
+    request.for_fluid = for_fluid;
+    um_saved *saved = um_describe_program(&request);
+    PyObject *desc = saved ? written(um_write_program_desc, saved->description) : NULL;
+    PyObject *weights = desc ? weights_of(saved) : NULL;
+    PyObject *types = weights ? operator_types(saved->description) : NULL;
+    PyObject *result = types ? PyTuple_Pack(3, desc, weights, types) : NULL;
+    Py_XDECREF(desc);
+    Py_XDECREF(weights);
+    Py_XDECREF(types);
+    um_drop(saved);
+    return result;
+}
+
+#define FUNCTIONS(F) F(program_serialize)
+
+FUNCTIONS(DEFINE_FRAMED)
+PyMethodDef saving_functions[] = {FUNCTIONS(FRAMED_ENTRY){0}};
