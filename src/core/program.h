@@ -21,6 +21,7 @@ typedef struct {
     char *name;          /* of an input or a variable */
     um_tensor *captured; /* a real tensor, held by reference */
     int region;          /* the branch or loop that computes it; 0 is the top level */
+    int carried_as;      /* only while a loop is being closed: the value that replaces it inside */
     bool stops_gradient;
     bool is_replay; /* of a stale view, which may be older than the region */
 } um_value;

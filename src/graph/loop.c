@@ -159,13 +159,17 @@ static void mark_differentiable(const um_open_region *loop, um_tensor *const *ne
 
 static void read_carried_values(um_program *program, const um_open_region *loop, int first_carried)
 {
+    um_value *values = program->values.at;
+    for (int i = loop->rebindings.count - 1; i >= 0; i--)
+        values[loop->rebindings.at[i].before->is.index].carried_as = first_carried + i;
     for (int at = loop->first_step + 1; at < program->steps.count; at++) {
         um_step *step = program->steps.at[at];
         for (int k = 0; k < step->n_in + step->n_late; k++)
-            for (int i = 0; i < loop->rebindings.count; i++)
-                if (step->in[k] == loop->rebindings.at[i].before->is.index)
-                    step->in[k] = first_carried + i;
+            if (values[step->in[k]].carried_as)
+                step->in[k] = values[step->in[k]].carried_as;
     }
+    for (int i = 0; i < loop->rebindings.count; i++)
+        values[loop->rebindings.at[i].before->is.index].carried_as = 0;
 }
 
 /* Makes the steps `loop`, `repeat` and `end_loop`, and gives the outputs of the last. */

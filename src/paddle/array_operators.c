@@ -174,7 +174,8 @@ const um_operator *um_array_overload(const um_builder *b, const um_described_op 
                              to_item = {"slice", slice_to_item, NULL};
     if (strcmp(op->type, "slice") == 0 && names_array(b, um_input_named(op, "Input")))
         return names_array(b, um_output_named(op, "Out")) ? &to_array : &to_item;
-    return strcmp(op->type, "assign") == 0 && names_array(b, um_input_named(op, "X")) ? &assign : NULL;
+    return strcmp(op->type, "assign") == 0 && names_array(b, um_input_named(op, "X")) ? &assign
+                                                                                      : NULL;
 }
 
 const um_operator *um_array_operator_find(const char *type)

@@ -153,13 +153,16 @@ static bool none_is_empty(um_operation *o)
 static bool build_conditional(um_builder *b, const um_described_op *op)
 {
     static const um_operator test = {.apply = none_is_empty};
-    um_tensor *holds = um_attr_is_set(op, "is_scalar_condition") ? as_predicate(read_input(b, op, "Cond"))
+    um_tensor *holds = um_attr_is_set(op, "is_scalar_condition")
+                           ? as_predicate(read_input(b, op, "Cond"))
                            : append_test(b, op, &test, "Input", 0, 0);
     return holds && um_cond_begin(b->program, holds) && build_sub_block(b, op) &&
            end_without_else(b->program);
 }
 
 /* ---- Choices by a mask. They are conditionals, since what is not chosen may have no value ---- */
+
+enum { MOST_CHOICES = 256 };
 
 static bool mask_is_choice(um_operation *o)
 {
@@ -173,6 +176,9 @@ static bool mask_is_choice(um_operation *o)
 static bool begin_choice(um_builder *b, const um_described_op *op, int choice, int choices)
 {
     static const um_operator test = {.apply = mask_is_choice};
+    if (choices > MOST_CHOICES || op->inputs.count + op->outputs.count > choices + 2)
+        return um_invalid("%s: it needs one mask, one other tensor and at most %d choices",
+                          op->type, MOST_CHOICES);
     return read_input(b, op, "Mask") &&
            um_cond_begin(b->program, append_test(b, op, &test, "Mask", choice, choices)) &&
            um_program_loosen(b->program);
@@ -277,7 +283,9 @@ bool um_append_block(um_builder *b)
     bool ok = true;
     for (int i = 0; ok && i < block->ops.count; i++) {
         um_frame frame = um_frame_open();
-        ok = append(b, &block->ops.at[i]);
+        ok = append(b, &block->ops.at[i]) &&
+             (b->program->values.count <= UM_MOST_ITEMS || /* each level of nesting adds some */
+              um_invalid("it needs more than %d values", UM_MOST_ITEMS));
         um_frame_close(frame);
     }
     return ok;

@@ -95,8 +95,8 @@ um_built *um_build(um_description *description, um_program *program, bool is_tes
     int regions = program->open.count;
     um_frame frame = um_frame_open();
     um_mode before = um_mode_switch((um_mode){.building = program});
-    bool ok = um_survey(&b) && make_columns(built) && add_weights(&b) && um_enter_block(&b, 0) && um_append_block(&b) &&
-              finish(&b);
+    bool ok = um_survey(&b) && make_columns(built) && add_weights(&b) && um_enter_block(&b, 0) &&
+              um_append_block(&b) && finish(&b);
     while (program->open.count > regions)
         um_region_abandon(program);
     um_mode_switch(before);

@@ -89,8 +89,8 @@ static bool end_round(recurrence *r, um_tensor *place)
         um_tensor *longer = NULL;
         ok = um_apply_late(&um_op_array_write,
                            UM_TENSORS(array->handle, value_named(b, r->outputs.at[i].name)),
-                           UM_ATTRS({0}, {.integer = true}), &(um_late){.item = -1, .source = place},
-                           1, &longer) &&
+                           UM_ATTRS({0}, {.integer = true}),
+                           &(um_late){.item = -1, .source = place}, 1, &longer) &&
              um_variable_write(b, array, um_framed(longer));
     }
     for (int i = 0; ok && i < r->states.count; i++)

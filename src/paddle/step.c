@@ -98,7 +98,8 @@ bool um_append_step(um_builder *b, um_step_plan plan, bool is_complete, um_tenso
         um_free(tensors_heap);
         return false;
     }
-    *s = (step){plan, um_hold(b->description), .has_0d = b->description->has_0d || !plan.kind->type};
+    *s =
+        (step){plan, um_hold(b->description), .has_0d = b->description->has_0d || !plan.kind->type};
     if (plan.kind->type) /* else it is only a part of an operator */
         s->watcher = b->watcher;
     for (int i = 0; i < n_in; i++)

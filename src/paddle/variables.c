@@ -135,7 +135,7 @@ static bool declare_arguments(um_builder *b, int count, int block, const um_desc
     return ok;
 }
 
-/* The lists of a block's operator only repeat what the block does, and more. */
+/* The outputs of an operator that runs a block only list what that block may write. */
 static void note_uses(um_builder *b, const um_described_op *op)
 {
     bool runs_block = um_attr_named(op, "sub_block"),

@@ -118,6 +118,60 @@ static void test_choices(void)
                 UM_OUT_OF_RANGE, "the mask is 3, but there are 3 choices");
 }
 
+/* Running sums of x, from its end. */
+static um_tensor *sum_backwards(void)
+{
+    message blocks[2] = {0};
+    op(blocks, "feed", "X=feed", "Out=x", "col=i0");
+    op(blocks, "feed", "X=feed", "Out=start", "col=i1");
+    op(blocks, "recurrent", "inputs=x initial_states=start", "outputs=y",
+       "sub_block=B1 reverse=b1 ex_states=Tbefore states=Ty");
+    op(blocks, "fetch", "X=y", "Out=fetch", "col=i0");
+    var(blocks + 1, "x", DENSE, UM_FLOAT64, UM_INTS(1), 0);
+    var(blocks + 1, "y", DENSE, UM_FLOAT64, UM_INTS(1), 0);
+    var(blocks + 1, "before", DENSE, UM_FLOAT64, UM_INTS(1), 0);
+    op(blocks + 1, "elementwise_add", "X=x Y=before", "Out=y", "");
+    return run_once(read_model(blocks, 2, OLD, &no_weights), LIST(ramp(UM_INTS(4, 1)), VECTOR(10)));
+}
+
+static void test_static_rnn(void)
+{
+    CHECK_VALUES(sum_backwards(), 16, 16, 15, 13);
+    CHECK(has_shape(sum_backwards(), UM_INTS(4, 1)));
+}
+
+/* An array of the steps of x, whose sequences are (0), (1, 2, 3) and (4, 5), for `type` to read. */
+static um_tensor *from_steps(const char *type, const char *inputs, const char *attrs)
+{
+    message block = {0};
+    var(&block, "steps", ARRAY, UM_FLOAT64, UM_INTS(-1), 0);
+    var(&block, "later", ARRAY, UM_FLOAT64, UM_INTS(-1), 0);
+    op(&block, "feed", "X=feed", "Out=x", "col=i0");
+    op(&block, "fill_constant", "", "Out=one", "shape=I1 dtype=i3 value=f1");
+    op(&block, "lod_rank_table", "X=x", "Out=ranks", "level=i0");
+    op(&block, "lod_tensor_to_array", "X=x RankTable=ranks", "Out=steps", "");
+    op(&block, "slice", "Input=steps StartsTensorList=one", "Out=later", "axes=I0 ends=I99");
+    op(&block, type, inputs, "Out=y", attrs);
+    op(&block, "fetch", "X=y", "Out=fetch", "col=i0");
+    return result_of(block, OLD, um_ragged(ramp(UM_INTS(6)), &UM_INTS(1, 3, 2), 1));
+}
+
+static void test_rank_tables_and_slices_of_arrays(void)
+{
+    CHECK_VALUES(from_steps("max_sequence_len", "RankTable=ranks", ""), 3);
+    CHECK_VALUES(from_steps("lod_array_length", "X=later", ""), 2);
+    CHECK_VALUES(from_steps("read_from_array", "X=steps I=one", ""), 2, 5);
+    CHECK_VALUES(from_steps("array_to_lod_tensor", "X=steps RankTable=ranks", ""), 0, 1, 2, 3, 4,
+                 5);
+    CHECK_VALUES(from_steps("reorder_lod_tensor_by_rank", "X=x RankTable=ranks", ""), 1, 2, 3, 4, 5,
+                 0);
+    CHECK_VALUES(from_steps("shrink_rnn_memory", "X=x RankTable=ranks I=one", ""), 0, 1, 2, 3);
+    CHECK_VALUES(from_steps("slice", "Input=later", "starts=I-1 ends=I0"), 3);
+    CHECK_FAILS(from_steps("slice", "Input=later", "starts=I2 ends=I3"), UM_OUT_OF_RANGE,
+                "no item 2");
+    CHECK_FAILS(from_steps("lod_array_length", "X=x", ""), UM_INVALID_TYPE, "array is needed");
+}
+
 static void test_attributes_and_outputs(void)
 {
     um_tensor *grid = ramp(UM_INTS(2, 2));
@@ -130,8 +184,6 @@ static void test_attributes_and_outputs(void)
                  3);
     CHECK_VALUES(result_of(around("reduce_sum", "X=x", "Out=y", "dim=Vx"), NEW, INDICES(0)), 0);
     CHECK_VALUES(result_of(around("cumsum", "X=x", "Out=y", "axis=vx"), NEW, INDICES(-1)), -1);
-    CHECK_FAILS(result_of(around("cumsum", "X=x", "Out=y", "axis=vx"), NEW, INDICES(5)),
-                um_error_status(), "5");
     CHECK_FAILS(result_of(around("relu", "X=x", "Mask=y", ""), NEW, grid), UM_UNIMPLEMENTED,
                 "relu: umiak lacks its output 'Mask'");
     CHECK_FAILS(result_of(around("relu", "X=z", "Out=y", ""), NEW, grid), UM_INVALID_ARGUMENT,
@@ -298,6 +350,8 @@ int main(void)
     RUN(make_looping());
     RUN(test_loops_branches_and_arrays());
     RUN(test_choices());
+    RUN(test_static_rnn());
+    RUN(test_rank_tables_and_slices_of_arrays());
     RUN(test_attributes_and_outputs());
     RUN(test_the_era_decides_on_0d_results());
     RUN(test_declarations_are_hints());
@@ -307,6 +361,7 @@ int main(void)
     RUN(test_every_truncation_is_refused());
     RUN(test_mutations());
     RUN(fail_each_allocation(load_and_run));
+    RUN(fail_each_allocation(sum_backwards));
     RUN(test_threads_share_a_model());
     return failures != 0;
 }

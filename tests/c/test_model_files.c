@@ -23,8 +23,10 @@ static message difference(const char *name)
 static void save(const char *path, um_bytes bytes)
 {
     FILE *file = fopen(path, "wb");
-    if (CHECK(file))
-        CHECK((fwrite(bytes.at, 1, bytes.size, file) == bytes.size) & (fclose(file) == 0));
+    if (!CHECK(file))
+        return;
+    CHECK(fwrite(bytes.at, 1, bytes.size, file) == bytes.size);
+    CHECK(fclose(file) == 0);
 }
 
 static void save_text(const char *path, const char *text)

@@ -260,8 +260,22 @@ static void threads_share_a_program(void)
         pthread_join(threads[i], NULL);
 }
 
+static void test_a_recorded_run_stays_on_the_tape(void)
+{
+    um_program *program = um_program_new();
+    um_scope *feeds = um_scope_new();
+    um_tensor *square = um_square(um_program_input(program, "x", UM_FLOAT64, UM_INTS(-1), 0));
+    um_tensor *x = leaf(VECTOR(1, 3)), *result;
+    if (CHECK(um_scope_set(feeds, "x", x) &&
+              um_run_recorded(program, feeds, NULL, &square, 1, &result)))
+        CHECK_VALUES(gradient(result, x, 0), 2, 6);
+    um_scope_free(feeds);
+    um_program_release(program);
+}
+
 int main(void)
 {
+    RUN(test_a_recorded_run_stays_on_the_tape());
     RUN_PROGRAM(a_run_needs_only_what_its_fetches_do());
     RUN_PROGRAM(a_failure_names_its_origin());
     RUN_PROGRAM(startup_fills_the_scope());
