@@ -112,12 +112,6 @@ static bool close_block(um_saving *s, bool is_loop, const char *condition)
            list_outer_variables(s, inner, "Input");
 }
 
-static const char *name_for(um_saving *s, um_tensor *tensor)
-{
-    int value;
-    return um_value_in(s->draft, tensor, &value) && um_save_drafted(s) ? um_name_of(s, value) : NULL;
-}
-
 /* The predicate of `if` or `while`, as a bool. */
 static um_tensor *predicate_of(um_saving *s, int at)
 {
@@ -159,8 +153,8 @@ static const char **save_branch(um_saving *s, int start, const char *condition)
 static bool save_conditional(um_saving *s, int at)
 {
     um_tensor *predicate = predicate_of(s, at);
-    const char *holds = name_for(s, predicate), *fails = name_for(s, um_logical_not(predicate));
-    const char *mask = fails ? name_for(s, um_cast(predicate, UM_INT32)) : NULL;
+    const char *holds = um_name_for(s, predicate), *fails = um_name_for(s, um_logical_not(predicate));
+    const char *mask = fails ? um_name_for(s, um_cast(predicate, UM_INT32)) : NULL;
     const char **if_true = mask ? save_branch(s, at, holds) : NULL;
     const char **if_false = if_true ? save_branch(s, partner_of(s, at), fails) : NULL;
     const um_step *end = step_at(s, partner_of(s, at));
@@ -183,7 +177,7 @@ static bool save_conditional(um_saving *s, int at)
 static bool save_condition(um_saving *s, int start, const char *condition, const char **kept)
 {
     int test = partner_of(s, start);
-    if (!um_save_steps(s, start + 1, test) || !assign(s, condition, name_for(s, predicate_of(s, test))))
+    if (!um_save_steps(s, start + 1, test) || !assign(s, condition, um_name_for(s, predicate_of(s, test))))
         return false;
     for (int at = start + 1; at < test; at++)
         for (int k = 0; k < step_at(s, at)->n_out; k++) {

@@ -97,6 +97,12 @@ const char *um_name_of(um_saving *s, int value)
     return s->values.at[value].name = name;
 }
 
+const char *um_name_for(um_saving *s, um_tensor *tensor)
+{
+    int value;
+    return um_value_in(s->draft, tensor, &value) && um_save_drafted(s) ? um_name_of(s, value) : NULL;
+}
+
 /* ---- Operators ---- */
 
 static bool add_attr(um_saving *s, um_described_op *op, um_paddle_attr attr)

@@ -12,9 +12,8 @@
 
 um_saved_value *um_saved_value_at(um_saving *s, int value)
 {
-    while (s->values.count <= value)
-        if (!UM_PUSH(s->values,
-                     (um_saved_value){.tensor = s->draft->values.at[s->values.count].captured}))
+    for (int next = s->values.count; next <= value; next++)
+        if (!UM_PUSH(s->values, (um_saved_value){.tensor = s->draft->values.at[next].captured}))
             return NULL;
     return &s->values.at[value];
 }
@@ -117,7 +116,7 @@ bool um_declare_results(um_saving *s, const um_step *step)
 
 static const um_saver *saver_for(const um_step *step)
 {
-    static const um_saver *const lists[] = {um_math_savers, um_tensor_savers, um_layer_savers};
+    static const um_saver *const lists[] = {um_math_savers, um_tensor_savers, um_layer_savers, um_sequence_savers};
     unsigned late = 0;
     for (int i = 0; i < step->n_late; i++)
         late |= 1U << step->late[i].attr;
@@ -225,10 +224,14 @@ bool um_save_own(um_saving *s, const um_saved_call *c)
 
 bool um_save_as(um_saving *s, const um_saved_call *c, int output, um_tensor *result)
 {
-    int value;
-    const char *name =
-        um_value_in(s->draft, result, &value) && um_save_drafted(s) ? um_name_of(s, value) : NULL;
+    const char *name = um_name_for(s, result);
     return (s->values.at[c->call.out[output]->is.index].name = name);
+}
+
+bool um_is_wanted(const um_saving *s, const um_saved_call *c, int output)
+{
+    int value = c->call.out[output]->is.index;
+    return value >= s->plan->n_values || s->plan->values[value].last_use >= 0;
 }
 
 um_tensor *um_late_source(const um_saved_call *c, int attr, int item)
@@ -251,4 +254,18 @@ um_tensor *um_integer_operand(const um_saved_call *c, int attr, int item, um_dty
 um_tensor *um_dim_of(um_tensor *x, int axis)
 {
     return um_select(um_apply_one(um_op_named("shape"), &x, 1, NULL), 0, axis);
+}
+
+um_tensor *um_shaped_by(const char *op, um_tensor *x, um_tensor *const *dims, int rank)
+{
+    int64_t items[UM_MAX_RANK] = {0};
+    um_late late[UM_MAX_RANK];
+    for (int axis = 0; axis < rank; axis++) {
+        if (!dims[axis])
+            return NULL;
+        late[axis] = (um_late){.item = axis, .source = dims[axis]};
+    }
+    um_tensor *result = NULL;
+    um_apply_late(um_op_named(op), &x, 1, UM_ATTRS({.ints = {items, rank}}), late, rank, &result);
+    return um_framed(result);
 }

@@ -39,7 +39,7 @@ typedef struct {
 } um_saver;
 
 /* Each list ends with an empty row. */
-extern const um_saver um_math_savers[], um_tensor_savers[], um_layer_savers[];
+extern const um_saver um_math_savers[], um_tensor_savers[], um_layer_savers[], um_sequence_savers[];
 
 /* ---- Values ---- */
 
@@ -58,6 +58,7 @@ um_tensor *um_value_like(um_saving *s, const um_tensor *like);
 
 /* The variable that holds a value. A plain number gets a new one each time. */
 const char *um_name_of(um_saving *s, int value);
+const char *um_name_for(um_saving *s, um_tensor *tensor);
 
 /* Adds a variable to a block. Without a name it is given a new one; `like` may be NULL. */
 const char *um_add_variable(um_saving *s, int block, const char *name, int kind,
@@ -122,6 +123,9 @@ bool um_save_own(um_saving *s, const um_saved_call *c);
 /* Says that an output of the call is `result`, which other ops have computed. */
 bool um_save_as(um_saving *s, const um_saved_call *c, int output, um_tensor *result);
 
+/* Whether anything reads an output of the call. */
+bool um_is_wanted(const um_saving *s, const um_saved_call *c, int output);
+
 /* The tensor that an attribute comes from, or NULL. `item` is -1 unless it is in a list. */
 um_tensor *um_late_source(const um_saved_call *c, int attr, int item);
 
@@ -130,6 +134,9 @@ um_tensor *um_integer_operand(const um_saved_call *c, int attr, int item, um_dty
 
 /* The size of an axis in a run, as a 0-d tensor. */
 um_tensor *um_dim_of(um_tensor *x, int axis);
+
+/* Applies "reshape" or "expand" with dims that are tensors or plain numbers. */
+um_tensor *um_shaped_by(const char *op, um_tensor *x, um_tensor *const *dims, int rank);
 
 static inline int64_t um_within_int32(int64_t value)
 {

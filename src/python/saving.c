@@ -29,6 +29,17 @@ static PyObject *written(bool (*write)(const um_description *, um_writer *),
     return bytes;
 }
 
+/* Or the reason why PIR cannot express the model. */
+static PyObject *as_pir(const um_description *description)
+{
+    PyObject *result = written(um_write_pir, description);
+    if (result || um_error_status() != UM_UNIMPLEMENTED)
+        return result;
+    result = PyUnicode_FromString(um_error_message());
+    um_error_clear();
+    return result;
+}
+
 static PyObject *weights_of(const um_saved *saved)
 {
     PyObject *weights = PyList_New(saved->weights.count);
@@ -57,7 +68,7 @@ static PyObject *operator_types(const um_description *description)
     return types;
 }
 
-/* (program, feeds, fetches, scope, captured, for_fluid) gives (ProgramDesc, weights, types). */
+/* (program, feeds, fetches, scope, captured, for_fluid) gives (ProgramDesc, PIR, weights, types). */
 static PyObject *program_serialize(PyObject *args)
 {
     um_save_request request;
@@ -69,10 +80,12 @@ static PyObject *program_serialize(PyObject *args)
     request.for_fluid = for_fluid;
     um_saved *saved = um_describe_program(&request);
     PyObject *desc = saved ? written(um_write_program_desc, saved->description) : NULL;
-    PyObject *weights = desc ? weights_of(saved) : NULL;
+    PyObject *pir = desc ? as_pir(saved->description) : NULL;
+    PyObject *weights = pir ? weights_of(saved) : NULL;
     PyObject *types = weights ? operator_types(saved->description) : NULL;
-    PyObject *result = types ? PyTuple_Pack(3, desc, weights, types) : NULL;
+    PyObject *result = types ? PyTuple_Pack(4, desc, pir, weights, types) : NULL;
     Py_XDECREF(desc);
+    Py_XDECREF(pir);
     Py_XDECREF(weights);
     Py_XDECREF(types);
     um_drop(saved);

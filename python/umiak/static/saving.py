@@ -31,6 +31,7 @@ _HINTS = frozenset({"clip_extra", "legacy_format", "skip_prune_program"})
 
 class _Serialized(NamedTuple):
     program_desc: bytes
+    pir: bytes | str | None  # or why Paddle 3 lacks what Paddle 2 has
     weights: dict[str, Tensor]
     output_names: list[str]
 
@@ -64,7 +65,7 @@ def _serialize(
     outputs = [f"save_infer_model/scale_{i}.tmp_0" for i in range(len(fetches))]
     handle = _chosen_program(program, fetches)._handle
     with building(None):
-        program_desc, weights, types = _C.program_serialize(
+        program_desc, pir, weights, types = _C.program_serialize(
             handle,
             tuple((feed.name, feed) for feed in feeds),
             tuple(zip(outputs, fetches)),
@@ -80,7 +81,7 @@ def _serialize(
         warnings.warn(
             f"only umiak can load this model: it is saved with {', '.join(own)}", stacklevel=3
         )
-    return _Serialized(program_desc, dict(weights), outputs)
+    return _Serialized(program_desc, None if own else pir, dict(weights), outputs)
 
 
 def _write(files: Mapping[str, bytes | Weights], stale: Sequence[str] = ()) -> None:
@@ -106,16 +107,21 @@ def save_program(
     weights: Weights | None = None,
     also: Callable[[dict[str, Tensor]], Mapping[str, bytes]] | None = None,
 ) -> dict[str, Tensor]:
-    """Saves what the fetches need as `<prefix>.pdmodel` and `.pdiparams`, and returns the weights.
+    """Saves what the fetches need as `<prefix>.pdmodel`, `.json` and `.pdiparams`.
 
-    `weights` names real tensors that the program captured. `also` is given the saved weights, and
-    returns the contents of further files by suffix. All files appear together or not at all.
+    `weights` names real tensors that the program captured. The weights that were saved are
+    returned, and given to `also`, which answers with the contents of further files by suffix. All
+    files appear together or not at all.
     """
     stem = os.fspath(prefix)
     if not os.path.basename(stem):
         raise ValueError(f"the prefix must end in the start of a file name, but is {stem!r}")
     model = _serialize(program, feeds, fetches, weights)
     files: dict[str, bytes | Weights] = {".pdmodel": model.program_desc}
+    if isinstance(model.pir, bytes):
+        files[".json"] = model.pir
+    elif model.pir:
+        warnings.warn(f"no .json file is written for Paddle 3: {model.pir}", stacklevel=3)
     if model.weights:
         files[".pdiparams"] = model.weights
     files.update(also(model.weights) if also else {})
