@@ -11,9 +11,23 @@
 
 /* Attributes that change no result. */
 static const char *const hints[] = {
-    "use_mkldnn", "use_onednn",      "use_cudnn", "use_quantizer", "mkldnn_data_type",
-    "op_role",    "op_role_var",     "op_device", "op_namescope",  "op_callstack",
-    "force_cpu",  "with_quant_attr", "is_test",   "in_dtype", "place_type", "infer_flags", NULL,
+    "use_mkldnn",
+    "use_onednn",
+    "use_cudnn",
+    "use_quantizer",
+    "mkldnn_data_type",
+    "op_role",
+    "op_role_var",
+    "op_device",
+    "op_namescope",
+    "op_callstack",
+    "force_cpu",
+    "with_quant_attr",
+    "is_test",
+    "in_dtype",
+    "place_type",
+    "infer_flags",
+    NULL,
 };
 
 static bool same(const char *a, const char *b)
@@ -193,7 +207,8 @@ int64_t um_attr_int(um_operation *o, const char *name, int64_t usual)
         return attr->integer;
     if (attr->kind == UM_PADDLE_INTS && attr->ints.count == 1)
         return *attr->ints.at;
-    if (attr->kind == UM_PADDLE_REAL && fabs(attr->real) < 0x1p63 && attr->real == trunc(attr->real))
+    if (attr->kind == UM_PADDLE_REAL && fabs(attr->real) < 0x1p63 &&
+        attr->real == trunc(attr->real))
         return (int64_t)attr->real;
     refuse_type(o, attr);
     return usual;
@@ -217,7 +232,8 @@ um_ints um_attr_ints(um_operation *o, const char *name, um_ints usual)
     const um_paddle_attr *attr = read_attr(o, name);
     if (!attr) {
         um_tensors held = um_in_list(o, name);
-        return held.count == 1 ? read_list(o, *held.at, name, usual) : read_items(o, held, name, usual);
+        return held.count == 1 ? read_list(o, *held.at, name, usual)
+                               : read_items(o, held, name, usual);
     }
     if (attr->kind == UM_PADDLE_INTS || attr->kind == UM_PADDLE_INTEGER)
         return attr->kind == UM_PADDLE_INTS ? attr->ints : (um_ints){&attr->integer, 1};

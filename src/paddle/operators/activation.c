@@ -15,7 +15,8 @@ ACTIVATION(brelu, um_hardtanh, REAL("t_min", 0), REAL("t_max", 24))
 ACTIVATION(celu, um_celu, REAL("alpha", 1))
 ACTIVATION(elu, um_elu, REAL("alpha", 1))
 ACTIVATION(hard_shrink, um_hardshrink, REAL("threshold", 0.5))
-ACTIVATION(hard_sigmoid, um_hardsigmoid, um_number(REAL("slope", 0.2)), um_number(REAL("offset", 0.5)))
+ACTIVATION(hard_sigmoid, um_hardsigmoid, um_number(REAL("slope", 0.2)),
+           um_number(REAL("offset", 0.5)))
 ACTIVATION(leaky_relu, um_leaky_relu, um_number(REAL("alpha", 0.02)))
 ACTIVATION(logit, um_logit, REAL("eps", 1e-6))
 ACTIVATION(selu, um_selu, REAL("scale", 1.0507009873554805), REAL("alpha", 1.6732632423543772))
@@ -42,7 +43,8 @@ static bool swish(um_operation *o)
     um_tensor *x = um_in(o, "X");
     double beta = REAL("beta", 1);
     return um_give(o, "Out",
-                   beta == 1 ? um_silu(x) : um_multiply(x, um_sigmoid(um_multiply(x, um_number(beta)))));
+                   beta == 1 ? um_silu(x)
+                             : um_multiply(x, um_sigmoid(um_multiply(x, um_number(beta)))));
 }
 
 static bool hard_swish(um_operation *o)
@@ -60,7 +62,8 @@ static bool mish(um_operation *o)
     um_tensor *x = um_in(o, "X");
     double threshold = REAL("threshold", 20);
     return um_give(o, "Out",
-                   threshold == 20 ? um_mish(x) : um_multiply(x, um_tanh(um_softplus(x, 1, threshold))));
+                   threshold == 20 ? um_mish(x)
+                                   : um_multiply(x, um_tanh(um_softplus(x, 1, threshold))));
 }
 
 static bool soft_relu(um_operation *o)

@@ -161,7 +161,8 @@ static bool triu_indices(um_operation *o)
 static bool pad(um_operation *o)
 {
     um_tensor *x = um_in(o, "X"), *value = um_number(um_attr_real(o, "pad_value", 0));
-    return um_give(o, "Out", um_pad(x, value, um_attr_ints(o, "paddings", UM_NO_INTS), UM_PAD_CONSTANT));
+    return um_give(o, "Out",
+                   um_pad(x, value, um_attr_ints(o, "paddings", UM_NO_INTS), UM_PAD_CONSTANT));
 }
 
 static bool pad_like(um_operation *o)
@@ -173,7 +174,8 @@ static bool pad_like(um_operation *o)
     int64_t widths[2 * UM_MAX_RANK] = {0};
     for (int axis = 0; axis < y->shape.rank; axis++)
         widths[2L * axis + 1] = like->shape.dims[axis] - y->shape.dims[axis];
-    return um_give(o, "Out", um_pad(y, value, (um_ints){widths, 2L * y->shape.rank}, UM_PAD_CONSTANT));
+    return um_give(o, "Out",
+                   um_pad(y, value, (um_ints){widths, 2L * y->shape.rank}, UM_PAD_CONSTANT));
 }
 
 /* `formats` are channels first and last, and `modes` are in the order of um_pad_mode. pad2d lists

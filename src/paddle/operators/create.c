@@ -27,7 +27,8 @@ static um_tensor *shaped(um_operation *o, const char *op, um_tensor *value, um_a
         int from = um_axis_from(o, NULL, "input_dim_idx", 0);
         int to = um_axis_from(o, NULL, "output_dim_idx", 0);
         batch.source = from == 0 ? um_batch_size(like) : um_select(dims_of(like), 0, from);
-        if (!batch.source || !um_axis(to, (int)um_least(attrs->ints.count, UM_MAX_RANK), &batch.item))
+        if (!batch.source ||
+            !um_axis(to, (int)um_least(attrs->ints.count, UM_MAX_RANK), &batch.item))
             return NULL;
         if (attrs->ints.count == 0 && !um_invalid("its shape has no dim for the batch"))
             return NULL;
@@ -56,13 +57,15 @@ static bool fill_constant(um_operation *o)
 static bool fill_like(um_operation *o)
 {
     um_tensor *x = um_in(o, "X");
-    return x && um_give(o, "Out", um_full_like(x, fill_value(o), um_attr_dtype(o, "dtype", x->dtype)));
+    return x &&
+           um_give(o, "Out", um_full_like(x, fill_value(o), um_attr_dtype(o, "dtype", x->dtype)));
 }
 
 um_tensor *um_saved_values(um_operation *o, um_dtype dtype)
 {
-    static const char *const names[] = {"bool_values", "int32_values", "int64_values", "fp16_values",
-                                        "fp32_values", "fp64_values",  "value",        "values"};
+    static const char *const names[] = {"bool_values", "int32_values", "int64_values",
+                                        "fp16_values", "fp32_values",  "fp64_values",
+                                        "value",       "values"};
     um_tensor *values = NULL;
     for (int i = 0; i < UM_COUNT(names); i++) {
         um_tensor *held = um_attr_tensor(o, names[i]);
@@ -125,13 +128,16 @@ static bool give_one_hot(um_operation *o, um_tensor *ids)
     int64_t depth = um_int_from(o, "depth_tensor", "depth", -1);
     if (!ids || o->failed)
         return false;
-    if (depth < 1 || ids->shape.rank == 0 || !um_dims_agree(ids->shape.dims[ids->shape.rank - 1], 1))
+    if (depth < 1 || ids->shape.rank == 0 ||
+        !um_dims_agree(ids->shape.dims[ids->shape.rank - 1], 1))
         return um_invalid("ids of shape %s cannot have the depth %" PRId64,
                           UM_SHAPE_TEXT(ids->shape), depth);
     um_tensor *classes = um_counting(depth);
     /* With a single shard, this only checks their range. */
-    um_tensor *checked = um_attr_int(o, "allow_out_of_range", false) ? ids : um_shard_index(ids, depth, 1, 0, -1);
-    return um_give(o, "Out", um_cast(um_equal(checked, classes), um_attr_dtype(o, "dtype", UM_FLOAT32)));
+    um_tensor *checked =
+        um_attr_int(o, "allow_out_of_range", false) ? ids : um_shard_index(ids, depth, 1, 0, -1);
+    return um_give(o, "Out",
+                   um_cast(um_equal(checked, classes), um_attr_dtype(o, "dtype", UM_FLOAT32)));
 }
 
 static bool one_hot(um_operation *o)
@@ -179,18 +185,21 @@ static bool uniform(um_operation *o)
     um_attr_fixed(o, "diag_num", 0);
     um_attr_int(o, "diag_step", 0);
     um_attr_real(o, "diag_val", 1);
-    return um_give(o, "Out", drawn(o, "uniform", um_attr_real(o, "min", -1), um_attr_real(o, "max", 1)));
+    return um_give(o, "Out",
+                   drawn(o, "uniform", um_attr_real(o, "min", -1), um_attr_real(o, "max", 1)));
 }
 
 static bool gaussian(um_operation *o)
 {
-    return um_give(o, "Out", drawn(o, "normal", um_attr_real(o, "mean", 0), um_attr_real(o, "std", 1)));
+    return um_give(o, "Out",
+                   drawn(o, "normal", um_attr_real(o, "mean", 0), um_attr_real(o, "std", 1)));
 }
 
 /* Within two deviations of the mean, by inverting the distribution. */
 static bool truncated_gaussian(um_operation *o)
 {
-    double low = erf(um_attr_real(o, "a", -2) / M_SQRT2), high = erf(um_attr_real(o, "b", 2) / M_SQRT2);
+    double low = erf(um_attr_real(o, "a", -2) / M_SQRT2),
+           high = erf(um_attr_real(o, "b", 2) / M_SQRT2);
     um_tensor *spread = um_number(M_SQRT2 * um_attr_real(o, "std", 1));
     um_tensor *centred = um_multiply(um_erfinv(drawn(o, "uniform", low, high)), spread);
     return um_give(o, "Out", um_add(centred, um_number(um_attr_real(o, "mean", 0))));
@@ -198,7 +207,8 @@ static bool truncated_gaussian(um_operation *o)
 
 static bool randint(um_operation *o)
 {
-    um_attr attrs[] = {[2].integer = um_attr_int(o, "low", 0), [3].integer = um_attr_int(o, "high", 0)};
+    um_attr attrs[] = {
+        [2].integer = um_attr_int(o, "low", 0), [3].integer = um_attr_int(o, "high", 0)};
     um_attr_fixed(o, "seed", 0);
     return um_give(o, "Out", shaped(o, "randint", NULL, attrs, UM_INT64));
 }
@@ -219,7 +229,8 @@ static bool draw_each(um_operation *o)
 static bool multinomial(um_operation *o)
 {
     int64_t count = um_attr_int(o, "num_samples", 1);
-    return um_give(o, "Out", um_multinomial(um_in(o, "X"), count, um_attr_int(o, "replacement", false)));
+    return um_give(o, "Out",
+                   um_multinomial(um_in(o, "X"), count, um_attr_int(o, "replacement", false)));
 }
 
 const um_operator um_create_operators[] = {

@@ -5,7 +5,8 @@
 
 static bool give_op(um_operation *o, const char *slot, um_tensor *const *inputs, int count)
 {
-    return !o->failed && um_give(o, slot, um_apply_one(um_op_find(o->kind->op), inputs, count, NULL));
+    return !o->failed &&
+           um_give(o, slot, um_apply_one(um_op_find(o->kind->op), inputs, count, NULL));
 }
 
 static bool unary(um_operation *o)
@@ -150,7 +151,8 @@ static bool round_off(um_operation *o)
     if (um_has_attr(o, "decimals") || is_integral(x))
         return um_give(o, "Out", even);
     um_tensor *rest = um_subtract(x, um_trunc(x));
-    return um_give(o, "Out", um_where(um_equal(um_abs(rest), um_number(0.5)), um_add(x, rest), even));
+    return um_give(o, "Out",
+                   um_where(um_equal(um_abs(rest), um_number(0.5)), um_add(x, rest), even));
 }
 
 /* ---- With numbers for attributes. The result keeps the dtype. ---- */
@@ -205,7 +207,9 @@ static um_tensor *bound_for(const um_tensor *x, double bound)
         return um_number(bound);
     int64_t most = x->dtype == UM_UINT8 ? UINT8_MAX : INT64_MAX >> (64 - 8 * um_itemsize(x->dtype));
     int64_t least = x->dtype == UM_UINT8 ? 0 : -most - 1;
-    return um_integer(bound >= (double)most ? most : bound > (double)least ? (int64_t)bound : least);
+    return um_integer(bound >= (double)most   ? most
+                      : bound > (double)least ? (int64_t)bound
+                                              : least);
 }
 
 static bool clip(um_operation *o)

@@ -39,7 +39,8 @@ static bool scatter(um_operation *o)
 
 static bool scatter_nd_add(um_operation *o)
 {
-    return um_give(o, "Out", um_scatter_nd_add(um_in(o, "X"), um_in(o, "Updates"), um_in(o, "Index")));
+    return um_give(o, "Out",
+                   um_scatter_nd_add(um_in(o, "X"), um_in(o, "Updates"), um_in(o, "Index")));
 }
 
 static bool index_add(um_operation *o)
@@ -98,7 +99,8 @@ static bool put_along_axis(um_operation *o)
     if (!um_attr_int(o, "Include_self", true) && combine != UM_COMBINE_ASSIGN)
         return um_fail(UM_UNIMPLEMENTED, "umiak lacks 'Include_self' other than 1");
     um_tensor *result = um_clone(x), *part = narrowed_to(index, result, axis);
-    return um_copy_(part, um_put_along_axis(narrowed_to(index, x, axis), values, index, axis, combine)) &&
+    return um_copy_(part,
+                    um_put_along_axis(narrowed_to(index, x, axis), values, index, axis, combine)) &&
            um_give(o, "Result", result);
 }
 

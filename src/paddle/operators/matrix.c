@@ -12,19 +12,22 @@ static bool matmul(um_operation *o)
 {
     um_tensor *x = um_in(o, "X"), *y = um_in(o, "Y");
     um_attr_fixed(o, "head_number", 1);
-    um_tensor *product = um_matmul(x, y, um_attr_int(o, "transpose_X", false), um_attr_int(o, "transpose_Y", false));
+    um_tensor *product =
+        um_matmul(x, y, um_attr_int(o, "transpose_X", false), um_attr_int(o, "transpose_Y", false));
     return um_give(o, "Out", times(product, um_attr_real(o, "alpha", 1)));
 }
 
 static bool matmul_v2(um_operation *o)
 {
-    bool transpose_x = um_attr_int(o, "trans_x", false), transpose_y = um_attr_int(o, "trans_y", false);
+    bool transpose_x = um_attr_int(o, "trans_x", false),
+         transpose_y = um_attr_int(o, "trans_y", false);
     return um_give(o, "Out", um_matmul(um_in(o, "X"), um_in(o, "Y"), transpose_x, transpose_y));
 }
 
 static bool mul(um_operation *o)
 {
-    int64_t x_dims = um_attr_int(o, "x_num_col_dims", 1), y_dims = um_attr_int(o, "y_num_col_dims", 1);
+    int64_t x_dims = um_attr_int(o, "x_num_col_dims", 1),
+            y_dims = um_attr_int(o, "y_num_col_dims", 1);
     return um_give(o, "Out", um_flat_matmul(um_in(o, "X"), um_in(o, "Y"), x_dims, y_dims));
 }
 
@@ -114,7 +117,8 @@ static bool cross(um_operation *o)
         return um_invalid("the shapes %s and %s do not hold vectors of 3 along axis %d",
                           UM_SHAPE_TEXT(x->shape), UM_SHAPE_TEXT(y->shape), axis);
     um_ints back = UM_INTS(-1), axes = UM_INTS(axis);
-    um_tensor *turned = um_subtract(um_multiply(x, um_roll(y, back, axes)), um_multiply(um_roll(x, back, axes), y));
+    um_tensor *turned =
+        um_subtract(um_multiply(x, um_roll(y, back, axes)), um_multiply(um_roll(x, back, axes), y));
     return um_give(o, "Out", um_roll(turned, back, axes));
 }
 
@@ -137,7 +141,8 @@ static bool along_diagonal(um_operation *o, um_tensor *(*function)(um_tensor *, 
 {
     first = um_axis_from(o, NULL, "axis1", um_axis_from(o, NULL, "dim1", first));
     second = um_axis_from(o, NULL, "axis2", um_axis_from(o, NULL, "dim2", second));
-    return um_give(o, "Out", function(um_in(o, "Input"), um_attr_int(o, "offset", 0), first, second));
+    return um_give(o, "Out",
+                   function(um_in(o, "Input"), um_attr_int(o, "offset", 0), first, second));
 }
 
 static bool diagonal(um_operation *o)
@@ -159,7 +164,8 @@ static bool fill_diagonal_tensor(um_operation *o)
 {
     um_tensor *x = um_in(o, "X"), *y = um_in(o, "Y");
     int first = um_axis_from(o, NULL, "dim1", 0), second = um_axis_from(o, NULL, "dim2", 1);
-    return um_give(o, "Out", um_fill_diagonal_tensor(x, y, um_attr_int(o, "offset", 0), first, second));
+    return um_give(o, "Out",
+                   um_fill_diagonal_tensor(x, y, um_attr_int(o, "offset", 0), first, second));
 }
 
 /* ---- Factorisations ---- */
@@ -193,14 +199,17 @@ static bool triangular_solve(um_operation *o)
     um_tensor *a = um_in(o, "X"), *b = um_in(o, "Y");
     bool upper = um_attr_int(o, "upper", true), transposed = um_attr_int(o, "transpose", false);
     a = transposed ? um_swap_axes(a, -2, -1) : a;
-    return um_give(o, "Out", um_triangular_solve(a, b, upper != transposed, um_attr_int(o, "unitriangular", false)));
+    return um_give(
+        o, "Out",
+        um_triangular_solve(a, b, upper != transposed, um_attr_int(o, "unitriangular", false)));
 }
 
 static bool svd(um_operation *o)
 {
     um_tensor *factors[3];
     return um_svd(um_in(o, "X"), um_attr_int(o, "full_matrices", false), factors) &&
-           um_give(o, "U", factors[0]) && um_give(o, "S", factors[1]) && um_give(o, "VH", factors[2]);
+           um_give(o, "U", factors[0]) && um_give(o, "S", factors[1]) &&
+           um_give(o, "VH", factors[2]);
 }
 
 static bool qr(um_operation *o)

@@ -33,7 +33,8 @@ static bool scan(um_operation *o, um_tensor *(*function)(um_tensor *, int), cons
     }
     x = reverse ? um_reversed(x, axis) : x;
     if (um_attr_int(o, "exclusive", false))
-        x = x && x->shape.rank == 0 ? um_full_like(x, identity, dtype) : led_by(identity, x, axis, 1);
+        x = x && x->shape.rank == 0 ? um_full_like(x, identity, dtype)
+                                    : led_by(identity, x, axis, 1);
     x = um_as(function(x, axis), dtype == UM_BOOL ? UM_INT64 : dtype);
     return um_give(o, "Out", reverse ? um_reversed(x, axis) : x);
 }
@@ -121,7 +122,8 @@ static bool searchsorted(um_operation *o)
 {
     um_tensor *sorted = um_in(o, "SortedSequence"), *values = um_in(o, "Values");
     um_tensor *places = um_searchsorted(sorted, values, um_attr_int(o, "right", false));
-    return um_give(o, "Out", um_as(places, um_attr_int(o, "out_int32", false) ? UM_INT32 : UM_INT64));
+    return um_give(o, "Out",
+                   um_as(places, um_attr_int(o, "out_int32", false) ? UM_INT32 : UM_INT64));
 }
 
 static bool bincount(um_operation *o)
@@ -152,7 +154,8 @@ static bool histogram(um_operation *o)
         high = um_add(high, margin);
     }
     um_tensor *inside = um_logical_and(um_greater_equal(x, low), um_less_equal(x, high));
-    um_tensor *places = um_divide(um_multiply(um_subtract(x, low), um_integer(bins)), um_subtract(high, low));
+    um_tensor *places =
+        um_divide(um_multiply(um_subtract(x, low), um_integer(bins)), um_subtract(high, low));
     places = um_clip(um_cast(places, UM_INT64), um_integer(0), um_integer(bins - 1));
     return um_give(o, "Out", um_bincount(places, um_cast(inside, UM_INT64), bins));
 }
@@ -193,7 +196,8 @@ static bool give_distinct(um_operation *o, grouping how, const char *counts_slot
         which = um_gather(um_argsort(ranking, 0, false), which, 0);
     }
     return um_give(o, "Out", um_gather(x, firsts, axis)) &&
-           um_give(o, "Indices", um_as(firsts, dtype)) && um_give(o, "Index", um_as(which, dtype)) &&
+           um_give(o, "Indices", um_as(firsts, dtype)) &&
+           um_give(o, "Index", um_as(which, dtype)) &&
            um_give(o, counts_slot, um_as(um_bincount(which, um_integer(1), 0), dtype));
 }
 

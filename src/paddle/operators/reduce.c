@@ -70,8 +70,9 @@ static bool p_norm(um_operation *o)
     int64_t axis = um_attr_int(o, "axis", -1);
     um_ints axes = um_attr_int(o, "asvector", false) ? UM_NO_INTS : (um_ints){&axis, 1};
     um_attr_real(o, "epsilon", 0); /* it only guards Paddle's gradient at 0 */
-    return um_give(o, "Out",
-                   um_p_norm(x, um_attr_real(o, "porder", 2), axes, um_attr_int(o, "keepdim", false)));
+    return um_give(
+        o, "Out",
+        um_p_norm(x, um_attr_real(o, "porder", 2), axes, um_attr_int(o, "keepdim", false)));
 }
 
 static bool frobenius_norm(um_operation *o)
@@ -119,9 +120,11 @@ static bool renorm(um_operation *o)
     um_tensor *x = um_in(o, "X"), *most = um_number(um_attr_real(o, "max_norm", 1));
     int axis = um_axis_from(o, NULL, "axis", 0);
     um_tensor *slices = um_unsqueeze(um_swap_axes(x, 0, axis), UM_INTS(-1));
-    um_tensor *norms = um_p_norm(um_flatten(slices, 1, -1), um_attr_real(o, "p", 2), UM_INTS(1), false);
+    um_tensor *norms =
+        um_p_norm(um_flatten(slices, 1, -1), um_attr_real(o, "p", 2), UM_INTS(1), false);
     um_tensor *factors = um_divide(most, um_maximum(norms, most));
-    return um_give(o, "Out", um_swap_axes(um_multiply(um_swap_axes(x, axis, -1), factors), axis, -1));
+    return um_give(o, "Out",
+                   um_swap_axes(um_multiply(um_swap_axes(x, axis, -1), factors), axis, -1));
 }
 
 const um_operator um_reduce_operators[] = {

@@ -81,20 +81,15 @@ static bool overlap_add(um_operation *o)
     um_shape shape = x->shape;
     shape.dims[counted] = (count - 1) * hop + length;
     um_shape_remove(&shape, within);
-    um_tensor *starts = um_multiply(um_counting(count), um_integer(hop)), *steps = um_counting(length);
+    um_tensor *starts = um_multiply(um_counting(count), um_integer(hop)),
+              *steps = um_counting(length);
     um_tensor *times = axis ? um_add(um_unsqueeze(steps, UM_INTS(1)), starts)
                             : um_add(um_unsqueeze(starts, UM_INTS(1)), steps);
     return um_give(o, "Out", um_scatter(um_zeros(um_dims(&shape), x->dtype), x, times, axis, true));
 }
 
 const um_operator um_signal_operators[] = {
-    {"real", real_part, NULL},
-    {"imag", imaginary_part, NULL},
-    {"angle", angle, NULL},
-    {"as_real", as_real, NULL},
-    {"as_complex", as_complex, NULL},
-    {"complex", from_parts, NULL},
-    {"frame", frame, NULL},
-    {"overlap_add", overlap_add, NULL},
-    {0},
+    {"real", real_part, NULL},  {"imag", imaginary_part, NULL},     {"angle", angle, NULL},
+    {"as_real", as_real, NULL}, {"as_complex", as_complex, NULL},   {"complex", from_parts, NULL},
+    {"frame", frame, NULL},     {"overlap_add", overlap_add, NULL}, {0},
 };

@@ -30,7 +30,8 @@ static bool flatten_to_matrix(um_operation *o)
 
 static bool flatten(um_operation *o)
 {
-    int first = um_axis_from(o, NULL, "start_axis", 1), last = um_axis_from(o, NULL, "stop_axis", 1);
+    int first = um_axis_from(o, NULL, "start_axis", 1),
+        last = um_axis_from(o, NULL, "stop_axis", 1);
     return um_give(o, "Out", um_flatten(um_in(o, "X"), first, last));
 }
 
@@ -62,7 +63,8 @@ static bool expand_as(um_operation *o)
     um_ints shape = um_attr_ints(o, "target_shape", UM_NO_INTS);
     const char *slot = um_in_or_null(o, "target_tensor") ? "target_tensor" : "Y";
     um_tensor *like = um_in_or_null(o, slot) ? um_in_sized(o, slot) : NULL;
-    return !o->failed && um_give(o, "Out", um_expand(um_in(o, "X"), like ? um_dims(&like->shape) : shape));
+    return !o->failed &&
+           um_give(o, "Out", um_expand(um_in(o, "X"), like ? um_dims(&like->shape) : shape));
 }
 
 static bool give_broadcast(um_operation *o, um_tensors list)
@@ -119,8 +121,8 @@ static bool contains(um_ints list, int64_t item)
     return false;
 }
 
-/* Python's slices, but for two stops: -1 going backwards is before the first element, and 0 ends the
- * single index -1. No steps mean steps of 1. */
+/* Python's slices, but for two stops: -1 going backwards is before the first element, and 0 ends
+ * the single index -1. No steps mean steps of 1. */
 static um_tensor *part_of(um_operation *o, um_tensor *x, um_ints steps, um_ints dropped)
 {
     um_ints axes = um_attr_ints(o, "axes", UM_NO_INTS);
@@ -130,8 +132,9 @@ static um_tensor *part_of(um_operation *o, um_tensor *x, um_ints steps, um_ints 
         return NULL;
     if (axes.count > x->shape.rank || dropped.count > x->shape.rank || starts.count != axes.count ||
         stops.count != axes.count || (steps.count && steps.count != axes.count)) {
-        um_error_set(UM_INVALID_ARGUMENT, "the bounds %s and %s do not fit the axes %s of the shape %s",
-                     UM_INTS_TEXT(starts), UM_INTS_TEXT(stops), UM_INTS_TEXT(axes), UM_SHAPE_TEXT(x->shape));
+        um_error_set(
+            UM_INVALID_ARGUMENT, "the bounds %s and %s do not fit the axes %s of the shape %s",
+            UM_INTS_TEXT(starts), UM_INTS_TEXT(stops), UM_INTS_TEXT(axes), UM_SHAPE_TEXT(x->shape));
         return NULL;
     }
     for (int64_t i = 0; x && i < axes.count; i++) {
@@ -226,7 +229,8 @@ static bool crop(um_operation *o)
     bool fits = sizes.count == shape->rank && (offsets.count == 0 || offsets.count == shape->rank);
     for (int axis = 0; fits && axis < shape->rank; axis++) {
         int64_t start = offsets.count ? offsets.at[axis] : 0, size = sizes.at[axis];
-        fits = start >= 0 && start <= shape->dims[axis] && size >= -1 && size <= shape->dims[axis] - start;
+        fits = start >= 0 && start <= shape->dims[axis] && size >= -1 &&
+               size <= shape->dims[axis] - start;
         x = fits ? um_slice(x, axis, start, size == -1 ? INT64_MAX : start + size, 1) : x;
     }
     return fits ? um_give(o, "Out", x)
