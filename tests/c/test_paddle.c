@@ -36,6 +36,16 @@ static void slots_and_attributes(void)
                  20);
 }
 
+static void several_outputs(void)
+{
+    um_paddle_op op = {"top_k_v2", INPUTS({"X", VECTOR(4, 9, 7)}), ATTRS(integer("k", 2))};
+    um_paddle_tensor outputs[] = {{"Indices", NULL}, {"XShape", NULL}, {NULL, NULL}};
+    CHECK(um_paddle_apply_into(&op, outputs, 3) && !outputs[1].tensor);
+    CHECK_VALUES(outputs[0].tensor, 1, 2);
+    CHECK_VALUES(outputs[2].tensor, 9, 7);
+    CHECK(strcmp(outputs[2].slot, "Out") == 0);
+}
+
 static void dtypes_go_by_var_type(void)
 {
     CHECK(um_paddle_var_type(UM_FLOAT32) == 5 && um_paddle_var_type(UM_BFLOAT16) == 22);
@@ -88,6 +98,7 @@ static void refusals(void)
 int main(void)
 {
     RUN(slots_and_attributes());
+    RUN(several_outputs());
     RUN(dtypes_go_by_var_type());
     RUN(results_never_alias(true));
     RUN(results_never_alias(false));

@@ -72,13 +72,20 @@ static bool soft_relu(um_operation *o)
     return um_give(o, "Out", um_softplus(um_hardtanh(um_in(o, "X"), -limit, limit), 1, limit));
 }
 
+static bool rrelu(um_operation *o)
+{
+    double lower = REAL("lower", 1.0 / 8), upper = REAL("upper", 1.0 / 3);
+    bool training = !um_attr_int(o, "is_test", false);
+    return um_give(o, "Out", um_rrelu(um_in(o, "X"), lower, upper, training));
+}
+
 #define ROW(type) {#type, type, NULL}
 
 // clang-format off
 const um_operator um_activation_operators[] = {
     ROW(brelu), ROW(celu), ROW(elu), ROW(gelu), ROW(hard_shrink), ROW(hard_sigmoid),
-    ROW(hard_swish), ROW(leaky_relu), ROW(logit), ROW(mish), ROW(relu6), ROW(selu), ROW(soft_relu),
-    ROW(softplus), ROW(softshrink), ROW(stanh), ROW(swish), ROW(thresholded_relu),
+    ROW(hard_swish), ROW(leaky_relu), ROW(logit), ROW(mish), ROW(relu6), ROW(rrelu), ROW(selu),
+    ROW(soft_relu), ROW(softplus), ROW(softshrink), ROW(stanh), ROW(swish), ROW(thresholded_relu),
     {0},
 };
 // clang-format on

@@ -14,25 +14,26 @@ static um_tensor *dims_of(um_tensor *x)
     return um_apply_one(um_op_find("shape"), &x, 1, NULL);
 }
 
-/* Applies an op whose attributes start with a shape and a dtype, which it fills in. The operators
- * named *_batch_size_like take one dim from their input, where a ragged one counts sequences. */
+/* The dim of a shape that comes from the input, where a ragged batch counts its sequences. */
+static bool read_batch(um_operation *o, um_ints shape, um_late *batch)
+{
+    um_tensor *like = um_in(o, "Input");
+    int from = um_axis_from(o, NULL, "input_dim_idx", 0);
+    batch->item = um_axis_from(o, NULL, "output_dim_idx", 0);
+    if (batch->item < 0 || batch->item >= shape.count)
+        return um_invalid("the shape %s has no dim %d", UM_INTS_TEXT(shape), batch->item);
+    return (batch->source = from == 0 ? um_batch_size(like) : um_select(dims_of(like), 0, from));
+}
+
+/* Applies an op whose attributes start with a shape and a dtype, which it fills in. */
 static um_tensor *shaped(um_operation *o, const char *op, um_tensor *value, um_attr *attrs,
                          um_dtype usual)
 {
     attrs[0].ints = um_ints_from(o, "ShapeTensorList", "ShapeTensor", "shape");
     attrs[1].dtype = um_attr_dtype(o, "dtype", usual);
     um_late batch = {0};
-    if (strstr(o->kind->type, "_batch_size_like")) {
-        um_tensor *like = um_in(o, "Input");
-        int from = um_axis_from(o, NULL, "input_dim_idx", 0);
-        int to = um_axis_from(o, NULL, "output_dim_idx", 0);
-        batch.source = from == 0 ? um_batch_size(like) : um_select(dims_of(like), 0, from);
-        if (!batch.source ||
-            !um_axis(to, (int)um_least(attrs->ints.count, UM_MAX_RANK), &batch.item))
-            return NULL;
-        if (attrs->ints.count == 0 && !um_invalid("its shape has no dim for the batch"))
-            return NULL;
-    }
+    if (strstr(o->kind->type, "_batch_size_like") && !read_batch(o, attrs->ints, &batch))
+        return NULL;
     um_tensor *result;
     return !o->failed && um_apply_late(um_op_find(op), &value, value != NULL, attrs, &batch,
                                        batch.source != NULL, &result)

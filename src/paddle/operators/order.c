@@ -1,4 +1,4 @@
-/* Scans, sorts, and the distinct elements of a tensor. */
+/* Scans, sorts, and what they find. */
 #include "umiak/order.h"
 
 #include <math.h>
@@ -7,14 +7,14 @@
 #include "paddle/operation.h"
 #include "umiak/spatial.h"
 
-/* x with `first` before its elements along the axis, and without the last `dropped` of them. */
-static um_tensor *led_by(um_tensor *first, um_tensor *x, int axis, int64_t dropped)
+/* x moved on by one place along the axis, with `first` in the gap. */
+static um_tensor *led_by(um_tensor *first, um_tensor *x, int axis)
 {
     int64_t widths[2 * UM_MAX_RANK] = {0};
     if (!x || !um_axis(axis, x->shape.rank, &axis))
         return NULL;
     widths[2L * axis] = 1;
-    widths[2L * axis + 1] = -dropped;
+    widths[2L * axis + 1] = -1;
     return um_pad(x, first, (um_ints){widths, 2L * x->shape.rank}, UM_PAD_CONSTANT);
 }
 
@@ -34,7 +34,7 @@ static bool scan(um_operation *o, um_tensor *(*function)(um_tensor *, int), cons
     x = reverse ? um_reversed(x, axis) : x;
     if (um_attr_int(o, "exclusive", false))
         x = x && x->shape.rank == 0 ? um_full_like(x, identity, dtype)
-                                    : led_by(identity, x, axis, 1);
+                                    : led_by(identity, x, axis);
     x = um_as(function(x, axis), dtype == UM_BOOL ? UM_INT64 : dtype);
     return um_give(o, "Out", reverse ? um_reversed(x, axis) : x);
 }
@@ -118,6 +118,47 @@ static bool mode(um_operation *o)
            um_give(o, "Indices", last_along(place, axis, keepdim));
 }
 
+/* x with the axes merged into a new last one, and left in their places with size 1. */
+static um_tensor *merged_last(um_tensor *x, um_ints axes)
+{
+    unsigned mask;
+    if (!x || !um_axis_mask(axes, x->shape.rank, &mask))
+        return NULL;
+    int rank = x->shape.rank;
+    x = um_unsqueeze(x, UM_INTS(-1));
+    for (int axis = 0; axis < rank; axis++)
+        if (mask >> axis & 1)
+            x = um_flatten(um_swap_axes(um_unsqueeze(x, UM_INTS(-1)), axis, -1), -2, -1);
+    return x;
+}
+
+/* NaNs are sorted last, so the others are a prefix. The mode "min" takes the lower middle one. */
+static bool give_median(um_operation *o, bool skips_nan)
+{
+    static const char *const modes[] = {"avg", "min", NULL};
+    um_ints axes = um_attr_ints(o, "axis", UM_NO_INTS);
+    bool keepdim = um_attr_int(o, "keepdim", true), averages = !um_attr_word(o, "mode", modes, 0);
+    um_tensor *sorted = um_sort(merged_last(um_in(o, "X"), axes), -1, false, NULL);
+    um_tensor *count = um_sum(um_equal(sorted, sorted), UM_INTS(-1), true), *two = um_integer(2);
+    um_tensor *below = um_trunc_divide(um_subtract(count, um_integer(1)), two);
+    um_tensor *middle = um_take_along_axis(sorted, below, -1);
+    if (averages)
+        middle = um_divide(um_add(middle, um_take_along_axis(sorted, um_floor_divide(count, two), -1)), two);
+    um_tensor *last = last_along(sorted, -1, true);
+    middle = um_select(skips_nan ? middle : um_where(um_isnan(last), last, middle), -1, 0);
+    return um_give(o, "Out", keepdim ? middle : um_squeeze(middle, axes));
+}
+
+static bool median(um_operation *o)
+{
+    return give_median(o, false);
+}
+
+static bool nanmedian(um_operation *o)
+{
+    return give_median(o, true);
+}
+
 static bool searchsorted(um_operation *o)
 {
     um_tensor *sorted = um_in(o, "SortedSequence"), *values = um_in(o, "Values");
@@ -160,63 +201,6 @@ static bool histogram(um_operation *o)
     return um_give(o, "Out", um_bincount(places, um_cast(inside, UM_INT64), bins));
 }
 
-/* ---- Distinct elements, or distinct slices along an axis ---- */
-
-typedef enum { ASCENDING, AS_FIRST_MET, NEIGHBOURS_ONLY } grouping;
-
-/* Gives them, where each first is, which of them each slice is, and their counts. */
-static bool give_distinct(um_operation *o, grouping how, const char *counts_slot, um_dtype usual)
-{
-    um_tensor *x = um_in_sized(o, "X");
-    um_ints axes = um_attr_ints(o, "axis", UM_NO_INTS);
-    um_dtype dtype = um_attr_dtype(o, "dtype", usual);
-    static const char *const wishes[] = {"return_index", "return_inverse", "return_counts"};
-    for (int i = 0; i < UM_COUNT(wishes); i++)
-        um_attr_int(o, wishes[i], false); /* all are given */
-    int axis = 0;
-    if (axes.count > 1)
-        return um_invalid("it takes one axis, not %s", UM_INTS_TEXT(axes));
-    if (o->failed || (axes.count && !um_axis(*axes.at, x->shape.rank, &axis)))
-        return false;
-    x = axes.count ? x : um_flatten(x, 0, -1);
-    um_tensor *rows = um_flatten(um_unsqueeze(um_swap_axes(x, 0, axis), UM_INTS(-1)), 1, -1);
-    if (!rows)
-        return false;
-    int64_t count = rows->shape.dims[0];
-    um_tensor *order = how == NEIGHBOURS_ONLY ? um_counting(count) : um_argsort_rows(rows);
-    rows = um_gather(rows, order, 0);
-    um_tensor *changes = um_not_equal(um_slice(rows, 0, 1, count, 1), um_slice(rows, 0, 0, -1, 1));
-    um_tensor *begins = led_by(um_boolean(true), um_any(changes, UM_INTS(1), false), 0, count == 0);
-    um_tensor *firsts = um_gather(order, um_flatten(um_nonzero(begins), 0, -1), 0);
-    um_tensor *numbers = um_subtract(um_cumsum(begins, 0), um_integer(1));
-    um_tensor *which = um_scatter(order, numbers, order, 0, false);
-    if (how == AS_FIRST_MET) {
-        um_tensor *ranking = NULL;
-        firsts = um_sort(firsts, 0, false, &ranking);
-        which = um_gather(um_argsort(ranking, 0, false), which, 0);
-    }
-    return um_give(o, "Out", um_gather(x, firsts, axis)) &&
-           um_give(o, "Indices", um_as(firsts, dtype)) &&
-           um_give(o, "Index", um_as(which, dtype)) &&
-           um_give(o, counts_slot, um_as(um_bincount(which, um_integer(1), 0), dtype));
-}
-
-static bool unique(um_operation *o)
-{
-    grouping how = um_attr_int(o, "is_sorted", false) ? ASCENDING : AS_FIRST_MET;
-    return give_distinct(o, how, "Counts", UM_INT64);
-}
-
-static bool unique_with_counts(um_operation *o)
-{
-    return give_distinct(o, AS_FIRST_MET, "Count", UM_INT32);
-}
-
-static bool unique_consecutive(um_operation *o)
-{
-    return give_distinct(o, NEIGHBOURS_ONLY, "Counts", UM_INT64);
-}
-
 const um_operator um_order_operators[] = {
     {"cumsum", cumsum, NULL},
     {"cumprod", cumprod, NULL},
@@ -228,11 +212,10 @@ const um_operator um_order_operators[] = {
     {"top_k_v2", top_k, NULL},
     {"kthvalue", kth_value, NULL},
     {"mode", mode, NULL},
+    {"median", median, NULL},
+    {"nanmedian", nanmedian, NULL},
     {"histogram", histogram, NULL},
     {"searchsorted", searchsorted, NULL},
     {"bincount", bincount, NULL},
-    {"unique", unique, NULL},
-    {"unique_with_counts", unique_with_counts, NULL},
-    {"unique_consecutive", unique_consecutive, NULL},
     {0},
 };

@@ -61,7 +61,7 @@ static bool expand(um_operation *o)
 static bool expand_as(um_operation *o)
 {
     um_ints shape = um_attr_ints(o, "target_shape", UM_NO_INTS);
-    const char *slot = um_in_or_null(o, "target_tensor") ? "target_tensor" : "Y";
+    const char *slot = um_in_or_null(o, "target_tensor") ? "target_tensor" : "Y"; /* in 2.0 */
     um_tensor *like = um_in_or_null(o, slot) ? um_in_sized(o, slot) : NULL;
     return !o->failed &&
            um_give(o, "Out", um_expand(um_in(o, "X"), like ? um_dims(&like->shape) : shape));
@@ -137,7 +137,7 @@ static um_tensor *part_of(um_operation *o, um_tensor *x, um_ints steps, um_ints 
             UM_INTS_TEXT(starts), UM_INTS_TEXT(stops), UM_INTS_TEXT(axes), UM_SHAPE_TEXT(x->shape));
         return NULL;
     }
-    for (int64_t i = 0; x && i < axes.count; i++) {
+    for (int64_t i = 0; i < axes.count; i++) {
         int64_t start = starts.at[i], stop = stops.at[i], step = steps.count ? steps.at[i] : 1;
         int axis;
         if (!um_axis(axes.at[i], x->shape.rank, &axis))
@@ -146,7 +146,8 @@ static um_tensor *part_of(um_operation *o, um_tensor *x, um_ints steps, um_ints 
             stop = -INT64_MAX;
         else if (step > 0 && start == -1 && stop == 0 && contains(dropped, axes.at[i]))
             stop = INT64_MAX;
-        x = um_slice(x, axis, start, stop, um_most(step, -INT64_MAX));
+        if (!(x = um_slice(x, axis, start, stop, um_most(step, -INT64_MAX))))
+            return NULL;
     }
     um_tensor *part = dropped.count ? um_squeeze(x, dropped) : x;
     if (part && part->shape.rank != x->shape.rank - dropped.count) {

@@ -91,3 +91,25 @@ def test_operator_on_real_tensors(case):
 def test_refusal(error, name, inputs, attrs, values):
     with pytest.raises(error, match=f"(?=.*{name}).*{re.escape(values)}"):
         at_once(name, inputs, attrs, {OUTPUTS.get(name, "Out"): object()})
+
+
+@pytest.mark.parametrize("outputs", [{"Y": 1}, {"Out": 2}])
+def test_each_result_needs_one_variable(outputs):
+    variables = {slot: [umiak.empty([0]) for _ in range(n)] for slot, n in outputs.items()}
+    with pytest.raises(ValueError, match="its output 'Out' needs one variable"):
+        apply_operator("relu", {"X": umiak.ones([2])}, variables, None)
+
+
+def test_tensor_arrays_are_sliced_like_lists():
+    array = _C.ops.array_new()
+    for i in range(3):
+        array = _C.ops.array_write(array, umiak.full([2], i), i, False)
+
+    def sliced(array, start, stop, **attrs):
+        attrs.update(axes=[0], starts=[start], ends=[stop])
+        return at_once("slice", {"Input": array}, attrs, {"Out": 0})[0]
+
+    (copy,) = at_once("assign", {"X": array}, {}, {"Out": 0})
+    assert sliced(sliced(copy, 0, -1), -1, 9, decrease_axis=[0]).tolist() == [1, 1]
+    with pytest.raises(IndexError, match="an array of 3 items"):
+        sliced(array, 3, 4, decrease_axis=[0])
