@@ -33,8 +33,7 @@ static bool scan(um_operation *o, um_tensor *(*function)(um_tensor *, int), cons
     }
     x = reverse ? um_reversed(x, axis) : x;
     if (um_attr_int(o, "exclusive", false))
-        x = x && x->shape.rank == 0 ? um_full_like(x, identity, dtype)
-                                    : led_by(identity, x, axis);
+        x = x && x->shape.rank == 0 ? um_full_like(x, identity, dtype) : led_by(identity, x, axis);
     x = um_as(function(x, axis), dtype == UM_BOOL ? UM_INT64 : dtype);
     return um_give(o, "Out", reverse ? um_reversed(x, axis) : x);
 }
@@ -143,7 +142,8 @@ static bool give_median(um_operation *o, bool skips_nan)
     um_tensor *below = um_trunc_divide(um_subtract(count, um_integer(1)), two);
     um_tensor *middle = um_take_along_axis(sorted, below, -1);
     if (averages)
-        middle = um_divide(um_add(middle, um_take_along_axis(sorted, um_floor_divide(count, two), -1)), two);
+        middle = um_divide(
+            um_add(middle, um_take_along_axis(sorted, um_floor_divide(count, two), -1)), two);
     um_tensor *last = last_along(sorted, -1, true);
     middle = um_select(skips_nan ? middle : um_where(um_isnan(last), last, middle), -1, 0);
     return um_give(o, "Out", keepdim ? middle : um_squeeze(middle, axes));

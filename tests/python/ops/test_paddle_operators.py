@@ -101,9 +101,9 @@ def test_each_result_needs_one_variable(outputs):
 
 
 def test_tensor_arrays_are_sliced_like_lists():
-    array = _C.ops.array_new()
+    array = _C.array_new()
     for i in range(3):
-        array = _C.ops.array_write(array, umiak.full([2], i), i, False)
+        array = _C.array_write(array, umiak.full([2], i), i, False)
 
     def sliced(array, start, stop, **attrs):
         attrs.update(axes=[0], starts=[start], ends=[stop])
