@@ -70,6 +70,7 @@ _namespace.defer(
         "hapi",
         "inference",
         "io",
+        "jit",
         "linalg",
         "metric",
         "nn",

@@ -27,6 +27,7 @@ _PADDLE_FILES = {
     "hapi": "dynamic_flops model model_summary",
     "io": "reader",
     "io.dataloader": "batch_sampler collate dataset sampler worker",
+    "jit": "api",
     "metric": "metrics",
     "nn.functional": "activation common conv distance extension input loss norm pooling vision",
     "nn.initializer": """assign bilinear constant dirac initializer kaiming normal orthogonal

@@ -153,10 +153,12 @@ static PyObject *run(PyObject *args)
     um_program *program;
     um_scope *feeds, *scope;
     tensor_list fetches, results;
-    bool ok = PyArg_ParseTuple(args, "O&O&O&O&", convert_program, &program, convert_scope, &feeds,
-                               convert_scope, &scope, convert_tensors, &fetches) &&
+    int is_recorded = false;
+    bool ok = PyArg_ParseTuple(args, "O&O&O&O&|p", convert_program, &program, convert_scope, &feeds,
+                               convert_scope, &scope, convert_tensors, &fetches, &is_recorded) &&
               new_tensor_list(fetches.count, &results) &&
-              um_run(program, feeds, scope, fetches.at, fetches.count, results.at);
+              (is_recorded ? um_run_recorded : um_run)(program, feeds, scope, fetches.at,
+                                                       fetches.count, results.at);
     return ok ? wrap_fetched(results) : NULL;
 }
 

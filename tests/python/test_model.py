@@ -65,8 +65,6 @@ def test_a_saved_run_resumes_exactly(either_mode, tmp_path):
         outcomes.append(model.predict_batch(X)[0])
         model.load(tmp_path / "run" / "final.pdparams")
     np.testing.assert_array_equal(*outcomes)
-    with pytest.raises(NotImplementedError, match="inference"):
-        model.save(tmp_path / "inference", training=False)
 
 
 def test_weights_that_do_not_fit_are_refused_or_skipped(tmp_path):

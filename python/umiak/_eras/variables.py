@@ -8,7 +8,7 @@ from typing import Any, Callable
 
 from .. import _eras
 from .._C import Tensor, ops
-from ..framework.program import is_own, offer_name, program_of
+from ..framework.program import is_own, mode, offer_name, program_of
 from ..utils import unique_name
 from . import predates
 from .callers import passing_on
@@ -17,7 +17,8 @@ _OPERATORS = "add radd sub rsub mul rmul truediv rtruediv pow rpow floordiv mod 
 
 
 def _is_old_variable(tensor: Tensor) -> bool:
-    return tensor._value_index is not None and program_of(tensor)._is_fluid
+    is_variable = tensor._value_index is not None and not mode.is_tracing
+    return is_variable and program_of(tensor)._is_fluid
 
 
 def _lined_up(x: Tensor, y: object) -> tuple[Tensor, object]:
@@ -51,6 +52,7 @@ def adapt_variable() -> None:
     """Waits for the first 1.x program, so that until then operators pay nothing for it."""
     has_truth = vars(Tensor)["__bool__"]
 
+    @passing_on
     def __bool__(self: Tensor) -> bool:
         # Scripts write `if mask:` for `if mask is not None:`.
         return (_is_old_variable(self) and not is_own(sys._getframe(1))) or has_truth(self)

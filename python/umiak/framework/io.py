@@ -276,15 +276,28 @@ def _read(file: BinaryIO, return_numpy: bool, keep_name_table: bool) -> Any:
         raise ValueError("it is nested too deeply") from None
 
 
+def _names_a_model(path: Place, configs: Mapping[str, Any]) -> bool:
+    if configs.get("model_filename") or configs.get("params_filename"):
+        return True
+    if not isinstance(path, (str, os.PathLike)) or os.path.isfile(path):
+        return False
+    return any(os.path.isfile(os.fspath(path) + end) for end in (".json", ".pdmodel", "/__model__"))
+
+
 def load(path: Place, **configs: Any) -> Any:
     """What `save` wrote, in umiak or in Paddle. A buffer is read from where it stands.
 
     With `return_numpy`, tensors come as arrays. With `keep_name_table`, a state dict keeps its
     table of names. No code in the file is run: anything but tensors, arrays and plain data is a
-    ValueError, and so is a damaged file.
+    ValueError, and so is a damaged file. A saved model's prefix or folder gives its state dict.
     """
-    lacking = {"model_filename", "params_filename", "safetensors"}
-    _check_options(configs, {"return_numpy", "keep_name_table"}, lacking)
+    files = {"model_filename", "params_filename"}
+    _check_options(configs, {"return_numpy", "keep_name_table", *files}, {"safetensors"})
+    if _names_a_model(path, configs):
+        from ..jit.translated_layer import saved_state
+
+        state = saved_state(path, **{key: configs[key] for key in files & configs.keys()})  # type: ignore[arg-type]
+        return {k: x.numpy() for k, x in state.items()} if configs.get("return_numpy") else state
     options = bool(configs.get("return_numpy")), bool(configs.get("keep_name_table"))
     source: Any = path
     is_buffer = hasattr(source, "read")

@@ -301,6 +301,7 @@ class _Mode(_local):
     building: Program | None = None
     insists_on_eager = False  # so a fluid layer must not turn static mode on
     in_dygraph_guard = False
+    is_tracing = False  # the code that builds the program was written for eager mode
 
 
 mode = _Mode()

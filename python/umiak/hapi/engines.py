@@ -83,6 +83,17 @@ class EagerEngine:
 
     def __init__(self, model: Model) -> None:
         self._model = model
+        self._last_inputs: list[tuple[list[int], Any]] = []  # the shape and dtype of each
+
+    def export(self, prefix: str) -> None:
+        from ..jit import save
+
+        seen = [
+            static.InputSpec([-1, *dims[1:]][: len(dims)], kind) for dims, kind in self._last_inputs
+        ]
+        if not (specs := self._model._inputs or seen):
+            raise RuntimeError("to save for inference, give the Model InputSpecs or run a batch")
+        save(self._model.network, prefix, specs)
 
     def prepare(self) -> None:
         if self._model._amp.level == "O2":
@@ -91,7 +102,9 @@ class EagerEngine:
     def run(self, mode: str, inputs: list[Any], labels: list[Any], update: bool) -> Results:
         model = self._model
         with building(None), set_grad_enabled(mode == "train"):
-            results = _forward(model, mode, _as_tensors(inputs), _as_tensors(labels))
+            inputs = _as_tensors(inputs)
+            self._last_inputs = [(x.shape, x.dtype) for x in inputs if isinstance(x, Tensor)]
+            results = _forward(model, mode, inputs, _as_tensors(labels))
             if mode == "train":
                 self._learn(_total(results.losses), update)
         return results
@@ -150,6 +163,11 @@ class StaticEngine:
         self._has_sums = False
         if self._model._optimizer is not None and self._model._loss is not None:
             self._program_for("train")  # which makes the optimizer's state, for `load` to fill
+
+    def export(self, prefix: str) -> None:
+        program, names, results = self._program_for("predict")
+        feeds = list(map(program.global_block().var, names))
+        static.save_inference_model(prefix, feeds, results.outputs, None, program=program)
 
     def _program_for(self, mode: str) -> _Built:
         if mode not in self._built:

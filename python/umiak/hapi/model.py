@@ -125,12 +125,14 @@ class Model:
         return inspection.summary(self.network, input_size or self._inputs, dtype)
 
     def save(self, path: str | os.PathLike[str], training: bool = True) -> None:
-        """Writes `<path>.pdparams`, and the optimizer's state to `<path>.pdopt`."""
-        if not training:
-            raise NotImplementedError(
-                "umiak cannot write inference models; with training=True it saves the weights"
-            )
-        checkpoints.save(self, os.fspath(path))
+        """Writes `<path>.pdparams`, and the optimizer's state to `<path>.pdopt`.
+
+        Without `training` it writes a model for inference instead, as `jit.save` does.
+        """
+        if training:
+            checkpoints.save(self, os.fspath(path))
+        else:
+            self._engine.export(os.fspath(path))
 
     def load(
         self,

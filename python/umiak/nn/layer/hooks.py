@@ -75,8 +75,8 @@ def _prepare(layer: Layer, inputs: Any, kwargs: Any) -> tuple[Any, Any]:
     return inputs, kwargs
 
 
-def call_with_hooks(layer: Layer, inputs: Any, kwargs: Any) -> Any:
-    """`forward`, between the layer's hooks."""
+def call_with_hooks(layer: Layer, inputs: Any, kwargs: Any, convert: Hook | None = None) -> Any:
+    """`forward`, or what `convert` makes of it, between the layer's hooks."""
     hooks, outputs = layer._forward_post_hooks, None
     waiting = OrderedDict(hooks)
 
@@ -87,7 +87,8 @@ def call_with_hooks(layer: Layer, inputs: Any, kwargs: Any) -> Any:
 
     try:
         inputs, kwargs = _prepare(layer, inputs, kwargs)
-        outputs = as_of_era(layer.forward(*inputs, **kwargs))
+        forward = layer.forward if convert is None else convert(layer.forward)
+        outputs = as_of_era(forward(*inputs, **kwargs))
         waiting = OrderedDict(hooks)
         while waiting:
             outputs = call(*waiting.popitem(last=False))
