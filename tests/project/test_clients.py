@@ -1,5 +1,6 @@
 """Libraries that were written for Paddle run unmodified, and give what they gave on it."""
 
+import importlib.util
 import os
 import subprocess
 import sys
@@ -7,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-CHECK = Path(__file__).resolve().parents[3] / "shared" / "clients" / "check.py"
+SHARED = Path(__file__).resolve().parents[3] / "shared"
+CHECK = SHARED / "clients" / "check.py"
+MODELS_CHECK = SHARED / "models" / "check.py"
 
 # What jieba 0.42.1 gives on Paddle 1.8.5. Only the model has the tags in capitals.
 TAGGED = [
@@ -44,3 +47,19 @@ def test_jieba_segments_and_tags_in_paddle_mode():
 @pytest.mark.skipif(not CHECK.exists(), reason="the clients' recordings are not there")
 def test_jieba_gives_every_recorded_result():
     assert run(CHECK, "jieba")[-1] == "jieba: 78 of 78 match"
+
+
+@pytest.mark.skipif(not CHECK.exists(), reason="the clients' recordings are not there")
+@pytest.mark.parametrize(
+    ("name", "package", "cases"),
+    [("lac", "LAC", 123), ("lac-train", "LAC", 16), ("rapidocr", "rapidocr_paddle", 3)],
+)
+def test_a_client_gives_every_recorded_result(name, package, cases):
+    if importlib.util.find_spec(package) is None:
+        pytest.skip(f"{package} is not installed")
+    assert run(CHECK, name)[-1] == f"{name}: {cases} of {cases} match"
+
+
+@pytest.mark.skipif(not MODELS_CHECK.exists(), reason="the recorded models are not there")
+def test_models_of_every_era_give_paddles_outputs():
+    assert run(MODELS_CHECK)[-1] == "models: 12 of 12 match"
