@@ -10,6 +10,7 @@
 #include "umiak/beam.h"
 #include "umiak/callback.h"
 #include "umiak/declared.h"
+#include "umiak/detection.h"
 #include "umiak/error.h"
 #include "umiak/gated.h"
 #include "umiak/levels.h"

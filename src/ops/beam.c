@@ -51,23 +51,15 @@ UM_OP(beam_search, .inputs = 3, .most_inputs = 4,
                 {"is_accumulated", UM_ATTR_BOOL}},
       .extra_outputs = 2, .infer = infer_beam_search, .constants = UM_INS_FROM(0));
 
-static bool apply_framed(const um_op *op, um_tensor *const *inputs, int count, const um_attr *attrs,
-                         um_tensor **results)
-{
-    bool ok = um_apply(op, inputs, count, attrs, results);
-    for (int i = 0; results && i <= op->extra_outputs; i++)
-        ok = (results[i] = um_framed(results[i])) && ok;
-    return ok;
-}
-
 bool um_beam_search(um_tensor *last_ids, um_tensor *last_scores, um_tensor *ids, um_tensor *scores,
                     um_beam_options options, um_tensor **results)
 {
     um_tensor *inputs[] = {last_ids, last_scores, scores, ids};
-    return apply_framed(&um_op_beam_search, inputs, ids ? 4 : 3,
-                        UM_ATTRS({.integer = options.beam_size}, {.integer = options.end_id},
-                                 {.integer = options.level}, {.integer = options.is_accumulated}),
-                        results);
+    return um_apply_framed(&um_op_beam_search, inputs, ids ? 4 : 3,
+                           UM_ATTRS({.integer = options.beam_size}, {.integer = options.end_id},
+                                    {.integer = options.level},
+                                    {.integer = options.is_accumulated}),
+                           results);
 }
 
 static bool infer_beam_search_decode(um_call *call)
@@ -108,8 +100,8 @@ bool um_beam_search_decode(um_tensor *const *ids, um_tensor *const *scores, int 
         inputs[steps + step] = scores[step];
     }
     bool ok =
-        inputs && apply_framed(&um_op_beam_search_decode, inputs, 2 * steps,
-                               UM_ATTRS({.integer = beam_size}, {.integer = end_id}), results);
+        inputs && um_apply_framed(&um_op_beam_search_decode, inputs, 2 * steps,
+                                  UM_ATTRS({.integer = beam_size}, {.integer = end_id}), results);
     um_free(inputs_heap);
     return ok;
 }

@@ -172,15 +172,6 @@ UM_OP(channel_norm, .inputs = 3, .attrs = GROUP_ATTRS, .extra_outputs = 2,
       .infer = infer_channel_norm, .compose = compose_channel_norm, .vjp = vjp_channel_norm,
       .fused_gradient = true, .keeps = {ALL_INPUTS, ALL_INPUTS, ALL_INPUTS});
 
-static bool apply_framed(const um_op *op, um_tensor *const *inputs, int n_inputs,
-                         const um_attr *attrs, um_tensor **results)
-{
-    bool ok = um_apply(op, inputs, n_inputs, attrs, results);
-    for (int i = 0; i <= op->extra_outputs; i++)
-        ok = um_framed(results[i]) && ok;
-    return ok;
-}
-
 /* ---- Group norm ---- */
 
 static bool check_image(const um_call *call, double epsilon)
@@ -204,7 +195,7 @@ static bool infer_group_norm(um_call *call)
 static bool compose_group_norm(const um_call *call, um_tensor **result)
 {
     um_tensor *results[3];
-    return apply_framed(&um_op_channel_norm, call->in, 3, call->attr, results) &&
+    return um_apply_framed(&um_op_channel_norm, call->in, 3, call->attr, results) &&
            (*result = results[0]);
 }
 
@@ -236,8 +227,8 @@ static bool compose_batch_norm(const um_call *call, um_tensor **results)
     um_tensor *const *in = call->in;
     bool training = call->attr[1].integer;
     if (training && in[X]->numel > in[X]->shape.dims[1]) {
-        if (!apply_framed(&um_op_channel_norm, in, 3, UM_ATTRS({.integer = 0}, call->attr[0]),
-                          results))
+        if (!um_apply_framed(&um_op_channel_norm, in, 3, UM_ATTRS({.integer = 0}, call->attr[0]),
+                             results))
             return false;
         return (results[1] = um_detach(results[1])) && (results[2] = um_detach(results[2]));
     }
@@ -276,9 +267,9 @@ um_tensor *um_batch_norm(um_tensor *x, um_norm_state state, double epsilon, bool
                          double momentum)
 {
     um_tensor *results[3], *running[] = {state.mean, state.variance};
-    bool ok = apply_framed(&um_op_batch_norm,
-                           UM_TENSORS(x, state.weight, state.bias, state.mean, state.variance),
-                           UM_ATTRS({.real = epsilon}, {.integer = training}), results);
+    bool ok = um_apply_framed(&um_op_batch_norm,
+                              UM_TENSORS(x, state.weight, state.bias, state.mean, state.variance),
+                              UM_ATTRS({.real = epsilon}, {.integer = training}), results);
     for (int i = 0; ok && training && i < 2; i++)
         ok = um_apply(&um_op_moving_average, UM_TENSORS(running[i], results[1 + i]),
                       UM_ATTRS({.real = momentum}), NULL);

@@ -59,6 +59,10 @@ bool um_check_same_sequences(const um_tensor *x, const char *role, const um_tens
  * NULL. x->is.lod is the innermost level of x, and ->outer the next. */
 um_tensor *um_offsets_of(const um_lod *level);
 
+/* um_apply for an op with a fixed number of outputs, which are left in the open frame. */
+bool um_apply_framed(const um_op *op, um_tensor *const *inputs, int count, const um_attr *attrs,
+                     um_tensor **results);
+
 /* For a gradient op that gives all inputs' gradients at once: applies it on a node's first call,
  * and returns its output number `input`. The op has at most UM_MAX_JOINT outputs. */
 um_tensor *um_joint_gradient(const um_vjp *v, int input, const um_op *op, um_tensor *const *inputs,

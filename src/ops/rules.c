@@ -32,6 +32,15 @@ bool um_check_rank(const um_tensor *tensor, int least, int most, const char *rol
                       rank < least ? least : most, UM_SHAPE_TEXT(tensor->shape));
 }
 
+bool um_apply_framed(const um_op *op, um_tensor *const *inputs, int count, const um_attr *attrs,
+                     um_tensor **results)
+{
+    bool ok = um_apply(op, inputs, count, attrs, results);
+    for (int i = 0; results && i <= op->extra_outputs; i++)
+        ok = (results[i] = um_framed(results[i])) && ok;
+    return ok;
+}
+
 um_tensor *um_joint_gradient(const um_vjp *v, int input, const um_op *op, um_tensor *const *inputs,
                              int n_inputs, const um_attr *attrs)
 {

@@ -8,6 +8,7 @@ from .control_flow import case, cond, switch_case
 from .convolution import conv2d, conv2d_transpose, conv3d, conv3d_transpose
 from .crf import crf_decoding
 from .dense import bilinear_tensor_product, embedding, fc
+from .detection import deform_conv2d, multi_box_head
 from .loop import while_loop
 from .noise import nce
 from .norms import (
@@ -51,11 +52,13 @@ __all__ = [
     "conv3d_transpose",
     "crf_decoding",
     "data_norm",
+    "deform_conv2d",
     "embedding",
     "fc",
     "group_norm",
     "instance_norm",
     "layer_norm",
+    "multi_box_head",
     "nce",
     "prelu",
     "py_func",

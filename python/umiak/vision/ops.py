@@ -1,10 +1,48 @@
-"""Building blocks of image networks."""
+"""Building blocks of image networks, and the ops of detection models."""
 
 from __future__ import annotations
 
 from typing import Any, Callable
 
 from .. import nn
+from ._boxes import (
+    box_coder,
+    distribute_fpn_proposals,
+    generate_proposals,
+    matrix_nms,
+    nms,
+    prior_box,
+    yolo_box,
+)
+from ._regions import (
+    DeformConv2D,
+    PSRoIPool,
+    RoIAlign,
+    RoIPool,
+    deform_conv2d,
+    psroi_pool,
+    roi_align,
+    roi_pool,
+)
+
+__all__ = [
+    "ConvNormActivation",
+    "DeformConv2D",
+    "PSRoIPool",
+    "RoIAlign",
+    "RoIPool",
+    "box_coder",
+    "deform_conv2d",
+    "distribute_fpn_proposals",
+    "generate_proposals",
+    "matrix_nms",
+    "nms",
+    "prior_box",
+    "psroi_pool",
+    "roi_align",
+    "roi_pool",
+    "yolo_box",
+]
 
 
 class ConvNormActivation(nn.Sequential):

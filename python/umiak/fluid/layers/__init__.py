@@ -10,6 +10,7 @@ from .comparisons import *
 from .control_flow import *
 from .decoders import *
 from .dense import *
+from .detection import *
 from .distributions import *
 from .draws import *
 from .dropping import *
