@@ -1,6 +1,7 @@
 /* Operators that slide a window over an image: convolution and pooling. */
 #include "ops/window.h"
 #include "paddle/operators/layers.h"
+#include "umiak/arrange.h"
 #include "umiak/nn.h"
 
 extern const um_op um_op_conv, um_op_conv_transpose;
@@ -122,6 +123,28 @@ static bool max_pool_with_index(um_operation *o)
            um_give(o, "Mask", to_layout(places, g.channels_last));
 }
 
+/* Writes each value at its flat position in an image of zeros. */
+static bool unpool(um_operation *o)
+{
+    static const char *const kinds[] = {"max", NULL};
+    geometry g;
+    um_attr_word(o, "unpooling_type", kinds, 0);
+    um_attr_ints(o, "ksize", UM_NO_INTS); /* the geometry only served to find the size */
+    um_ints size = um_attr_ints(o, "output_size", UM_NO_INTS);
+    um_tensor *places = um_in(o, "Indices");
+    if (!um_in_sized(o, "X") || !read_geometry(o, "X", &g))
+        return false;
+    if (g.channels_last || size.count != g.axes)
+        return um_fail(UM_UNIMPLEMENTED, "umiak needs the channels first, and an 'output_size'");
+    um_shape shape = g.image->shape;
+    for (int axis = 0; axis < g.axes; axis++)
+        shape.dims[2 + axis] = size.at[axis];
+    um_tensor *zeros = um_flatten(um_zeros(um_dims(&shape), g.image->dtype), 2, -1);
+    um_tensor *y = um_put_along_axis(zeros, um_flatten(g.image, 2, -1), um_flatten(places, 2, -1), 2,
+                                     UM_COMBINE_ASSIGN);
+    return um_give(o, "Out", um_reshape(y, um_dims(&shape)));
+}
+
 const um_operator um_windows_operators[] = {
     {"conv2d", .apply = conv},
     {"conv3d", .apply = conv},
@@ -133,5 +156,7 @@ const um_operator um_windows_operators[] = {
     {"pool3d", .apply = pool},
     {"max_pool2d_with_index", .apply = max_pool_with_index},
     {"max_pool3d_with_index", .apply = max_pool_with_index},
+    {"unpool", .apply = unpool},
+    {"unpool3d", .apply = unpool},
     {0},
 };
