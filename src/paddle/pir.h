@@ -28,6 +28,8 @@ typedef struct {
     const char *operands, *results, *attrs;
 } um_pir_op;
 
+enum { UM_PIR_MOST_WORDS = 8 }; /* of operands, or of results */
+
 /* Ends with a row of NULLs. Of several rows for one operator, the first that fits is written. */
 extern const um_pir_op um_pir_ops[];
 

@@ -4,7 +4,7 @@
 
 #include "paddle/pir_reader.h"
 
-enum { MOST_ITEMS = 1024 }; /* that a vector is taken apart into, on the word of its type */
+enum { MOST_ITEMS = 64 }; /* that a vector is taken apart into, on the word of its type */
 
 /* ---- Attributes ---- */
 
@@ -196,8 +196,7 @@ static um_pir_value *unstacked(um_pir_reader *r, um_pir_value *whole)
     int64_t count = um_span(&whole->var.shape, 0, whole->var.shape.rank);
     if (count == 1)
         return whole;
-    r->budget -= count;
-    if (count < 0 || count > MOST_ITEMS || r->budget < 0) {
+    if (count < 0 || count > MOST_ITEMS) {
         um_error_set(UM_UNIMPLEMENTED, "umiak lacks an operand of unknown or great length here");
         return NULL;
     }
@@ -277,7 +276,9 @@ static bool read_result(um_pir_reader *r, const um_pir_word *word, const um_json
             return false;
     } else if (!um_pir_define(r, result, &value)) {
         return false;
-    } else if (!value || (op->outputs.count > 0 && !um_pir_id_of(r, result)->is_used)) {
+    } else if (!value) {
+        return true;
+    } else if (op->outputs.count > 0 && !value->is_list && !um_pir_id_of(r, result)->is_used) {
         return true; /* so that the operator need not compute it */
     }
     if (!word->is_unused && value->is_list != word->is_list)

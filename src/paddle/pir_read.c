@@ -60,8 +60,12 @@ static um_pir_value *define_single(um_pir_reader *r, const um_json *result)
 
 static bool rename_as(um_pir_reader *r, um_pir_value *value, const um_json *name)
 {
-    return value && (um_json_text(name) || um_invalid("it has no name")) &&
-           (value->var.name = um_pir_keep(r, name->text));
+    if (!value)
+        return false;
+    if (!um_json_text(name) || strlen(name->text) > UM_LONGEST_NAME)
+        return um_invalid("it needs a name of at most %d bytes", UM_LONGEST_NAME);
+    value->var.name = um_pir_keep(r, name->text);
+    return value->var.name != NULL;
 }
 
 static const um_json *attr_data(const um_json *op, const char *list, const char *name)
@@ -361,7 +365,7 @@ um_description *um_read_pir(um_bytes file)
 {
     um_json_document json;
     um_pir_scope outermost = {0};
-    um_pir_reader r = {um_description_new(), &outermost, .budget = (int64_t)file.size};
+    um_pir_reader r = {um_description_new(), &outermost, .budget = UM_MOST_ITEMS};
     bool ok = um_json_parse(file, &json) && r.description && read_program(&r, json.root);
     um_pir_reader_free(&r);
     um_json_free(&json);

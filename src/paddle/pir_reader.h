@@ -40,7 +40,7 @@ typedef struct {
     um_pir_scope *scope;
     UM_LIST(um_pir_id) ids; /* sorted */
     UM_LIST(um_pir_value *) values;
-    int64_t budget; /* of list items: one list can be used by many ops */
+    int64_t budget; /* of items. Many ops can use one list, so the file's size is no limit */
     um_pir_value *feeds, *fetches;
     int n_inputs;
 } um_pir_reader;

@@ -4,6 +4,7 @@
 // clang-format off
 #define UNARY(name, type) {name, type, "X", "Out", ""}
 #define SAME(name) UNARY(name, NULL)
+#define LOWER(name) {name, NULL, "x", "out", ""}
 #define PAIR(name) {name, NULL, "X Y", "Out", ""}
 #define BINARY(name, type) {name, type, "X Y", "Out", ">axis:i32=-1"}
 #define NEWER(name, operands, results, attrs) {name, "pd_op." name, operands, results, attrs}
@@ -43,12 +44,15 @@
     {name, NULL, "X Scale? ZeroPoint? InAccum? InState?", "Y OutState OutAccum OutScale", \
      "quant_axis:i32=0 bit_length:i32=8 qmin:i32=-128 qmax:i32=127 round_type:i32=0 is_test:b=1 " \
      "only_observer:b=0"}
+#define ROUNDED "bit_length:i32=8 round_type:i32=1 "
 #define BOUNDS "starts:i64[]/StartsTensor/StartsTensorList ends:i64[]/EndsTensor/EndsTensorList"
 #define PLACES "starts:i64[]//StartsTensorList ends:i64[]//EndsTensorList steps:i64[]//StepsTensorList"
 #define PLACE_AXES "axes:i64[] decrease_axes:i64[] none_axes:i64[] "
 #define PATCHES "kernel_sizes:i32[] strides:i32[]=1,1 paddings:i32[]=0,0,0,0 dilations:i32[]=1,1 "
 #define POOLED "pooled_height:i32=1 pooled_width:i32=1 spatial_scale:f32=1 "
 #define SUPPRESS "score_threshold:f32 nms_top_k:i32 keep_top_k:i32 normalized:b=1 background_label:i32=0 "
+#define SPREAD "axis:i64[] keepdim:b=0 unbiased:b=1 correction:f64=1"
+#define RUNNING(name) {name, NULL, "x", "out indices", "axis:i32=-1 dtype:dtype=3"}
 #define DIAGONAL "offset:i32=0 axis1:i32=0 axis2:i32=1"
 
 const um_pir_op um_pir_ops[] = {
@@ -69,12 +73,15 @@ const um_pir_op um_pir_ops[] = {
     NEWER("arange", "Start End Step", "Out", DTYPE PLACE),
     {"arange", "range", "Start End Step", "Out", "dtype:dtype=-1 " PLACE},
     {"linspace", NULL, "Start Stop Num", "Out", DTYPE PLACE},
+    {"logspace", NULL, "Start Stop Num Base", "Out", DTYPE PLACE},
+    {"tril_indices", NULL, "", "out", "rows:i32 cols:i32 offset:i32=0 dtype:dtype=3 " PLACE},
+    {"triu_indices", NULL, "", "out", "row:i32 col:i32 offset:i32=0 dtype:dtype=3 " PLACE},
     {"gaussian", "gaussian_random", SHAPE, "Out", "mean:f32=0 std:f32=1 seed:i32=0 " DTYPE PLACE},
     {"uniform", "uniform_random", SHAPE " min:f32=-1 max:f32=1", "Out", "seed:i32=0 " DTYPE PLACE},
     {"randint", NULL, SHAPE, "Out", "low:i32=0 high:i32 dtype:dtype=3 " PLACE},
     {"randperm", NULL, "", "Out", "n:i32 dtype:dtype=3 " PLACE},
     {"multinomial", NULL, "X num_samples:i32=1", "Out", "replacement:b=0"},
-    SAME("bernoulli"),
+    SAME("bernoulli"), SAME("poisson"),
 
     /* Copies, sizes and arrays */
     SAME("assign"), UNARY("share_data_", "assign"), UNARY("share_data", "assign"),
@@ -109,6 +116,8 @@ const um_pir_op um_pir_ops[] = {
     UNARY("isfinite", "isfinite_v2"), UNARY("isinf", "isinf_v2"), UNARY("isnan", "isnan_v2"),
     {"round", NULL, "X", "Out", "decimals:i32"},
     NEWER("rint", "X", "Out", ""),
+    LOWER("i0"), LOWER("i0e"), LOWER("i1"), LOWER("i1e"),
+    {"polygamma", NULL, "x", "out", "n:i32"},
     {"scale", NULL, "X scale:f32=1/ScaleTensor", "Out", "bias:f32=0 bias_after_scale:b=1"},
     {"pow", NULL, "X", "Out", "y>factor:f32=1"},
     {"clip", NULL, "X min:scalar/Min max:scalar/Max", "Out", ""},
@@ -127,6 +136,7 @@ const um_pir_op um_pir_ops[] = {
     PAIR("bitwise_or"), PAIR("bitwise_xor"), PAIR("equal_all"), PAIR("complex"),
     CLOSE("isclose"), CLOSE("allclose"),
     {"atan2", NULL, "X1 X2", "Out", ""},
+    {"nextafter", NULL, "x y", "out", ""},
     {"lerp", NULL, "X Y Weight", "Out", ""},
     {"where", NULL, "Condition X Y", "Out", ""},
     NEWER("masked_fill", "X Mask Value", "Out", ""),
@@ -165,15 +175,18 @@ const um_pir_op um_pir_ops[] = {
     {"prod", "reduce_prod", "X axis>dim:i64[]=0", "Out", KEEP "reduce_all:b=0"},
     {"frobenius_norm", NULL, "X axis>dim:i64[]=0", "Out", "keep_dim:b=0 reduce_all:b=0"},
     {"logsumexp", NULL, "X", "Out", "axis:i32[]=0 keepdim:b=0 reduce_all:b=0"},
-    UNARY("mean_all", "mean"), SAME("squared_l2_norm"),
-    NEWER("var", "X", "Out", "axis:i64[] keepdim:b=0 unbiased:b=1 correction:f64=1"),
+    UNARY("mean_all", "mean"), SAME("squared_l2_norm"), SAME("l1_norm"),
+    NEWER("var", "X", "Out", SPREAD), NEWER("std", "X", "Out", SPREAD),
+    NEWER("nansum", "X", "Out", "axis:i64[] dtype:dtype=-1 keepdim:b=0"),
+    {"renorm", NULL, "X", "Out", "p:f32 axis:i32 max_norm:f32"},
+    {"clip_by_norm", NULL, "X", "Out", "max_norm:f32"},
     {"p_norm", NULL, "X", "Out", "porder:f32=2 axis:i32=-1 epsilon:f32=1e-12 keepdim:b=0 asvector:b=0"},
     {"norm", NULL, "X", "Out Norm", "axis:i32 epsilon:f32=1e-10 is_test:b=0"},
     {"dist", NULL, "X Y", "Out", "p:f32=2"},
     {"cumsum", NULL, "X axis:i32=-1", "Out", "flatten:b=0 exclusive:b=0 reverse:b=0"},
     {"cumprod", NULL, "X", "Out", "dim:i32 exclusive>:b=0 reverse>:b=0"},
     {"logcumsumexp", NULL, "X", "Out", "axis:i32=-1 flatten:b=0 exclusive:b=0 reverse:b=0"},
-    ARG("argmax", "arg_max"), ARG("argmin", "arg_min"),
+    RUNNING("cummax"), RUNNING("cummin"), ARG("argmax", "arg_max"), ARG("argmin", "arg_min"),
     {"argsort", NULL, "X", "Out Indices", "axis:i32=-1 descending:b=0 stable>:b"},
     {"topk", "top_k_v2", "X k:i32=1/K", "Out Indices", "axis:i32=-1 largest:b=1 sorted:b=1"},
     {"kthvalue", NULL, "X", "Out Indices", "k:i32=1 axis:i32=-1 keepdim:b=0"},
@@ -183,6 +196,7 @@ const um_pir_op um_pir_ops[] = {
      "return_counts:b=0 axis:i32[] dtype:dtype=3 is_sorted:b=0"},
     {"unique_consecutive", NULL, "X", "Out Index Counts",
      "return_inverse:b=0 return_counts:b=0 axis:i32[] dtype:dtype=3"},
+    {"histogram", NULL, "X Weight?", "Out", "bins:i64=100 min:f32=0 max:f32=0 density>:b=0"},
     {"bincount", NULL, "X Weights? minlength:i32=0", "Out", ""},
 
     /* Arrangement */
@@ -211,6 +225,8 @@ const um_pir_op um_pir_ops[] = {
     {"pad", NULL, "X pad_value:f32=0", "Out", "paddings:i32[]"},
     {"pad3d", NULL, "X paddings:i64[]/Paddings", "Out",
      "mode:str=constant pad_value>value:f32=0 data_format:str=NCDHW"},
+    {"frame", NULL, "X", "Out", "frame_length:i32 hop_length:i32 axis:i32=-1"},
+    {"overlap_add", NULL, "X", "Out", "hop_length:i32 axis:i32=-1"},
     {"tril", "tril_triu", "X", "Out", "diagonal:i32=0 >lower:b=1"},
     {"triu", "tril_triu", "X", "Out", "diagonal:i32=0 >lower:b=0"},
     {"diag", "diag_v2", "X", "Out", "offset:i32=0 padding_value:f32=0"},
@@ -250,6 +266,11 @@ const um_pir_op um_pir_ops[] = {
     /* Matrices */
     {"matmul", "matmul_v2", "X Y", "Out", "transpose_x>trans_x:b=0 transpose_y>trans_y:b=0"},
     {"matmul", NULL, "X Y", "Out", "transpose_x>transpose_X:b=0 transpose_y>transpose_Y:b=0 >alpha:f32=1"},
+    {"legacy_matmul", "matmul", "X Y", "Out",
+     "transpose_x>transpose_X:b=0 transpose_y>transpose_Y:b=0 alpha:f32=1"},
+    {"matmul_with_flatten", "mul", "X Y", "Out", "x_num_col_dims:i32=1 y_num_col_dims:i32=1"},
+    {"fc", NULL, "Input W Bias?", "Out", "in_num_col_dims:i32=1 activation_type:str= padding_weights:b=0"},
+    NEWER("baddbmm", "Input X Y", "Out", "beta:f32=1 alpha:f32=1"),
     NEWER("linear_v2", "X Weight Bias", "Out", "transpose_weight:b=0"),
     PAIR("bmm"), PAIR("dot"), PAIR("kron"), PAIR("solve"),
     {"mv", NULL, "X Vec", "Out", ""},
@@ -261,6 +282,12 @@ const um_pir_op um_pir_ops[] = {
     {"inverse", NULL, "Input", "Output", ""},
     {"det", "determinant", "Input", "Out", ""},
     {"cholesky", NULL, "X", "Out", "upper:b=0"},
+    {"slogdet", "slogdeterminant", "Input", "Out", ""},
+    {"qr", NULL, "X", "Q R", "mode:str=reduced"},
+    {"svd", NULL, "X", "U S VH", "full_matrices:b=0"},
+    {"eigh", NULL, "X", "Eigenvalues Eigenvectors", "UPLO:str=L"},
+    {"eigvalsh", NULL, "X", "Eigenvalues Eigenvectors", "uplo>UPLO:str=L is_test:b=0"},
+    {"triangular_solve", NULL, "X Y", "Out", "upper:b=1 transpose:b=0 unitriangular:b=0"},
     {"matrix_power", NULL, "X", "Out", "n:i32"},
 
     /* Layers */
@@ -282,6 +309,13 @@ const um_pir_op um_pir_ops[] = {
     {"layer_norm", NULL, "X Scale? Bias?", "Y Mean Variance", "epsilon:f32=1e-5 begin_norm_axis:i32=1"},
     {"group_norm", NULL, "X Scale? Bias?", "Y Mean Variance", "epsilon:f32=1e-5 groups:i32 " LAYOUT},
     {"instance_norm", NULL, "X Scale? Bias?", "Y SavedMean SavedVariance", "epsilon:f32=1e-5"},
+    NEWER("rms_norm", "X Scale?", "Y -", "normalized_shape:i64[] epsilon:f64=1e-5"),
+    {"lrn", NULL, "X", "Out MidOut", "n:i32=5 k:f32=2 alpha:f32=1e-4 beta:f32=75e-2 " NCHW},
+    {"spectral_norm", NULL, "Weight U V", "Out", "dim:i32=0 power_iters:i32=1 eps:f32=1e-12"},
+    {"flash_attn", NULL, "q k v fixed_seed_offset? attn_mask?", "out - - -",
+     "dropout:f32=0 causal:b=0 return_softmax:b=0 is_test:b=0 rng_name:str="},
+    {"rrelu", NULL, "X", "Out Noise", "lower:f32=125e-3 upper:f32=333333333e-9 is_test:b=0"},
+    {"shuffle_channel", NULL, "X", "Out", "group:i32=1"},
     {"affine_channel", NULL, "X Scale Bias", "Out", "data_layout:str=NCHW"},
     {"dropout", NULL, "X Seed? p>dropout_prob:f32=5e-1", "Out Mask",
      "is_test:b=0 mode>dropout_implementation:str=downgrade_in_infer seed:i32=0 fix_seed:b=0"},
@@ -299,7 +333,19 @@ const um_pir_op um_pir_ops[] = {
      "mode:str=bilinear padding_mode:str=zeros align_corners:b=1"},
     {"viterbi_decode", NULL, "Input Transition Length", "Scores Path", "include_bos_eos_tag:b=1"},
     {"gather_tree", NULL, "Ids Parents", "Out", ""},
+    {"crf_decoding", NULL, "Emission Transition Label? Length?", "ViterbiPath", ""},
+    {"ctc_align", NULL, "Input InputLength?", "Output OutputLength",
+     "blank:i32=0 merge_repeated:b=1 padding_value:i32=0"},
+    {"edit_distance", NULL, "Hyps Refs HypsLength? RefsLength?", "SequenceNum Out", "normalized:b=0"},
+
+    /* Quantisation */
     QUANTISE("quantize_linear"), QUANTISE("dequantize_linear"),
+    {"fake_quantize_dequantize_abs_max", NULL, "X", "Out OutScale", ROUNDED},
+    {"fake_channel_wise_quantize_dequantize_abs_max", NULL, "X", "Out OutScale", ROUNDED "quant_axis:i32=0"},
+    {"fake_quantize_dequantize_moving_average_abs_max", NULL, "X InScale InAccum? InState?",
+     "Out OutScale OutState OutAccum", ROUNDED "moving_rate:f32=9e-1 is_test:b=0"},
+    {"moving_average_abs_max_scale", NULL, "X InAccum? InState?", "Out OutScale OutState OutAccum",
+     "moving_rate:f32=9e-1 is_test:b=0"},
 
     /* Losses */
     {"cross_entropy_with_softmax", "softmax_with_cross_entropy", "Logits Label", "Softmax Loss",
@@ -312,12 +358,15 @@ const um_pir_op um_pir_ops[] = {
     {"kldiv_loss", NULL, "X Target", "Loss", "reduction:str=mean log_target>:b=0"},
     {"log_loss", NULL, "Predicted Labels", "Loss", "epsilon:f32=1e-4"},
     {"label_smooth", NULL, "X PriorDist?", "Out", "epsilon:f32=0"},
+    {"warpctc", NULL, "Logits Label LogitsLength? LabelLength?", "Loss -", "blank:i32=0 norm_by_times:b=0"},
     {"accuracy", NULL, "Out Indices Label", "Accuracy Correct Total", ""},
 
     /* Detection */
     {"prior_box", NULL, "Input Image", "Boxes Variances", "min_sizes:f32[] max_sizes:f32[] "
      "aspect_ratios:f32[] variances:f32[] flip:b=1 clip:b=1 step_w:f32=0 step_h:f32=0 "
      "offset:f32=5e-1 min_max_aspect_ratios_order:b=0"},
+    {"anchor_generator", NULL, "Input", "Anchors Variances",
+     "anchor_sizes:f32[] aspect_ratios:f32[] variances:f32[] stride:f32[]=16,16 offset:f32=5e-1"},
     {"box_coder", NULL, "PriorBox PriorBoxVar? TargetBox", "OutputBox",
      "code_type:str=encode_center_size box_normalized:b=1 axis:i32=0 variance:f32[]"},
     {"box_clip", NULL, "Input ImInfo", "Output", ""},

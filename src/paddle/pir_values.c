@@ -4,6 +4,8 @@
 
 #include "paddle/pir_reader.h"
 
+enum { VALUE_COST = 4 }; /* in items of the budget: it has a variable and an operator too */
+
 /* ---- Ids ---- */
 
 static int compare_ids(const void *a, const void *b)
@@ -97,6 +99,12 @@ bool um_pir_survey(um_pir_reader *r, const um_json *block)
 
 /* ---- Definitions ---- */
 
+static bool spend(um_pir_reader *r, int cost)
+{
+    r->budget -= cost;
+    return r->budget >= 0 || um_invalid("it has more values and list items than umiak allows");
+}
+
 const char *um_pir_keep(um_pir_reader *r, const char *text)
 {
     return um_description_text(r->description, text, strlen(text));
@@ -104,7 +112,7 @@ const char *um_pir_keep(um_pir_reader *r, const char *text)
 
 um_pir_value *um_pir_variable(um_pir_reader *r, const um_described_var *like)
 {
-    um_pir_value *value = um_alloc_zeroed(1, sizeof *value);
+    um_pir_value *value = spend(r, VALUE_COST) ? um_alloc_zeroed(1, sizeof *value) : NULL;
     if (!value || !UM_PUSH(r->values, value)) {
         um_free(value);
         return NULL;
@@ -200,8 +208,7 @@ bool um_pir_use(um_pir_reader *r, const um_json *operand, um_pir_value **value)
     if (!scope)
         return um_invalid("the value %" PRId64 " is used outside its region", id->id);
     *value = id->value;
-    r->budget -= *value ? (*value)->items.count : 0;
-    return r->budget >= 0 || um_invalid("its lists come to more items than the file has bytes");
+    return spend(r, *value ? 1 + (*value)->items.count : 0);
 }
 
 um_pir_value *um_pir_single(um_pir_reader *r, const um_json *operand)

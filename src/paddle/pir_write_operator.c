@@ -4,8 +4,6 @@
 #include "paddle/desc.h"
 #include "paddle/pir_writer.h"
 
-enum { MOST_WORDS = 8 }; /* of a row's operands, or its results */
-
 /* ---- Attributes, without ProgramDesc's other ways of giving them ---- */
 
 static bool is_set(const um_described_op *op, const char *name)
@@ -110,6 +108,7 @@ typedef struct {
     const um_described_op *op;
     um_pir_var *first_result;
     um_pir_vars vars; /* of the slot at hand, or of all the results */
+    int list_length;  /* of the first list, and so of any list of results that is left out */
 } writing;
 
 static bool gather_inputs(writing *s, const char *slot)
@@ -175,6 +174,8 @@ static bool make_operand(writing *s, const um_pir_op *row, const um_pir_word *wo
                                       : word->target))
         return false;
     int count = s->vars.count;
+    if (word->is_list && s->list_length == 0)
+        s->list_length = count;
     if (word->is_unused) /* the array that is written, or the state of a dropout */
         *id = s->first_result->var.kind == UM_VAR_ARRAY
                   ? s->first_result->id
@@ -221,16 +222,18 @@ static bool gather_outputs(writing *s, const um_pir_word *word, um_pir_var *spar
         if (!var->var.persistable && !UM_PUSH(s->vars, var))
             return false;
     }
-    int least = word->is_list && word->is_unused ? s->op->inputs.count : 1; /* einsum's caches */
-    while (s->vars.count - before < least)
+    int missing = s->vars.count > before ? 0 : word->is_list ? s->list_length : 1;
+    while (missing-- > 0)
         if (!UM_PUSH(s->vars, spare))
             return false;
+    if (word->is_list)
+        s->list_length = s->vars.count - before;
     return true;
 }
 
 static bool put_results(writing *s, const char *words, um_pir_var *spare)
 {
-    um_pir_result results[MOST_WORDS];
+    um_pir_result results[UM_PIR_MOST_WORDS];
     int count = 0;
     s->vars.count = 0;
     for (um_pir_word word; um_pir_take_word(&words, &word) && !word.is_optional;) {
@@ -254,7 +257,7 @@ static bool write_row(writing *s, const um_pir_op *row, um_pir_var *spare)
         return false;
     spare->var.dtype = s->first_result->var.dtype;
 
-    int operands[MOST_WORDS], count = 0;
+    int operands[UM_PIR_MOST_WORDS], count = 0;
     for (words = row->operands; um_pir_take_word(&words, &word);)
         if (!make_operand(s, row, &word, &operands[count++]))
             return false;

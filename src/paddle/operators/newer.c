@@ -36,7 +36,8 @@ static bool swiglu(um_operation *o)
     return um_give(o, "Out", um_multiply(um_multiply(halves[0], um_sigmoid(halves[0])), halves[1]));
 }
 
-static bool variance(um_operation *o)
+/* `op` is applied to the variance, if there is one. */
+static bool spread(um_operation *o)
 {
     um_tensor *x = um_in(o, "X");
     um_ints axes = um_attr_ints(o, "axis", UM_NO_INTS);
@@ -48,7 +49,42 @@ static bool variance(um_operation *o)
     if (x->numel < 0)
         return um_fail(UM_UNIMPLEMENTED, "umiak lacks it for dims that are not known yet");
     double count = (double)x->numel / (double)um_most(squares->numel, 1);
-    return um_give(o, "Out", um_divide(squares, um_number(fmax(count - correction, 0))));
+    um_tensor *variance = um_divide(squares, um_number(fmax(count - correction, 0)));
+    return um_give(o, "Out",
+                   o->kind->op ? um_apply_one(um_op_find(o->kind->op), &variance, 1, NULL)
+                               : variance);
+}
+
+static bool nansum(um_operation *o)
+{
+    um_tensor *x = um_in(o, "X");
+    um_tensor *numbers = um_where(um_isnan(x), um_boolean(false), x);
+    um_ints axes = um_attr_ints(o, "axis", UM_NO_INTS);
+    um_tensor *sum = um_sum(numbers, axes, um_attr_int(o, "keepdim", 0));
+    return sum && um_give(o, "Out", um_as(sum, um_attr_dtype(o, "dtype", sum->dtype)));
+}
+
+static bool rms_norm(um_operation *o)
+{
+    um_tensor *x = um_in(o, "X"), *scale = um_in_or_null(o, "Scale");
+    int64_t count = um_most(um_attr_ints(o, "normalized_shape", UM_NO_INTS).count, 1);
+    um_tensor *epsilon = um_number(um_attr_real(o, "epsilon", 1e-5));
+    if (!x || !um_check_rank(x, (int)um_least(count, UM_MAX_RANK + 1), UM_MAX_RANK, "X"))
+        return false;
+    int64_t axes[UM_MAX_RANK];
+    for (int64_t i = 0; i < count; i++)
+        axes[i] = -1 - i;
+    um_tensor *mean = um_mean(um_square(x), (um_ints){axes, count}, true);
+    um_tensor *y = um_multiply(x, um_rsqrt(um_add(mean, epsilon)));
+    return um_give(o, "Y", scale ? um_multiply(y, scale) : y);
+}
+
+static bool baddbmm(um_operation *o)
+{
+    um_tensor *product = um_matmul(um_in(o, "X"), um_in(o, "Y"), false, false);
+    um_tensor *addend = um_multiply(um_in(o, "Input"), um_number(um_attr_real(o, "beta", 1)));
+    return um_give(o, "Out",
+                   um_add(um_multiply(product, um_number(um_attr_real(o, "alpha", 1))), addend));
 }
 
 static bool linear(um_operation *o)
@@ -65,6 +101,10 @@ const um_operator um_newer_operators[] = {
     {"pd_op.rint", round_to_even, NULL},
     {"pd_op.swiglu", swiglu, NULL},
     {"pd_op.trunc_divide", trunc_divide, NULL},
-    {"pd_op.var", variance, NULL},
+    {"pd_op.var", spread, NULL},
+    {"pd_op.std", spread, "sqrt"},
+    {"pd_op.nansum", nansum, NULL},
+    {"pd_op.rms_norm", rms_norm, NULL},
+    {"pd_op.baddbmm", baddbmm, NULL},
     {0},
 };

@@ -12,6 +12,19 @@ CASES = [
     ("pd_op.masked_fill", dict(X=X, Mask=X > 1, Value=np.float32([9])), {}, np.where(X > 1, 9, X)),
     ("pd_op.swiglu", dict(X=X), {}, X[:, :2] * expit(X[:, :2]) * X[:, 2:]),
     ("pd_op.swiglu", dict(X=X, Y=X + 1), {}, X * expit(X) * (X + 1)),
+    ("pd_op.nansum", dict(X=np.where(X > 3, np.nan, X)), dict(axis=[1]), np.float32([-0.24, 0.66])),
+    (
+        "pd_op.rms_norm",
+        dict(X=X, Scale=W[1]),
+        dict(normalized_shape=[4], epsilon=0.5),
+        dict(Y=X / np.sqrt((X**2).mean(1, keepdims=True) + 0.5) * W[1]),
+    ),
+    (
+        "pd_op.baddbmm",
+        dict(Input=W[None, :2, :3], X=X[None], Y=W.T[None]),
+        dict(alpha=2.0, beta=3.0),
+        2 * X[None] @ W.T + 3 * W[:2, :3],
+    ),
     (
         "pd_op.linear_v2",
         dict(X=X, Weight=W, Bias=W[:, 0]),
@@ -21,6 +34,7 @@ CASES = [
 ]
 
 EAGER_CASES = [
+    ("pd_op.std", dict(X=X), dict(axis=[0], correction=0.0), X.std(0)),
     ("pd_op.var", dict(X=X), dict(axis=[1]), X.var(1, ddof=1)),
     (
         "pd_op.arange",
