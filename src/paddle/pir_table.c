@@ -52,6 +52,7 @@
 #define POOLED "pooled_height:i32=1 pooled_width:i32=1 spatial_scale:f32=1 "
 #define SUPPRESS "score_threshold:f32 nms_top_k:i32 keep_top_k:i32 normalized:b=1 background_label:i32=0 "
 #define SPREAD "axis:i64[] keepdim:b=0 unbiased:b=1 correction:f64=1"
+#define MIDDLE "axis:i64[] keepdim:b=1 mode:str=avg"
 #define RUNNING(name) {name, NULL, "x", "out indices", "axis:i32=-1 dtype:dtype=3"}
 #define DIAGONAL "offset:i32=0 axis1:i32=0 axis2:i32=1"
 
@@ -84,7 +85,7 @@ const um_pir_op um_pir_ops[] = {
     SAME("bernoulli"), SAME("poisson"),
 
     /* Copies, sizes and arrays */
-    SAME("assign"), UNARY("share_data_", "assign"), UNARY("share_data", "assign"),
+    SAME("assign"), NEWER("share_data_", "X", "Out", ""), SAME("share_data"),
     UNARY("memcpy", "assign"), UNARY("memcpy_d2h", "assign"), UNARY("memcpy_h2d", "assign"),
     UNARY("assign_array", "assign"),
     {"assign_out_", "assign", "X -", "Out@1", ""},
@@ -190,6 +191,7 @@ const um_pir_op um_pir_ops[] = {
     {"argsort", NULL, "X", "Out Indices", "axis:i32=-1 descending:b=0 stable>:b"},
     {"topk", "top_k_v2", "X k:i32=1/K", "Out Indices", "axis:i32=-1 largest:b=1 sorted:b=1"},
     {"kthvalue", NULL, "X", "Out Indices", "k:i32=1 axis:i32=-1 keepdim:b=0"},
+    NEWER("median", "X", "Out Indices", MIDDLE), NEWER("nanmedian", "X", "Out Indices", MIDDLE),
     {"mode", NULL, "X", "Out Indices", "axis:i32=-1 keepdim:b=0"},
     {"searchsorted", NULL, "SortedSequence Values", "Out", "out_int32:b=0 right:b=0"},
     {"unique", NULL, "X", "Out Indices Index Counts", "return_index:b=0 return_inverse:b=0 "

@@ -25,9 +25,10 @@ static bool list_vars(um_pir_writer *w)
 {
     for (int b = 0; b < w->description->blocks.count; b++) {
         for (int i = 0; i < block_at(w, b)->vars.count; i++) {
-            const um_described_var *var = &block_at(w, b)->vars.at[i];
-            if ((var->kind == UM_VAR_TENSOR || var->kind == UM_VAR_ARRAY) &&
-                !UM_PUSH(w->vars, (um_pir_var){*var, .block = var->persistable ? 0 : b}))
+            um_described_var var = block_at(w, b)->vars.at[i];
+            var.stop_gradient &= var.persistable; /* for the others it is only a hint */
+            if ((var.kind == UM_VAR_TENSOR || var.kind == UM_VAR_ARRAY) &&
+                !UM_PUSH(w->vars, (um_pir_var){var, .block = var.persistable ? 0 : b}))
                 return false;
         }
     }

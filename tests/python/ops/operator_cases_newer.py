@@ -4,15 +4,17 @@ import numpy as np
 from scipy.special import expit
 
 X = np.float32([[0.5, 1.5, -2.5, 0.26], [4, -1.34, 2, 7]])
+GAPPED = np.where(X > 3, np.nan, X)
 W = np.arange(12, dtype="float32").reshape(3, 4)
 
 CASES = [
+    ("pd_op.share_data_", dict(X=X), {}, X),
     ("pd_op.rint", dict(X=X), {}, np.round(X)),
     ("pd_op.trunc_divide", dict(X=np.int64([7, -7]), Y=np.int64([2, 2])), {}, np.int64([3, -3])),
     ("pd_op.masked_fill", dict(X=X, Mask=X > 1, Value=np.float32([9])), {}, np.where(X > 1, 9, X)),
     ("pd_op.swiglu", dict(X=X), {}, X[:, :2] * expit(X[:, :2]) * X[:, 2:]),
     ("pd_op.swiglu", dict(X=X, Y=X + 1), {}, X * expit(X) * (X + 1)),
-    ("pd_op.nansum", dict(X=np.where(X > 3, np.nan, X)), dict(axis=[1]), np.float32([-0.24, 0.66])),
+    ("pd_op.nansum", dict(X=GAPPED), dict(axis=[1]), np.float32([-0.24, 0.66])),
     (
         "pd_op.rms_norm",
         dict(X=X, Scale=W[1]),
@@ -35,6 +37,16 @@ CASES = [
 
 EAGER_CASES = [
     ("pd_op.std", dict(X=X), dict(axis=[0], correction=0.0), X.std(0)),
+    ("pd_op.median", dict(X=X), dict(axis=[1], keepdim=False), np.median(X, 1)),
+    ("pd_op.median", dict(X=X), dict(keepdim=False), np.median(X)),
+    ("pd_op.median", dict(X=GAPPED), dict(axis=[1]), np.median(GAPPED, 1, keepdims=True)),
+    ("pd_op.nanmedian", dict(X=GAPPED), dict(axis=[1], keepdim=False), np.nanmedian(GAPPED, 1)),
+    (
+        "pd_op.median",
+        dict(X=X),
+        dict(axis=[1], keepdim=False, mode="min"),
+        dict(Out=np.float32([0.26, 2]), Indices=np.int64([3, 2])),
+    ),
     ("pd_op.var", dict(X=X), dict(axis=[1]), X.var(1, ddof=1)),
     (
         "pd_op.arange",
