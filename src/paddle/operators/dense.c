@@ -65,7 +65,7 @@ static bool bilinear_tensor_product(um_operation *o)
     return um_give(o, "Out", bias ? um_add(out, bias) : out);
 }
 
-/* ---- Activations that are not simply elementwise ---- */
+/* ---- Activations that have an axis ---- */
 
 static bool softmax(um_operation *o)
 {
@@ -87,13 +87,6 @@ static bool prelu(um_operation *o)
     if (mode != ELEMENT)
         slopes = mode == CHANNEL ? along_axis(slopes, x, axis) : um_reshape(slopes, UM_NO_INTS);
     return um_give(o, "Out", um_leaky_relu(x, slopes));
-}
-
-static bool rrelu(um_operation *o)
-{
-    double lower = um_attr_real(o, "lower", 1. / 8), upper = um_attr_real(o, "upper", 1. / 3);
-    bool training = !um_attr_int(o, "is_test", false);
-    return um_give(o, "Out", um_rrelu(um_in(o, "X"), lower, upper, training));
 }
 
 static bool maxout(um_operation *o)
@@ -155,7 +148,6 @@ const um_operator um_dense_operators[] = {
     {"softmax", .apply = softmax},
     {"log_softmax", .apply = log_softmax},
     {"prelu", .apply = prelu},
-    {"rrelu", .apply = rrelu},
     {"maxout", .apply = maxout},
     {"dropout", .apply = dropout},
     {"dropout_nd", .apply = dropout},

@@ -71,9 +71,11 @@ static bool instance_norm(um_operation *o)
     return x && um_give(o, "Y", in_groups(o, x, x->shape.dims[1]));
 }
 
+/* Unlike the other operators, it takes "AnyLayout" to have the channels last. */
 static bool affine_channel(um_operation *o)
 {
-    int axis = has_channels_last(o, "data_layout") ? -1 : 1;
+    static const char *const layouts[] = {"NCHW", "NHWC", "AnyLayout", NULL};
+    int axis = um_attr_word(o, "data_layout", layouts, 1) ? -1 : 1;
     um_tensor *x = ranked_input(o, "X", 2, UM_MAX_RANK);
     um_tensor *scaled = um_multiply(x, along_axis(um_in(o, "Scale"), x, axis));
     return um_give(o, "Out", um_add(scaled, along_axis(um_in(o, "Bias"), x, axis)));

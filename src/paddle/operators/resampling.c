@@ -76,7 +76,11 @@ static bool interpolate(um_operation *o)
             return false;
     if (!strstr(o->kind->type, "_v2") || um_in_list(o, "SizeTensor").count)
         memset(options.scales, 0, sizeof options.scales);
-    return um_give(o, "Out", um_interpolate(x, size.count ? size : (um_ints){sizes, axes}, options));
+    size = size.count ? size : (um_ints){sizes, axes};
+    for (int axis = 0; axis < axes && axis < size.count; axis++)
+        if (size.at[axis] == 1)
+            options.scales[axis] = INT32_MAX; /* Paddle puts a lone cell at the first edge */
+    return um_give(o, "Out", um_interpolate(x, size, options));
 }
 
 /* ---- Grids ---- */

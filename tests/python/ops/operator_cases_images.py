@@ -29,13 +29,14 @@ LINE, IMAGE, VOLUME = draw(2, 4, 7), draw(2, 4, 7, 6), draw(1, 4, 3, 5, 4)
 FILTER, THIN, CUBIC, BIAS = draw(4, 2, 3, 2), draw(4, 1, 3, 3), draw(4, 4, 2, 2, 2), draw(4)
 WEIGHT, MEAN, VARIANCE = draw(4), draw(4), draw(4).abs()
 STATE = dict(Scale=WEIGHT, Bias=BIAS, Mean=MEAN, Variance=VARIANCE)
-TESTED = F.batch_norm(IMAGE, MEAN, VARIANCE, WEIGHT, BIAS, epsilon=0.01)
+TESTED = F.batch_norm(IMAGE, MEAN, VARIANCE, WEIGHT, BIAS, epsilon=0.001)
 LEARNT = [MEAN.clone(), VARIANCE.clone()]
 TRAINED = F.batch_norm(IMAGE, *LEARNT, WEIGHT, BIAS, True, 0.7)
 THETA, GRID, BLOCKS = draw(2, 2, 3), draw(2, 3, 2, 2), draw(2, 8, 4, 6)
 LARGEST, PLACES = F.max_pool2d(IMAGE, 2, return_mask=True)
 PATCHES = dict(kernel_sizes=[2, 3], strides=[2, 1], paddings=[1, 0, 1, 0], dilations=[1, 2])
 UNFOLDED = F.unfold(IMAGE, **PATCHES)
+COUNTED = np.arange(1, 21, dtype="float32").reshape(1, 1, 5, 4)
 NEAREST, CORNERS = 0, 2
 
 # fmt: off
@@ -83,6 +84,9 @@ CASES = [
     ("pool2d", dict(X=IMAGE),
      dict(pooling_type="max", ksize=[-1, -1], paddings=[1, 1], global_pooling=True),
      IMAGE.max([2, 3], True)),
+    ("pool2d", dict(X=COUNTED), dict(pooling_type="avg", ksize=[2, 3], strides=[2, 2],
+                                     padding_algorithm="SAME", exclusive=False),
+     np.float32([[[[4, 5.5], [12, 13.5], [18, 19.5]]]])),
     ("pool3d", dict(X=VOLUME),
      dict(pooling_type="avg", ksize=[2, 2, 3], strides=[2, 2, 2], padding_algorithm="SAME"),
      F.avg_pool3d(VOLUME, [2, 2, 3], 2, "SAME")),
@@ -97,22 +101,26 @@ CASES = [
      dict(ksize=[1, 1, 3], unpooling_type="max", output_size=[1, 1, 3]),
      np.float32([[[[[0, 0, 3]]]]])),
 
-    ("batch_norm", dict(X=IMAGE, **STATE), dict(is_test=True, epsilon=0.01), TESTED),
+    ("batch_norm", dict(X=IMAGE, **STATE), dict(is_test=True, epsilon=0.001), TESTED),
     ("sync_batch_norm", dict(X=last(IMAGE), **STATE),
-     dict(use_global_stats=True, epsilon=0.01, data_layout="NHWC"), last(TESTED)),
-    ("layer_norm", dict(X=LINE), dict(epsilon=0.1), F.layer_norm(LINE, [4, 7], epsilon=0.1)),
+     dict(use_global_stats=True, epsilon=0.001, data_layout="NHWC"), last(TESTED)),
+    ("layer_norm", dict(X=LINE), dict(epsilon=0.001), F.layer_norm(LINE, [4, 7], epsilon=0.001)),
     ("layer_norm", dict(X=VOLUME, Scale=WEIGHT, Bias=BIAS), dict(begin_norm_axis=4),
      F.layer_norm(VOLUME, 4, WEIGHT, BIAS)),
     ("group_norm", dict(X=last(IMAGE), Bias=BIAS), dict(groups=2, data_layout="NHWC"),
      last(F.group_norm(IMAGE, 2, bias=BIAS))),
     ("instance_norm", dict(X=IMAGE, Scale=WEIGHT, Bias=BIAS), {},
      F.instance_norm(IMAGE, weight=WEIGHT, bias=BIAS)),
-    ("affine_channel", dict(X=LINE, Scale=WEIGHT, Bias=BIAS), {},
+    ("affine_channel", dict(X=LINE, Scale=WEIGHT, Bias=BIAS), dict(data_layout="NCHW"),
      LINE * WEIGHT[:, None] + BIAS[:, None]),
+    ("affine_channel", dict(X=VOLUME, Scale=WEIGHT, Bias=BIAS), {}, VOLUME * WEIGHT + BIAS),
     ("lrn", dict(X=IMAGE), dict(n=3, alpha=0.5), F.local_response_norm(IMAGE, 3, 1.5, k=2.0)),
     ("lrn", dict(X=last(IMAGE)), dict(alpha=0.5, beta=0.5, k=1.0, data_format="NHWC"),
      last(F.local_response_norm(IMAGE, 5, 2.5, 0.5))),
 
+    ("bicubic_interp_v2", dict(X=COUNTED),
+     dict(out_h=1, out_w=2, interp_method="bicubic", align_corners=False),
+     np.float32([[[[1.03125, 3.21875]]]])),
     ("affine_grid", dict(Theta=THETA), dict(output_shape=[2, 4, 3, 5], align_corners=False),
      F.affine_grid(THETA, [2, 4, 3, 5], False)),
     ("grid_sampler", dict(X=IMAGE, Grid=GRID), {}, F.grid_sample(IMAGE, GRID)),

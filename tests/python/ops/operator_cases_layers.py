@@ -74,7 +74,6 @@ CASES = [
      umiak.where(CUBE > 0, CUBE, CUBE * MOVES[0])),
     ("prelu", dict(X=CUBE, Alpha=SLOPES), dict(mode="element"),
      umiak.where(CUBE > 0, CUBE, CUBE * SLOPES)),
-    ("rrelu", dict(X=CUBE), dict(lower=0.25, upper=0.75, is_test=True), F.leaky_relu(CUBE, 0.5)),
     ("maxout", dict(X=HEADS), dict(groups=2, axis=3), F.maxout(HEADS, 2, 3)),
     ("dropout", dict(X=CUBE), dict(is_test=True, dropout_prob=0.25), CUBE * 0.75),
     ("dropout", dict(X=CUBE), dict(is_test=True, dropout_implementation="upscale_in_train"), CUBE),
