@@ -46,6 +46,15 @@ def test_a_call_has_eager_results_and_gradients():
         layer(x, paddle.ones([3, 1]))
 
 
+def test_any_dict_may_be_an_argument_or_a_result():
+    class Output(dict):
+        update = None
+
+    function = jit.to_static(lambda parts: Output({0: parts[1], "a": parts[None] * 2}))
+    assert_close(function({1: paddle.ones([2]), None: paddle.ones([3])})["a"], [2, 2, 2])
+    assert isinstance(function.concrete_program.outputs, Output)
+
+
 def test_rollback_and_the_switch(tmp_path):
     layer = jit.to_static(nn.Sequential(jit.to_static(nn.ReLU())), SPEC)
     jit.enable_to_static(False)

@@ -135,6 +135,24 @@ def growing_list(x):
 
 
 @case
+def state_that_starts_as_none(x):
+    state, sums = None, []
+    for row in x:
+        state = row if state is None else state + row
+        sums.append(state)
+    return paddle.stack(sums)
+
+
+@case
+def returns_inside_with(x):
+    with paddle.no_grad():
+        for row in x:
+            if row.sum() > 5:
+                return row
+        return x[0] * 2
+
+
+@case
 def growing_tensor(x):
     out = x[:1]
     for i in range(len(x) - 1, -1, -2):
@@ -293,6 +311,15 @@ def left_alone(x):
     return x if x.sum() > 0 else -x
 
 
+def catches_what_a_branch_raises(x):
+    try:
+        if x.sum() > 0:
+            raise ValueError
+    except ValueError:
+        return x
+    return -x
+
+
 def adds_to_a_set(x):
     seen = set()
     if x.sum() > 0:
@@ -316,6 +343,7 @@ def adds_a_key(x):
         (swallows_the_error, 2),
         (left_alone, 2),
         (adds_a_key, 2),
+        (catches_what_a_branch_raises, 2),
         (adds_to_a_set, 2),
     ],
 )

@@ -12,8 +12,9 @@ from ..nn.layer.layers import Layer
 from ..static.executor import Executor
 from ..static.input import InputSpec
 from ..static.saving import save_inference_folder
+from ._nests import tensors_in
 from ._settings import enable_to_static
-from ._tracing import ConcreteProgram, tensors_in
+from ._tracing import ConcreteProgram
 from .static_function import StaticFunction, to_static
 
 

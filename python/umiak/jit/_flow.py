@@ -15,7 +15,7 @@ from ..framework import dtypes
 from ..framework.program import mode, user_line
 from ._merging import GrowingList
 from ._regions import Region, as_predicate
-from ._symbolic import current, dims, has_unknown_length, is_symbolic, refuse
+from ._symbolic import ConversionError, current, dims, has_unknown_length, is_symbolic, refuse
 
 Thunk = Callable[[], Any]
 Names = Sequence[str]
@@ -141,7 +141,7 @@ def _loops_over_rest(rest: range, *loop: Any) -> bool:
     refusal = current.attempt.refusal
     try:
         _loop_over(_indexed(rest), *loop)
-    except (TypeError, KeyError, NameError):
+    except ConversionError:
         current.attempt.refusal = refusal
         return False
     return True

@@ -11,8 +11,8 @@ from .._C import Tensor, ops
 from ..framework import dtypes
 from ..tensor.array import TensorArray, array_read, common_shape
 from ..tensor.creation import to_tensor
-from ..utils.structure import map_structure
-from ._state import UNBOUND, is_nest
+from ._nests import is_nest, leaves_of, outline
+from ._state import UNBOUND
 from ._symbolic import refuse
 
 _NUMBERS = (numbers.Real, np.bool_)
@@ -89,30 +89,13 @@ def common_kind(a: Any, b: Any) -> Kind | None:
     return Kind(max(first.dtype, second.dtype, key=_generality), first.shape)
 
 
-def leaves_of(value: Any) -> list[Any]:
-    leaves: list[Any] = []
-    map_structure(leaves.append, value, is_nest=is_nest)
-    return leaves
-
-
-def refilled(nest: Any, leaves: list[Any]) -> Any:
-    supply = iter(leaves)
-    return map_structure(lambda _: next(supply), nest, is_nest=is_nest)
-
-
-def _outline(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _outline(item) for key, item in value.items()}
-    return list(map(_outline, value)) if is_nest(value) else None
-
-
 def pairs_of(a: Any, b: Any) -> list[tuple[Any, Any]]:
     """The matching leaves of two nests, of which one may be unbound."""
     if a is UNBOUND:
         return [(a, leaf) for leaf in leaves_of(b)]
     if b is UNBOUND:
         return [(leaf, b) for leaf in leaves_of(a)]
-    if _outline(a) != _outline(b):
+    if outline(a) != outline(b):
         raise Mismatch(a, b)
     return list(zip(leaves_of(a), leaves_of(b)))
 

@@ -22,13 +22,12 @@ from ._merging import (
     Outgrown,
     common_kind,
     kind_of,
-    leaves_of,
     pairs_of,
-    refilled,
 )
+from ._nests import leaves_of, refilled
 from ._rewriting import RESULT, RETURNED
 from ._state import UNBOUND, Slot, State, Values
-from ._symbolic import current, refuse
+from ._symbolic import ConversionError, current, refuse
 
 Leaf = tuple[Slot, int]
 Plan = dict[Leaf, Kind]
@@ -63,6 +62,7 @@ class Region:
     def _begin(self) -> None:
         self._state = State(self._roots)
         self._plan: Plan = {}
+        self._needed: Plan = {}  # the part of the plan that proved to differ between the paths
         self._lost: set[Slot] = set()  # variables that cannot be merged, which is fine if unread
         self._nests: Values = {}  # each changed slot's value, but for the leaves of the plan
         self._growing: list[Slot] = []
@@ -140,16 +140,21 @@ class Region:
         self._begin()
 
     def _build(self, attempt: Callable[[], Sequence[Tensor]]) -> None:
-        self._needed = {}
         for _ in range(_MOST_ATTEMPTS):
             try:
                 return self._assign(attempt())
             except _Again:
                 if self._growing:
                     self._replace_growing_lists()
-            except BaseException:
+            except ConversionError:
                 self._state.restore()
                 raise
+            except Exception as error:  # were it caught, every run would take the handler's path
+                self._state.restore()
+                cause = f"the path depends on a tensor, and one way raises {error!r}"
+                failure = current.attempt.loss_behind(error) or refuse(cause, self._line)
+                current.attempt.refusal = failure
+                raise failure from error
         raise refuse("the path depends on a tensor, and its variables never settle", self._line)
 
     def branch(self, test: Tensor, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> None:
@@ -176,8 +181,24 @@ class Region:
         self._build(lambda: cond(predicate, first, second))
 
     def loop(self, test: Any, round: Callable[[], Any]) -> None:
-        """Adds a loop that starts if `test` holds, and goes on while what `round` gives does."""
+        """Adds a loop that starts if `test` holds, and goes on while what `round` gives does.
 
+        If it reads a variable that is None until the first round, that round is laid out before.
+        """
+        refusal = current.attempt.refusal
+        try:
+            self._loop(test, round)
+        except ConversionError:
+            if not any(self._state.before(slot) is None for slot in self._lost):
+                raise
+            current.attempt.refusal = refusal
+            self._begin()
+            self.branch(test, lambda: self._rest_of_loop(round(), round), lambda: None)
+
+    def _rest_of_loop(self, test: Any, round: Callable[[], Any]) -> None:
+        Region(self._roots, self._assigned, self._private)._loop(test, round)
+
+    def _loop(self, test: Any, round: Callable[[], Any]) -> None:
         def body(_: Tensor, *carried: Tensor) -> list[Tensor]:
             self._assign(carried)
             goes_on, changes = self._run(round)

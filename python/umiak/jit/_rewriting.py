@@ -146,7 +146,9 @@ class _Jumps:
 
     def _unless_skipped(self, block: Block, loops: list[_Flags]) -> Block:
         flag = loops[-1].skip if loops else RETURNED
-        return _code(f"if not {flag}:\n BODY", block[0], BODY=self._block(block, loops))
+        # Setting it again lets the flag become a plain True if the block sets it too.
+        template = f"if not {flag}:\n BODY\nelse:\n {flag} = True"
+        return _code(template, block[0], BODY=self._block(block, loops))
 
     def _jump(self, node: Any, loops: list[_Flags]) -> Block:
         if isinstance(node, ast.Return):

@@ -12,7 +12,7 @@ from typing import Any
 
 from .._C import Tensor
 from ..nn.layer.layers import Layer
-from ..utils.structure import map_structure
+from ._nests import copied
 from ._settings import is_ignored, is_library
 
 UNBOUND: Any = type("Unbound", (), {})()
@@ -20,10 +20,6 @@ UNBOUND: Any = type("Unbound", (), {})()
 # Where a value is: the id of its holder, and for a dict the key. A list or a set is one value.
 Slot = tuple[int, Any]
 Values = dict[Slot, Any]
-
-
-def is_nest(value: object) -> bool:
-    return isinstance(value, (list, tuple, dict))
 
 
 def _contents(holder: Any) -> dict[Any, Any]:
@@ -143,9 +139,6 @@ class State:
 
     def take_changes(self) -> Values:
         """Restores everything, and gives the values that this replaced."""
-        changes = {
-            slot: map_structure(lambda leaf: leaf, value, is_nest=is_nest)
-            for slot, value in self._changes().items()
-        }
+        changes = {slot: copied(value) for slot, value in self._changes().items()}
         self.restore()
         return changes

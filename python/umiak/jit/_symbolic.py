@@ -31,6 +31,12 @@ class Attempt:
         self.refusal: ConversionError | None = None  # kept, since the user's code may catch it
         self.lost: dict[str, str] = {}  # why each of these variables has no value
 
+    def loss_behind(self, error: Exception) -> ConversionError | None:
+        """Why a variable had no value, if the error is that of reading one which was lost."""
+        text = str(error) if isinstance(error, NameError) else ""
+        causes = (cause for name, cause in self.lost.items() if f"'{name}'" in text)
+        return next(map(ConversionError, causes), None)
+
 
 class _Current(threading.local):
     attempt: Any = None
@@ -165,10 +171,9 @@ def attempting(attempt: Attempt) -> Iterator[None]:
         with _members:
             yield
     except NameError as error:
-        causes = [cause for name, cause in attempt.lost.items() if f"'{name}'" in str(error)]
-        if causes:
-            raise ConversionError(causes[0]) from error
-        raise
+        if (loss := attempt.loss_behind(error)) is None:
+            raise
+        raise loss from error
     finally:
         current.attempt, mode.is_tracing = before
     if attempt.refusal is not None:

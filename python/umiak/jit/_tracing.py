@@ -13,10 +13,9 @@ from ..autograd import enable_grad
 from ..framework.program import Program, building, data, program_guard
 from ..nn.layer.layers import Layer
 from ..static.input import InputSpec
-from ..utils.structure import map_structure
 from ._converting import convert
-from ._merging import leaves_of
-from ._state import State, is_nest
+from ._nests import copied, is_nest, leaves_of, mapped
+from ._state import State
 from ._symbolic import Attempt, ConversionError, attempting, current
 
 
@@ -38,16 +37,12 @@ class ConcreteProgram(NamedTuple):
     startup_program: Program
 
 
-def tensors_in(nest: Any) -> list[Tensor]:
-    return [leaf for leaf in leaves_of(nest) if isinstance(leaf, Tensor)]
-
-
 def as_specs(nest: Any) -> Any:
     def describe(leaf: Any) -> Any:
         is_data = isinstance(leaf, (Tensor, np.ndarray))
         return InputSpec(leaf.shape, leaf.dtype) if is_data else leaf
 
-    return map_structure(describe, nest, is_nest=is_nest)
+    return mapped(describe, nest)
 
 
 def positional_names(function: Callable[..., Any]) -> list[str]:
@@ -70,7 +65,7 @@ def _declare(argument: Any, name: str, program: Program) -> Any:
         variable.stop_gradient = leaf.stop_gradient
         return variable
 
-    return map_structure(declare, argument, is_nest=is_nest)
+    return mapped(declare, argument)
 
 
 def call_traced(function: Callable[..., Any], args: Any, keywords: Any) -> Any:
@@ -92,10 +87,10 @@ def _attempt(
         with program_guard(main, startup), building(main), enable_grad():
             args = [_declare(arg, name, main) for arg, name in zip(arguments.positional, names)]
             keywords = {key: _declare(arg, key, main) for key, arg in arguments.keywords.items()}
-            inputs = map_structure(lambda x: x, [*args, *keywords.values()], is_nest=is_nest)
+            inputs = copied([*args, *keywords.values()])
             with attempting(attempt):
                 outputs = call_traced(function, args, keywords)
-                outputs = map_structure(lambda x: x, outputs, is_nest=is_nest)
+                outputs = copied(outputs)
     finally:
         state.restore()
     if made := main.all_parameters():

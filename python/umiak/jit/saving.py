@@ -13,8 +13,8 @@ from ..framework.records import Path
 from ..nn.layer.layers import Layer
 from ..static.input import InputSpec
 from ..static.saving import save_program
-from ._merging import leaves_of
-from ._tracing import ConcreteProgram, tensors_in
+from ._nests import leaves_of, tensors_in
+from ._tracing import ConcreteProgram
 from .static_function import StaticFunction, checked_specs
 from .translated_layer import INFO, TranslatedLayer
 
@@ -114,14 +114,11 @@ def _save_function(
     function: StaticFunction, prefix: str, specs: list[Any] | None, configs: Mapping[str, Any]
 ) -> None:
     kept = _kept_inputs(function, specs)
-    layer = function.class_instance
-    is_forward = isinstance(layer, Layer) and layer.forward in (function, function.dygraph_function)
-    has_hooks = is_forward and bool(layer._forward_pre_hooks or layer._forward_post_hooks)
-    traced = function.concrete_program_specify_input_spec(None if kept else specs, has_hooks)
+    traced = function.concrete_program_specify_input_spec(None if kept else specs, with_hook=True)
     feeds = _feeds(traced, configs.get("input_names_after_prune") or kept)
     fetches = _fetches(function, traced, configs.get("output_spec"))
     weights = weights_of(traced.parameters)
-    info = _info(layer, weights)
+    info = _info(function.class_instance, weights)
 
     def notes(saved: Mapping[str, Tensor]) -> dict[str, bytes]:
         constant = {"stop_gradient": True}

@@ -19,19 +19,16 @@ from ..static.compiler import BuildStrategy
 from ..static.input import InputSpec
 from ..tensor._shapes import shapes_agree
 from ..tensor.creation import to_tensor
-from ..utils.structure import map_structure
 from ._converting import definition_of
-from ._merging import leaves_of
+from ._nests import is_nest, leaves_of, mapped, tensors_in
 from ._rewriting import rewrite
 from ._settings import settings
-from ._state import is_nest
 from ._tracing import (
     Arguments,
     ConcreteProgram,
     as_specs,
     call_traced,
     positional_names,
-    tensors_in,
     trace,
 )
 
@@ -46,11 +43,7 @@ def _as_tensors(nest: Any) -> Any:
     """Arrays become tensors. A nest without any stays the caller's own."""
     if not any(isinstance(leaf, np.ndarray) for leaf in leaves_of(nest)):
         return nest
-    return map_structure(
-        lambda leaf: to_tensor(leaf) if isinstance(leaf, np.ndarray) else leaf,
-        nest,
-        is_nest=is_nest,
-    )
+    return mapped(lambda leaf: to_tensor(leaf) if isinstance(leaf, np.ndarray) else leaf, nest)
 
 
 def fits(spec: InputSpec, other: InputSpec) -> bool:
@@ -74,6 +67,11 @@ def _check(spec: Any, value: Any, name: str) -> None:
             f"but it is {value.dtype} {list(value.shape)}",
             stacklevel=4,
         )
+
+
+def _has_hooks_around(layer: Layer, function: Callable[..., Any]) -> bool:
+    is_forward = getattr(layer.forward, "dygraph_function", layer.forward) == function
+    return is_forward and bool(layer._forward_pre_hooks or layer._forward_post_hooks)
 
 
 class StaticFunction:
@@ -156,8 +154,9 @@ class StaticFunction:
                 f"{name} needs an input_spec that fits it, or a call after to_static: {error}"
             ) from None
         owner = owner if isinstance(owner, Layer) else None
-        called = owner if with_hook and owner is not None else function
-        return trace(called, arguments, owner)
+        if with_hook and owner is not None and _has_hooks_around(owner, function):
+            function = owner
+        return trace(function, arguments, owner)
 
     def get_concrete_program(self, *args: Any, **kwargs: Any) -> tuple[ConcreteProgram, Any]:
         """The program for these tensors or InputSpecs, and a function that computes the same."""

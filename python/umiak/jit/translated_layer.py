@@ -23,7 +23,7 @@ from ..static.scope import Scope
 from ..tensor.creation import to_tensor
 from ..utils import unique_name
 from ..utils.atomic import Replacement
-from ._merging import leaves_of
+from ._nests import leaves_of
 from .static_function import fits
 
 INFO = ".pdiparams.info"
