@@ -318,8 +318,7 @@ def deformable_conv(
     """`static.nn.deform_conv2d`, whose mask counts only if `modulated`."""
     if modulated:
         need_tensors("deformable_conv", mask)
-    window = (filter_size, stride, padding, dilation)
+    inputs = (input, offset, mask if modulated else None)
+    window = (num_filters, filter_size, stride, padding, dilation)
     options = (groups or 1, deformable_groups or 1, im2col_step or 1, param_attr, bias_attr, name)
-    return _deform_conv2d(
-        input, offset, mask if modulated else None, num_filters, *window, *options
-    )
+    return _deform_conv2d(*inputs, *window, *options)
