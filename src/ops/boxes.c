@@ -223,19 +223,17 @@ um_tensor *um_pyramid_levels(um_tensor *boxes, int64_t lowest, int64_t highest, 
 
 /* ---- YOLO ---- */
 
-enum { ANCHORS, CLASSES, THRESHOLD, DOWNSAMPLE, CLIP, SCALE, IOU_AWARE, IOU_SHARE };
-
 static bool infer_yolo_box(um_call *call)
 {
     const um_tensor *x = call->in[0], *sizes = call->in[1];
-    um_ints anchors = call->attr[ANCHORS].ints;
-    if (!um_check_setting(call, CLASSES, 1, INT32_MAX) ||
-        !um_check_setting(call, DOWNSAMPLE, 1, INT32_MAX))
+    um_ints anchors = call->attr[YOLO_ANCHORS].ints;
+    if (!um_check_setting(call, YOLO_CLASSES, 1, INT32_MAX) ||
+        !um_check_setting(call, YOLO_DOWNSAMPLE, 1, INT32_MAX))
         return false;
     if (anchors.count == 0 || anchors.count % 2)
         return um_invalid("the anchors %s must be pairs", UM_INTS_TEXT(anchors));
-    int64_t count = anchors.count / 2, classes = call->attr[CLASSES].integer;
-    int64_t channels = count * (5 + classes + (call->attr[IOU_AWARE].integer != 0));
+    int64_t count = anchors.count / 2, classes = call->attr[YOLO_CLASSES].integer;
+    int64_t channels = count * (5 + classes + (call->attr[YOLO_IOU_AWARE].integer != 0));
     if (!um_check_reals(x, UM_INTS(-1, channels, -1, -1), "the input") || !um_check_ordered(sizes))
         return false;
     if (!um_shapes_agree(&sizes->shape, &(um_shape){2, {*x->shape.dims, 2}}))
@@ -259,16 +257,16 @@ static um_tensor *yolo_corners(const um_call *call, um_tensor *cells)
     um_tensor *extents = um_reshape(extents_of(working(call, 1)), UM_INTS(-1, 1, 1, 1, 2));
     um_tensor *cell = um_divide(extents, um_cast(grid, dtype));
     um_tensor *anchors =
-        um_from_data(UM_INT64, UM_INTS(cells->shape.dims[1], 1, 1, 2), attr[ANCHORS].ints.at);
+        um_from_data(UM_INT64, UM_INTS(cells->shape.dims[1], 1, 1, 2), attr[YOLO_ANCHORS].ints.at);
 
-    double scale = attr[SCALE].real;
+    double scale = attr[YOLO_SCALE].real;
     um_tensor *within = affine(um_sigmoid(pair_at(cells, 0)), scale, (1 - scale) / 2);
     um_tensor *centres = um_multiply(um_add(within, um_stack(UM_TENSORS(columns, rows), -1)), cell);
     um_tensor *reach = um_divide(um_multiply(um_cast(anchors, dtype), cell),
-                                 um_integer(2 * attr[DOWNSAMPLE].integer));
+                                 um_integer(2 * attr[YOLO_DOWNSAMPLE].integer));
     reach = um_multiply(um_exp(pair_at(cells, 2)), reach);
     um_tensor *starts = um_subtract(centres, reach), *ends = um_add(centres, reach);
-    if (!attr[CLIP].integer)
+    if (!attr[YOLO_CLIP].integer)
         return joined(starts, ends);
     return joined(um_relu(starts), um_minimum(ends, um_subtract(extents, um_integer(1))));
 }
@@ -279,20 +277,20 @@ static bool compose_yolo_box(const um_call *call, um_tensor **results)
     if (call->in[0]->numel == 0)
         return (results[0] = um_zeros(um_dims(&call->meta[0].shape), call->meta->dtype)) &&
                (results[1] = um_zeros(um_dims(&call->meta[1].shape), call->meta->dtype));
-    int64_t count = call->attr[ANCHORS].ints.count / 2;
-    int64_t first = call->attr[IOU_AWARE].integer ? count : 0;
+    int64_t count = call->attr[YOLO_ANCHORS].ints.count / 2;
+    int64_t first = call->attr[YOLO_IOU_AWARE].integer ? count : 0;
     um_tensor *x = working(call, 0), *heads = um_slice(x, 1, first, INT64_MAX, 1);
     um_tensor *cells = moved_axis(um_reshape(heads, UM_INTS(0, count, -1, dims[2], dims[3])), 2, 4);
     if (!cells)
         return false;
     um_tensor *confidence = um_sigmoid(um_slice(cells, -1, 4, 5, 1));
     if (first) {
-        double share = call->attr[IOU_SHARE].real;
+        double share = call->attr[YOLO_IOU_SHARE].real;
         um_tensor *iou = um_sigmoid(um_unsqueeze(um_slice(x, 1, 0, first, 1), UM_INTS(-1)));
         confidence =
             um_multiply(um_pow(confidence, um_number(1 - share)), um_pow(iou, um_number(share)));
     }
-    um_tensor *is_faint = um_less_than(confidence, um_number(call->attr[THRESHOLD].real));
+    um_tensor *is_faint = um_less_than(confidence, um_number(call->attr[YOLO_THRESHOLD].real));
     um_tensor *scores = um_multiply(um_sigmoid(um_slice(cells, -1, 5, INT64_MAX, 1)), confidence);
     um_tensor *found[] = {yolo_corners(call, cells), scores};
     for (int i = 0; i < 2; i++)

@@ -148,7 +148,9 @@ def nms(
         return kept(ops.argsort(scores, 0, True))
     if categories is None:
         raise AssertionError("nms: with category_idxs, the categories must be listed")
-    members = (ops.nonzero(ops.equal(category_idxs, each))[:, 0] for each in dict.fromkeys(categories))
+    members = (
+        ops.nonzero(ops.equal(category_idxs, each))[:, 0] for each in dict.fromkeys(categories)
+    )
     places = ops.concat(*(kept(_best_first(scores, each)) for each in members), 0)
     return _best_first(scores, places[ops.argsort(places, 0, False)])[:top_k]
 

@@ -318,7 +318,7 @@ def deformable_conv(
     """`static.nn.deform_conv2d`, whose mask counts only if `modulated`."""
     if modulated:
         need_tensors("deformable_conv", mask)
-    inputs = (input, offset, mask if modulated else None)
-    window = (num_filters, filter_size, stride, padding, dilation)
-    options = (groups or 1, deformable_groups or 1, im2col_step or 1, param_attr, bias_attr, name)
-    return _deform_conv2d(*inputs, *window, *options)
+    mask = mask if modulated else None
+    options: list[Any] = [stride, padding, dilation, groups or 1, deformable_groups or 1]
+    options += [im2col_step or 1, param_attr, bias_attr, name]
+    return _deform_conv2d(input, offset, mask, num_filters, filter_size, *options)
