@@ -132,7 +132,8 @@ void um_pir_put_type(um_pir_writer *w, const um_described_var *var)
 {
     bool is_array = var->kind == UM_VAR_ARRAY;
     um_pir_put(w, "{\"#\":\"%s\",\"D\":[{\"#\":\"%s\"},[",
-               is_array ? "1.t_dense_tensor_array" : "0.t_dtensor", um_pir_element_type(var->dtype));
+               is_array ? "1.t_dense_tensor_array" : "0.t_dtensor",
+               um_pir_element_type(var->dtype));
     for (int axis = 0; axis < var->shape.rank; axis++)
         um_pir_put(w, "%s%" PRId64, axis ? "," : "", var->shape.dims[axis]);
     um_pir_put(w, "],\"NCHW\"%s]}", is_array ? "" : ",[],0");

@@ -154,7 +154,8 @@ static um_pir_value *value_of_type(um_pir_reader *r, const um_json *type, bool m
         um_error_set(UM_INVALID_ARGUMENT, "a value has no type");
         return NULL;
     }
-    /* Any other type comes from an op that umiak lacks, which is reported with the rest of those. */
+    /* Any other type comes from an op that umiak lacks, which is reported with the rest of those.
+     */
     if ((is_array || um_same_text(tag, "0.t_dtensor")) && !read_tensor_type(parts, &var))
         return NULL;
     um_pir_value *value = um_pir_variable(r, &var);

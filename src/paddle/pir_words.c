@@ -39,7 +39,8 @@ bool um_pir_take_word(const char **words, um_pir_word *word)
     size_t length = strcspn(start, " ");
     *words = start + length;
     *word = (um_pir_word){.name = word->text};
-    char *text = memcpy(word->text, start, (size_t)um_least((int64_t)length, sizeof word->text - 1));
+    char *text =
+        memcpy(word->text, start, (size_t)um_least((int64_t)length, sizeof word->text - 1));
 
     char *slots = cut(text, '/');
     word->items_slot = cut(slots, '/');

@@ -198,7 +198,8 @@ static void open_region(um_pir_writer *w, const um_pir_vars *arguments)
 {
     int number = ++w->last_region;
     um_pir_put_item(w, "");
-    um_pir_put(w, "{\"#\":\"region_%d\",\"blocks\":[{\"#\":\"block_%d\",\"args\":[", number, number);
+    um_pir_put(w, "{\"#\":\"region_%d\",\"blocks\":[{\"#\":\"block_%d\",\"args\":[", number,
+               number);
     for (int i = 0; arguments && i < arguments->count; i++) {
         um_pir_put_item(w, "");
         um_pir_put(w, "{\"#\":%d,\"TT\":", arguments->at[i]->id = --w->last_argument);

@@ -261,7 +261,8 @@ static bool write_row(writing *s, const um_pir_op *row, um_pir_var *spare)
     for (words = row->operands; um_pir_take_word(&words, &word);)
         if (!make_operand(s, row, &word, &operands[count++]))
             return false;
-    bool copies_array = um_same_text(row->name, "assign") && s->first_result->var.kind == UM_VAR_ARRAY;
+    bool copies_array =
+        um_same_text(row->name, "assign") && s->first_result->var.kind == UM_VAR_ARRAY;
     um_pir_begin(s->w, copies_array ? "assign_array" : row->name);
     if (!put_attrs(s, row->attrs))
         return false;

@@ -56,7 +56,8 @@ int um_pir_put_list(um_pir_writer *w, um_pir_var *const *items, int count);
 
 /* ---- pir_write.c ---- */
 
-/* The variable that the open block knows by a name; um_pir_var_read also needs it to have a value. */
+/* The variable that the open block knows by a name; um_pir_var_read also needs it to have a value.
+ */
 um_pir_var *um_pir_var_named(const um_pir_writer *w, const char *name);
 um_pir_var *um_pir_var_read(const um_pir_writer *w, const char *name);
 

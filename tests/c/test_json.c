@@ -7,7 +7,7 @@ static const um_json *parse(const char *text)
 {
     um_json_free(&document);
     return um_json_parse((um_bytes){(const uint8_t *)text, strlen(text)}, &document) ? document.root
-                                                                                    : NULL;
+                                                                                     : NULL;
 }
 
 static bool is_refused(const char *text, const char *cause)

@@ -59,7 +59,9 @@ def run(tmp_path):
     """Runs ops on X, which is value 1, and gives the values that are asked for."""
 
     def run(ops, *fetched, version=4):
-        ends = [op("fetch", [v], {900 + i: MATRIX}, name=f"y{i}", col=i) for i, v in enumerate(fetched)]
+        ends = [
+            op("fetch", [v], {900 + i: MATRIX}, name=f"y{i}", col=i) for i, v in enumerate(fetched)
+        ]
         program = {"regions": [region(op("data", [], {1: MATRIX}, name="x"), *ops, *ends)]}
         header = {"magic": "pir", "trainable": True, "version": version}
         path = tmp_path / "model.json"
