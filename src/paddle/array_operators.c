@@ -147,7 +147,8 @@ static bool slice_items(um_operation *o, bool takes_one, um_items *part)
                        *starts.at);
     end = takes_one ? start + 1 : end;
     *part = start < end ? (um_items){all.at + start, end - start} : (um_items){0};
-    return o->has_0d = true;
+    o->has_0d = true;
+    return true;
 }
 
 static bool slice_to_array(um_operation *o)
@@ -159,7 +160,8 @@ static bool slice_to_array(um_operation *o)
 static bool slice_to_item(um_operation *o)
 {
     um_items part;
-    return slice_items(o, true, &part) && um_give(o, "Out", um_clone(*part.at));
+    return slice_items(o, true, &part) && um_present(part.at) &&
+           um_give(o, "Out", um_clone(*part.at));
 }
 
 static bool names_array(const um_builder *b, const char *name)

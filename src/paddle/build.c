@@ -48,9 +48,10 @@ static bool add_weight(um_builder *b, um_variable *variable, int n_older)
     um_hold(weight);
     weight->is.requires_grad =
         um_kind_of(var->dtype) >= UM_KIND_REAL && !var->stop_gradient && !variable->is_written;
-    if (variable->is_written)
-        weight = b->is_testing ? um_apply_one(&um_op_same, &weight, 1, NULL) : um_clone(weight);
-    return (variable->handle = um_hold(weight)) != NULL;
+    variable->handle = !variable->is_written ? um_snapshot(weight)
+                       : b->is_testing       ? um_hold(um_apply_one(&um_op_same, &weight, 1, NULL))
+                                             : um_hold(um_clone(weight));
+    return variable->handle != NULL;
 }
 
 static bool add_weights(um_builder *b)

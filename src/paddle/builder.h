@@ -96,7 +96,7 @@ um_control_builder um_build_recurrence;
 /* An operator on tensor arrays or rank tables, which only loaded programs have; else NULL. */
 const um_operator *um_array_operator_find(const char *type);
 
-/* What an operator on tensors does when its input is an array; NULL if it is not, or if nothing. */
+/* "slice" and "assign" take arrays too. NULL unless `op` is such a use of one. */
 const um_operator *um_array_overload(const um_builder *b, const um_described_op *op);
 
 #endif
