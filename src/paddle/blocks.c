@@ -215,6 +215,23 @@ static bool build_select_output(um_builder *b, const um_described_op *op)
     return ok;
 }
 
+/* ---- Assertions. Their steps have no output, so every run has them ---- */
+
+static bool check_assertion(um_operation *o)
+{
+    um_tensor *holds = um_in(o, "Cond");
+    double value;
+    um_in_list(o, "Data"); /* only for Paddle to print */
+    return um_item(holds, &value) &&
+           (value != 0 || um_invalid("a condition that the model asserts does not hold"));
+}
+
+static bool build_assert(um_builder *b, const um_described_op *op)
+{
+    static const um_operator kind = {"assert", check_assertion, NULL};
+    return um_append_operator(b, op, &kind);
+}
+
 um_control_builder *um_control_builder_find(const char *type)
 {
     static const struct {
@@ -226,6 +243,7 @@ um_control_builder *um_control_builder_find(const char *type)
         {"while", build_while},
         {"conditional_block", build_conditional},
         {"conditional_block_infer", build_conditional},
+        {"assert", build_assert},
         {"recurrent", um_build_recurrence},
         {"select_input", build_select_input},
         {"select_output", build_select_output},

@@ -118,6 +118,14 @@ static void test_choices(void)
                 UM_OUT_OF_RANGE, "the mask is 3, but there are 3 choices");
 }
 
+static void test_assertions(void)
+{
+    message block = around("relu", "X=x", "Out=y", "");
+    op(&block, "assert", "Cond=x Data=x,y", "", "summarize=l-1");
+    CHECK_VALUES(result_of(block, NEW, VECTOR(2)), 2);
+    CHECK_FAILS(result_of(block, NEW, VECTOR(0)), UM_INVALID_ARGUMENT, "assert: a condition");
+}
+
 /* Running sums of x, from its end. */
 static um_tensor *sum_backwards(void)
 {
@@ -350,6 +358,7 @@ int main(void)
     RUN(make_looping());
     RUN(test_loops_branches_and_arrays());
     RUN(test_choices());
+    RUN(test_assertions());
     RUN(test_static_rnn());
     RUN(test_rank_tables_and_slices_of_arrays());
     RUN(test_attributes_and_outputs());
