@@ -54,9 +54,9 @@ static bool is_digit(char c)
 
 static bool take_utf16(parser *p, uint32_t *unit)
 {
+    *unit = 0;
     if (!take(p, "\\u"))
         return refuse(p, "a known escape");
-    *unit = 0;
     for (int i = 0; i < 4; i++, p->at++) {
         int letter = (*p->at | 0x20) - 'a';
         if (!is_digit(*p->at) && (letter < 0 || letter > 5))

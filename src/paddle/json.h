@@ -56,9 +56,11 @@ static inline const um_json *um_json_next(const um_json *container, const um_jso
     return next && next < container + container->span ? next : NULL;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name that it declares
 #define UM_EACH(item, container) \
     for (const um_json *item##_in = (container), *item = um_json_next(item##_in, NULL); item; \
          item = um_json_next(item##_in, item))
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* A string in quotes, and a finite number that reads back as the same double. */
 void um_json_put_text(um_writer *to, const char *text);

@@ -23,9 +23,9 @@ static bool read_number(const um_json *tagged, um_paddle_attr *attr)
     const um_json *data = tagged->kind == UM_JSON_OBJECT ? um_json_member(tagged, "D") : tagged;
     if (um_same_text(um_json_text(um_json_member(tagged, "#")), "1.a_scalar"))
         data = um_json_item(data, 2) ? NULL : um_json_item(data, 1);
-    if (um_json_is(data, UM_JSON_INTEGER) || um_json_is(data, UM_JSON_BOOLEAN))
+    if (data && (data->kind == UM_JSON_INTEGER || data->kind == UM_JSON_BOOLEAN))
         *attr = (um_paddle_attr){.kind = UM_PADDLE_INTEGER, .integer = data->integer};
-    else if (um_json_is(data, UM_JSON_REAL))
+    else if (data && data->kind == UM_JSON_REAL)
         *attr = (um_paddle_attr){.kind = UM_PADDLE_REAL, .real = data->real};
     else if (um_same_text(special, "NaN"))
         *attr = (um_paddle_attr){.kind = UM_PADDLE_REAL, .real = NAN};
@@ -276,9 +276,8 @@ static bool read_result(um_pir_reader *r, const um_pir_word *word, const um_json
             return false;
     } else if (!um_pir_define(r, result, &value)) {
         return false;
-    } else if (!value) {
-        return true;
-    } else if (op->outputs.count > 0 && !value->is_list && !um_pir_id_of(r, result)->is_used) {
+    } else if (!value ||
+               (op->outputs.count > 0 && !value->is_list && !um_pir_id_of(r, result)->is_used)) {
         return true; /* so that the operator need not compute it */
     }
     if (!word->is_unused && value->is_list != word->is_list)

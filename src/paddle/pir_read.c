@@ -108,7 +108,7 @@ static um_pir_value *far_end(um_pir_reader *r, um_pir_value **end, const char *n
 static bool read_input(um_pir_reader *r, const um_json *op)
 {
     um_pir_value *value = check_counts(op, 0, 1) ? define_single(r, results_of(op) + 1) : NULL;
-    if (!rename_as(r, value, attr_data(op, "A", "name")))
+    if (!value || !rename_as(r, value, attr_data(op, "A", "name")))
         return false;
     const um_json *flag = um_json_item(attr_data(op, "OA", "stop_gradient"), 0);
     value->var.stop_gradient = is_set(um_json_member(flag, "D"), true);

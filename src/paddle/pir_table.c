@@ -191,7 +191,8 @@ const um_pir_op um_pir_ops[] = {
     {"argsort", NULL, "X", "Out Indices", "axis:i32=-1 descending:b=0 stable>:b"},
     {"topk", "top_k_v2", "X k:i32=1/K", "Out Indices", "axis:i32=-1 largest:b=1 sorted:b=1"},
     {"kthvalue", NULL, "X", "Out Indices", "k:i32=1 axis:i32=-1 keepdim:b=0"},
-    NEWER("median", "X", "Out Indices", MIDDLE), NEWER("nanmedian", "X", "Out Indices", MIDDLE),
+    {"median", NULL, "X", "Out MedianIndex", MIDDLE},
+    {"nanmedian", NULL, "X", "Out MedianIndex", MIDDLE},
     {"mode", NULL, "X", "Out Indices", "axis:i32=-1 keepdim:b=0"},
     {"searchsorted", NULL, "SortedSequence Values", "Out", "out_int32:b=0 right:b=0"},
     {"unique", NULL, "X", "Out Indices Index Counts", "return_index:b=0 return_inverse:b=0 "

@@ -3,8 +3,6 @@
 #include <math.h>
 
 #include "paddle/operation.h"
-#include "umiak/arrange.h"
-#include "umiak/order.h"
 
 /* The bounds need not have the dtype of the result. */
 static bool arange(um_operation *o)
@@ -72,58 +70,6 @@ static bool nansum(um_operation *o)
     return sum && um_give(o, "Out", um_as(sum, um_attr_dtype(o, "dtype", sum->dtype)));
 }
 
-/* x with the axes merged into a last one, and the shape that reducing them leaves. */
-static um_tensor *as_rows(um_tensor *x, um_ints axes, bool keepdim, um_shape *reduced)
-{
-    unsigned mask;
-    if (!x || !um_axis_mask(axes, x->shape.rank, &mask))
-        return NULL;
-    int64_t order[UM_MAX_RANK];
-    int kept = 0, rank = x->shape.rank;
-    for (int axis = 0, moved = rank; axis < rank; axis++) {
-        bool is_reduced = mask >> axis & 1;
-        order[is_reduced ? --moved : kept++] = axis;
-        if (keepdim || !is_reduced)
-            reduced->dims[reduced->rank++] = is_reduced ? 1 : x->shape.dims[axis];
-    }
-    return um_flatten(um_transpose(x, (um_ints){order, rank}), kept, -1);
-}
-
-/* A sort leaves NaNs last. The row that has one gives one, unless they are skipped. */
-static bool give_median(um_operation *o, bool skips_nans)
-{
-    static const char *const modes[] = {"min", "avg", NULL};
-    bool averages = um_attr_word(o, "mode", modes, 1);
-    um_shape shape = {0};
-    um_ints axes = um_attr_ints(o, "axis", UM_NO_INTS);
-    um_tensor *rows = as_rows(um_in(o, "X"), axes, um_attr_int(o, "keepdim", 1), &shape);
-    um_tensor *places = NULL, *sorted = um_sort(rows, -1, false, &places);
-    um_tensor *is_nan = um_isnan(sorted), *one = um_integer(1), *two = um_integer(2);
-    um_tensor *count = um_sum(um_logical_not(is_nan), UM_INTS(-1), true);
-    um_tensor *lower = um_trunc_divide(um_subtract(count, one), two);
-    if (!skips_nans)
-        lower = um_where(um_any(is_nan, UM_INTS(-1), true), count, lower);
-    um_tensor *median = um_take_along_axis(sorted, lower, -1);
-    if (averages)
-        median = um_divide(
-            um_add(median, um_take_along_axis(sorted, um_floor_divide(count, two), -1)), two);
-    if (averages && um_wanted(o, "Indices"))
-        return um_fail(UM_UNIMPLEMENTED, "umiak lacks its 'Indices' unless 'mode' is 'min'");
-    return um_give(o, "Out", um_reshape(median, um_dims(&shape))) &&
-           um_give(o, "Indices",
-                   um_reshape(um_take_along_axis(places, lower, -1), um_dims(&shape)));
-}
-
-static bool median(um_operation *o)
-{
-    return give_median(o, false);
-}
-
-static bool nanmedian(um_operation *o)
-{
-    return give_median(o, true);
-}
-
 static bool rms_norm(um_operation *o)
 {
     um_tensor *x = um_in(o, "X"), *scale = um_in_or_null(o, "Scale");
@@ -154,13 +100,12 @@ static bool linear(um_operation *o)
     return um_give(o, "Out", um_add(um_matmul(x, weight, false, transposed), bias));
 }
 
+// clang-format off
 const um_operator um_newer_operators[] = {
     {"pd_op.arange", arange, NULL},
     {"pd_op.baddbmm", baddbmm, NULL},
     {"pd_op.linear_v2", linear, NULL},
     {"pd_op.masked_fill", masked_fill, NULL},
-    {"pd_op.median", median, NULL},
-    {"pd_op.nanmedian", nanmedian, NULL},
     {"pd_op.nansum", nansum, NULL},
     {"pd_op.rint", round_to_even, NULL},
     {"pd_op.rms_norm", rms_norm, NULL},
@@ -171,3 +116,4 @@ const um_operator um_newer_operators[] = {
     {"pd_op.var", spread, NULL},
     {0},
 };
+// clang-format on

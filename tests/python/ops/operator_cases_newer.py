@@ -1,5 +1,7 @@
 """Cases for the operators that only Paddle 3 has."""
 
+# ruff: noqa: C408
+
 import numpy as np
 from scipy.special import expit
 
@@ -37,16 +39,6 @@ CASES = [
 
 EAGER_CASES = [
     ("pd_op.std", dict(X=X), dict(axis=[0], correction=0.0), X.std(0)),
-    ("pd_op.median", dict(X=X), dict(axis=[1], keepdim=False), np.median(X, 1)),
-    ("pd_op.median", dict(X=X), dict(keepdim=False), np.median(X)),
-    ("pd_op.median", dict(X=GAPPED), dict(axis=[1]), np.median(GAPPED, 1, keepdims=True)),
-    ("pd_op.nanmedian", dict(X=GAPPED), dict(axis=[1], keepdim=False), np.nanmedian(GAPPED, 1)),
-    (
-        "pd_op.median",
-        dict(X=X),
-        dict(axis=[1], keepdim=False, mode="min"),
-        dict(Out=np.float32([0.26, 2]), Indices=np.int64([3, 2])),
-    ),
     ("pd_op.var", dict(X=X), dict(axis=[1]), X.var(1, ddof=1)),
     (
         "pd_op.arange",
