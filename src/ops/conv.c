@@ -78,7 +78,8 @@ static bool infer_conv(um_call *call)
 {
     const um_tensor *x = call->in[0], *weight = call->in[1];
     um_convolution c;
-    if (!um_check_kind(x, UM_KIND_REAL, "the input") || !um_check_rank(x, 3, 5, "the input") ||
+    if (!um_check_not_late(call) || !um_check_kind(x, UM_KIND_REAL, "the input") ||
+        !um_check_rank(x, 3, 5, "the input") ||
         !um_check_kind(weight, UM_KIND_REAL, "the weight") ||
         !um_check_rank(weight, x->shape.rank, x->shape.rank, "the weight") ||
         !um_convolution_of(call, &c))

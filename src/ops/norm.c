@@ -183,7 +183,7 @@ static bool check_image(const um_call *call, double epsilon)
 static bool infer_group_norm(um_call *call)
 {
     int64_t groups = call->attr[0].integer;
-    if (!check_image(call, call->attr[1].real))
+    if (!um_check_not_late(call) || !check_image(call, call->attr[1].real))
         return false;
     int64_t channels = call->in[X]->shape.dims[1];
     if (groups != UM_LATE &&

@@ -36,6 +36,9 @@ static inline bool um_is_late(const um_call *call, int attr)
     return call->symbolic && call->attr[attr].integer == UM_LATE;
 }
 
+/* Refuses a call on real tensors in which an attribute happens to equal UM_LATE. */
+bool um_check_not_late(const um_call *call);
+
 /* Each names the operand in its error. */
 bool um_check_kind(const um_tensor *tensor, um_kind kind, const char *role);
 bool um_check_rank(const um_tensor *tensor, int least, int most, const char *role);

@@ -49,7 +49,7 @@ static bool infer_pool(um_call *call)
 {
     const um_tensor *x = call->in[0];
     um_pooling pooling;
-    if (!um_check_kind(x, UM_KIND_REAL, "the input") ||
+    if (!um_check_not_late(call) || !um_check_kind(x, UM_KIND_REAL, "the input") ||
         !um_pooling_of(call->attr, &x->shape, &pooling))
         return false;
     int64_t pixels = um_span(&x->shape, 2, x->shape.rank);

@@ -7,6 +7,20 @@ bool um_infer_same(um_call *call)
     return true;
 }
 
+bool um_check_not_late(const um_call *call)
+{
+    for (int i = 0; !call->symbolic && i < um_attr_count(call->op); i++) {
+        um_attr_kind kind = call->op->attrs[i].kind;
+        um_ints values = kind == UM_ATTR_INTS
+                             ? call->attr[i].ints
+                             : (um_ints){&call->attr[i].integer, kind == UM_ATTR_INTEGER};
+        for (int64_t item = 0; item < values.count; item++)
+            if (values.at[item] == UM_LATE)
+                return um_invalid("%s cannot be %" PRId64, call->op->attrs[i].name, UM_LATE);
+    }
+    return true;
+}
+
 bool um_check_kind(const um_tensor *tensor, um_kind kind, const char *role)
 {
     static const char *const names[] = {"bool", "an integer", "a real floating-point", "a complex"};

@@ -90,7 +90,8 @@ static bool gather_tree(um_operation *o)
 static bool beam_search(um_operation *o)
 {
     um_beam_options options = {um_attr_int(o, "beam_size", 0), um_attr_int(o, "end_id", 0),
-                               um_axis_from(o, NULL, "level", 0), um_attr_int(o, "is_accumulated", true)};
+                               um_axis_from(o, NULL, "level", 0),
+                               um_attr_int(o, "is_accumulated", true)};
     um_tensor *results[3];
     return um_beam_search(um_in(o, "pre_ids"), um_in(o, "pre_scores"), um_in_or_null(o, "ids"),
                           um_in(o, "scores"), options, results) &&

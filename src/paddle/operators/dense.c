@@ -49,7 +49,8 @@ static bool fc(um_operation *o)
     static const char *const activations[] = {"", "relu", NULL};
     bool rectifies = um_attr_word(o, "activation_type", activations, 0);
     um_attr_fixed(o, "padding_weights", false);
-    um_tensor *rows = um_flatten(um_in(o, "Input"), um_axis_from(o, NULL, "in_num_col_dims", 1), -1);
+    um_tensor *rows =
+        um_flatten(um_in(o, "Input"), um_axis_from(o, NULL, "in_num_col_dims", 1), -1);
     um_tensor *weight = um_in(o, "W"), *bias = flat_or_null(o, um_in_or_null(o, "Bias"));
     um_tensor *y = bias ? um_linear(rows, weight, bias) : um_matmul(rows, weight, false, false);
     return um_give(o, "Out", rectifies ? um_relu(y) : y);

@@ -16,7 +16,8 @@ static um_tensor *row_sums(um_tensor *x)
 
 /* ---- Of classes ---- */
 
-/* Minus the log-probability of each label, or 0 for an ignored one. The labels may lack the axis. */
+/* Minus the log-probability of each label, or 0 for an ignored one. The labels may lack the axis.
+ */
 static um_tensor *picked(um_tensor *log_probs, um_tensor *labels, int axis, int64_t ignored)
 {
     if (!log_probs || !labels)
@@ -60,7 +61,8 @@ static bool softmax_with_cross_entropy(um_operation *o)
     int axis = um_axis_from(o, NULL, "axis", -1);
     bool has_logits = um_attr_int(o, "use_softmax", true);
     um_attr_int(o, "numeric_stable_mode", true); /* it always is */
-    return um_give(o, "Loss", entropy(o, has_logits ? um_log_softmax(x, axis) : finite_log(x), axis)) &&
+    return um_give(o, "Loss",
+                   entropy(o, has_logits ? um_log_softmax(x, axis) : finite_log(x), axis)) &&
            um_give(o, "Softmax", has_logits ? um_softmax(x, axis) : x);
 }
 
@@ -212,8 +214,10 @@ static bool smooth_l1_loss(um_operation *o)
 static bool cos_sim(um_operation *o)
 {
     um_tensor *x = um_in(o, "X"), *y = um_in(o, "Y");
-    um_tensor *x_norms = um_sqrt(row_sums(um_square(x))), *y_norms = um_sqrt(row_sums(um_square(y)));
-    return um_give(o, "Out", um_divide(row_sums(um_multiply(x, y)), um_multiply(x_norms, y_norms))) &&
+    um_tensor *x_norms = um_sqrt(row_sums(um_square(x))),
+              *y_norms = um_sqrt(row_sums(um_square(y)));
+    return um_give(o, "Out",
+                   um_divide(row_sums(um_multiply(x, y)), um_multiply(x_norms, y_norms))) &&
            um_give(o, "XNorm", x_norms) && um_give(o, "YNorm", y_norms);
 }
 

@@ -40,7 +40,8 @@ static um_tensor *quantized(um_tensor *x, quantization q)
 
 static um_tensor *dequantized(um_tensor *levels, um_tensor *scale, double top)
 {
-    return scale ? um_divide(um_multiply(um_as(levels, scale->dtype), scale), um_number(top)) : NULL;
+    return scale ? um_divide(um_multiply(um_as(levels, scale->dtype), scale), um_number(top))
+                 : NULL;
 }
 
 static um_tensor *single(um_tensor *scale)

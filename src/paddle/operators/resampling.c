@@ -153,10 +153,12 @@ static bool space_to_depth(um_operation *o)
     if (side < 2 || channels / side < side || height < side || width < side ||
         channels % (side * side) || height % side || width % side)
         return um_invalid("the shape %s has no blocks of %" PRId64, UM_SHAPE_TEXT(x->shape), side);
-    um_tensor *blocks = um_reshape(x, UM_INTS(0, side, side, channels / side / side, height, width));
+    um_tensor *blocks =
+        um_reshape(x, UM_INTS(0, side, side, channels / side / side, height, width));
     blocks = um_transpose(blocks, UM_INTS(0, 3, 4, 1, 5, 2));
-    return um_give(o, "Out",
-                   um_reshape(blocks, UM_INTS(0, channels * side * side, height / side, width / side)));
+    return um_give(
+        o, "Out",
+        um_reshape(blocks, UM_INTS(0, channels * side * side, height / side, width / side)));
 }
 
 static bool temporal_shift(um_operation *o)

@@ -110,6 +110,8 @@ static um_tensor *mean_with_padding(um_tensor *x, um_pool_options options)
     bool is_even = true, is_known = true;
     for (int64_t axis = 0; axis < windows.axes; axis++) {
         const um_slide *s = um_slide_at(&windows, (int)axis);
+        if (s->before < 0 || s->after < 0)
+            return um_avg_pool(x, options, false); /* which refuses it */
         counted[4 + 2 * axis] = counted[5 + 2 * axis] = s->before;
         uncounted[2 * axis + 1] = um_most(s->after - s->before, 0);
         is_even &= s->before == s->after && (options.padding.count || s->windows >= 0);
@@ -138,8 +140,9 @@ static bool pool(um_operation *o)
     um_pool_options windows = read_windows(o, &g);
     bool averages = um_attr_word(o, "pooling_type", kinds, 0);
     bool exclusive = um_attr_int(o, "exclusive", true) || windows.adaptive;
-    um_tensor *y = !averages ? um_max_pool(g.image, windows, NULL)
-        : exclusive ? um_avg_pool(g.image, windows, true) : mean_with_padding(g.image, windows);
+    um_tensor *y = !averages   ? um_max_pool(g.image, windows, NULL)
+                   : exclusive ? um_avg_pool(g.image, windows, true)
+                               : mean_with_padding(g.image, windows);
     return um_give(o, "Out", to_layout(y, g.channels_last));
 }
 
@@ -171,8 +174,8 @@ static bool unpool(um_operation *o)
     for (int axis = 0; axis < g.axes; axis++)
         shape.dims[2 + axis] = size.at[axis];
     um_tensor *zeros = um_flatten(um_zeros(um_dims(&shape), g.image->dtype), 2, -1);
-    um_tensor *y = um_put_along_axis(zeros, um_flatten(g.image, 2, -1), um_flatten(places, 2, -1), 2,
-                                     UM_COMBINE_ASSIGN);
+    um_tensor *y = um_put_along_axis(zeros, um_flatten(g.image, 2, -1), um_flatten(places, 2, -1),
+                                     2, UM_COMBINE_ASSIGN);
     return um_give(o, "Out", um_reshape(y, um_dims(&shape)));
 }
 

@@ -71,7 +71,8 @@ CASES = [
     ("conv3d_transpose", dict(Input=VOLUME, Filter=CUBIC), dict(strides=[1, 2, 1]),
      F.conv3d_transpose(VOLUME, CUBIC, None, [1, 2, 1])),
 
-    ("pool2d", dict(X=IMAGE), dict(pooling_type="max", ksize=[2, 3], strides=[2, 2], ceil_mode=True),
+    ("pool2d", dict(X=IMAGE),
+     dict(pooling_type="max", ksize=[2, 3], strides=[2, 2], ceil_mode=True),
      F.max_pool2d(IMAGE, [2, 3], 2, ceil_mode=True)),
     ("pool2d", dict(X=IMAGE), dict(pooling_type="avg", ksize=[3, 3], paddings=[1, 1]),
      F.avg_pool2d(IMAGE, 3, 1, 1)),
@@ -175,12 +176,15 @@ REFUSALS = [
     (NotImplementedError, "conv2d", dict(Input=IMAGE, Filter=THIN, ResidualData=IMAGE),
      dict(groups=4), "'ResidualData'"),
     (ValueError, "pool2d", dict(X=IMAGE), dict(ksize=[2, 2, 2]), "[2, 2, 2]"),
+    (ValueError, "pool2d", dict(X=IMAGE), dict(ksize=[-2**63, 2]), "kernel cannot be"),
+    (ValueError, "conv2d", dict(Input=IMAGE, Filter=THIN), dict(groups=-2**63), "groups cannot be"),
+    (ValueError, "group_norm", dict(X=IMAGE), dict(groups=-2**63), "groups cannot be"),
     (ValueError, "layer_norm", dict(X=LINE), dict(begin_norm_axis=3), "3"),
     (ValueError, "lrn", dict(X=IMAGE), dict(n=4), "odd"),
     (ValueError, "nearest_interp_v2", dict(X=VOLUME), dict(scale=[2.0, 2.0]), "2 scales"),
     (ValueError, "nearest_interp_v2", dict(X=IMAGE), dict(scale=[1e30]), "1e+30"),
     (ValueError, "nearest_interp_v2", dict(X=IMAGE), {}, "above 0"),
-    (ValueError, "affine_grid", dict(Theta=THETA), dict(output_shape=[1] * 6), "[1, 1, 1, 1, 1, 1]"),
+    (ValueError, "affine_grid", dict(Theta=THETA), dict(output_shape=[1] * 6), "not the shape"),
     (ValueError, "space_to_depth", dict(X=BLOCKS), dict(blocksize=2**40), "no blocks"),
 ]
 # fmt: on

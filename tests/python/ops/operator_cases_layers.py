@@ -80,7 +80,8 @@ CASES = [
     ("dropout", dict(X=HEADS), dict(dropout_implementation="upscale_in_train"), is_dropped),
     ("dropout_nd", dict(X=HEADS), dict(axis=[0, 1, 3], dropout_implementation="upscale_in_train"),
      lambda y: is_dropped(y) and ((y[:, :, 0] == 0) == (y[:, :, 1] == 0)).all()),
-    ("flash_attn", dict(q=HEADS, k=HEADS + 1, v=-HEADS), dict(causal=True, dropout=0.5, is_test=True),
+    ("flash_attn", dict(q=HEADS, k=HEADS + 1, v=-HEADS),
+     dict(causal=True, dropout=0.5, is_test=True),
      F.scaled_dot_product_attention(HEADS, HEADS + 1, -HEADS, is_causal=True)),
 
     rnn_case("LSTM", nn.LSTM, 2, 2, STEPS),
