@@ -17,18 +17,16 @@ static um_tensor *along(um_tensor *vector, const um_tensor *x, int axis)
 /* ---- Windows. Paddle has none for one axis, so such an image is given a height of 1. ---- */
 
 typedef struct {
-    int64_t at[6];
+    int64_t items[6];
     int count;
 } short_list;
-
-#define ITEMS(list) ((um_ints){(list).at, (list).count})
 
 /* `per_axis` items for each axis of Paddle's image, which are `usual` unless they are given. */
 static short_list for_axes(um_ints given, const um_tensor *image, int per_axis, int64_t usual)
 {
     short_list list = {.count = (image->shape.rank == 5 ? 3 : 2) * per_axis};
     for (int i = 0, first = list.count - (int)given.count; i < list.count; i++)
-        list.at[i] = i < first ? usual : given.at[i - first];
+        list.items[i] = i < first ? usual : given.at[i - first];
     return list;
 }
 
@@ -54,7 +52,7 @@ static short_list paddings_of(um_ints given, const um_tensor *image)
 {
     short_list both = for_axes(given, image, 2, 0), one = {.count = both.count / 2};
     for (int i = 0; i < one.count; i++)
-        if ((one.at[i] = both.at[2L * i]) != both.at[2L * i + 1])
+        if ((one.items[i] = both.items[2L * i]) != both.items[2L * i + 1])
             return both;
     return one;
 }
@@ -125,10 +123,11 @@ static bool save_interpolate(um_saving *s, const um_saved_call *c)
     um_tensor *sizes[2] = {0};
     for (int i = 0; c->n_late && i < 2; i++)
         sizes[i] = um_integer_operand(c, SIZES, i, UM_INT32);
-    double scales[] = {a[SCALES].real, a[SCALES + 1].real};
-    um_part scale = {UM_PART_ATTR, .attr = {"scale", UM_PADDLE_REALS, .reals = {scales, has_sizes ? 0 : 2}}};
+    um_tensor *scales[2] = {0}; /* Paddle 3.3 fails on them as an attribute, under oneDNN */
+    for (int i = 0; !has_sizes && i < 2; i++)
+        scales[i] = um_full(UM_INTS(1), um_number(a[SCALES + i].real), UM_FLOAT32);
     return um_emit(s, types[method], IN("X", c->call.in[0]), INS("SizeTensor", sizes, c->n_late ? 2 : 0),
-                   OUT("Out", *c->call.out), scale, INTEGER("out_d", -1),
+                   IN_IF(!has_sizes, "Scale", um_concat(scales, 2, 0)), OUT("Out", *c->call.out), INTEGER("out_d", -1),
                    INTEGER("out_h", is_fixed ? a[SIZES].ints.at[0] : -1),
                    INTEGER("out_w", is_fixed ? a[SIZES].ints.at[1] : -1),
                    TEXT("interp_method", methods[method]),
@@ -137,7 +136,7 @@ static bool save_interpolate(um_saving *s, const um_saved_call *c)
                    TEXT("data_layout", a[CHANNELS_LAST].integer ? "NHWC" : "NCHW"));
 }
 
-/* pad3d serves the modes that copy, for the last three axes. */
+/* Only pad3d has all the modes, and it pads only the axes of an image. */
 static bool save_pad(um_saving *s, const um_saved_call *c)
 {
     static const char *const modes[] = {"constant", "reflect", "replicate", "circular"};
@@ -146,13 +145,15 @@ static bool save_pad(um_saving *s, const um_saved_call *c)
     int64_t mode = c->call.attr[1].integer, reversed[6] = {0};
     int rank = x->shape.rank;
     um_scalar value = {0};
-    bool fits = mode == UM_PAD_CONSTANT ? c->call.in[1]->is.weak && um_scalar_of(c->call.in[1], &value)
-                                        : rank >= 3 && rank <= 5;
-    for (int64_t i = 0; fits && i < widths.count; i++)
-        fits = widths.at[i] == 0 || (widths.at[i] > 0 && (mode == UM_PAD_CONSTANT || i >= 4));
-    if (!fits)
+    bool is_constant = mode == UM_PAD_CONSTANT, is_spatial = rank >= 3 && rank <= 5;
+    bool fits = !is_constant || (c->call.in[1]->is.weak && um_scalar_of(c->call.in[1], &value));
+    for (int64_t i = 0; i < widths.count; i++) {
+        fits = fits && widths.at[i] >= 0;
+        is_spatial = is_spatial && (i >= 4 || widths.at[i] == 0);
+    }
+    if (!fits || !(is_spatial || is_constant))
         return um_save_own(s, c);
-    if (mode == UM_PAD_CONSTANT)
+    if (!is_spatial)
         return um_emit(s, "pad", IN("X", x), OUT("Out", out), INTS("paddings", widths),
                        REAL("pad_value", value.real));
     for (int i = 4; i < 2 * rank; i++)
@@ -164,14 +165,25 @@ static bool save_pad(um_saving *s, const um_saved_call *c)
     um_tensor *padded = um_value_like(s, um_declared(out->dtype, um_dims(&shape), 0));
     return um_emit(s, "pad3d", IN("X", rank < 5 ? um_unsqueeze(x, added) : x), OUT("Out", padded),
                    INTS("paddings", ((um_ints){reversed, 6})), TEXT("mode", modes[mode]),
-                   REAL("value", 0), TEXT("data_format", "NCDHW")) &&
+                   REAL("value", value.real), TEXT("data_format", "NCDHW")) &&
            um_save_as(s, c, 0, rank < 5 ? um_squeeze(padded, added) : padded);
 }
 
-static bool save_pixel_shuffle(um_saving *s, const um_saved_call *c)
+static bool save_grid_sample(um_saving *s, const um_saved_call *c)
 {
-    return um_emit(s, "pixel_shuffle", IN("X", c->call.in[0]), OUT("Out", *c->call.out),
-                   INTEGER("upscale_factor", c->call.attr[0].integer),
+    static const char *const outside[] = {"zeros", "reflection", "border"};
+    const um_attr *a = c->call.attr;
+    return um_emit(s, "grid_sampler", IN("X", c->call.in[0]), IN("Grid", c->call.in[1]),
+                   OUT("Output", *c->call.out),
+                   TEXT("mode", a[0].integer == UM_RESAMPLE_NEAREST ? "nearest" : "bilinear"),
+                   TEXT("padding_mode", outside[a[1].integer]), INTEGER("align_corners", a[2].integer));
+}
+
+/* The row names the operator's integer. */
+static bool save_shuffle(um_saving *s, const um_saved_call *c)
+{
+    return um_emit(s, c->call.op->name, IN("X", c->call.in[0]), OUT("Out", *c->call.out),
+                   INTEGER(c->type, c->call.attr[0].integer),
                    TEXT("data_format", c->call.attr[1].integer ? "NHWC" : "NCHW"));
 }
 
@@ -278,9 +290,12 @@ const um_saver um_layer_savers[] = {
     {"conv_transpose", .save = save_conv},
     {"max_pool", .save = save_pool},
     {"avg_pool", .save = save_pool},
-    {"interpolate", save_interpolate, .late = 1},
+    {"interpolate", save_interpolate, .late = UM_FIRST_ATTR},
     {"pad", .save = save_pad},
-    {"pixel_shuffle", .save = save_pixel_shuffle},
+    {"grid_sample", .save = save_grid_sample},
+    {"pixel_shuffle", save_shuffle, .type = "upscale_factor"},
+    {"pixel_unshuffle", save_shuffle, .type = "downscale_factor"},
+    {"channel_shuffle", save_shuffle, .type = "groups"},
     {"batch_norm", .save = save_batch_norm},
     {"layer_norm", .save = save_layer_norm},
     {"group_norm", .save = save_group_norm},

@@ -1,5 +1,6 @@
 /* Savers of elementwise ops, reductions and products. */
 #include <math.h>
+#include <string.h>
 
 #include "graph/array.h"
 #include "paddle/saving.h"
@@ -171,6 +172,13 @@ static bool save_hardsigmoid(um_saving *s, const um_saved_call *c)
     return um_save_as(s, c, 0, um_clip(line, um_number(0), um_number(1)));
 }
 
+/* For a composition that asks nothing of its operands' shapes. */
+static bool save_composed(um_saving *s, const um_saved_call *c)
+{
+    um_tensor *result = NULL;
+    return c->call.op->compose(&c->call, &result) && um_save_as(s, c, 0, result);
+}
+
 /* ---- Reductions ---- */
 
 static bool save_reduction(um_saving *s, const um_saved_call *c)
@@ -255,6 +263,23 @@ static bool save_flat_matmul(um_saving *s, const um_saved_call *c)
                    INTEGER("y_num_col_dims", c->call.attr[1].integer));
 }
 
+static bool save_einsum(um_saving *s, const um_saved_call *c)
+{
+    um_ints letters = c->call.attr->ints;
+    um_tensor *const *in = c->call.in, *out = *c->call.out;
+    char *equation = um_description_room(s->saved->description, (size_t)letters.count + 1, 1);
+    if (!equation)
+        return false;
+    for (int64_t i = 0, length = 0; i < letters.count; i++)
+        if (letters.at[i] != ' ')
+            equation[length++] = (char)letters.at[i];
+    if (c->call.n_in != 2 || !strstr(equation, "->"))
+        return um_save_own(s, c);
+    return um_emit(s, "einsum", IN("Operands", um_as(in[0], out->dtype)),
+                   IN("Operands", um_as(in[1], out->dtype)), OUT("Out", out), SPARE("InnerCache"),
+                   SPARE("InnerCache"), SPARE("XShape"), SPARE("XShape"), TEXT("equation", equation));
+}
+
 static bool save_linear(um_saving *s, const um_saved_call *c)
 {
     um_tensor *const *in = c->call.in;
@@ -267,6 +292,7 @@ static bool save_linear(um_saving *s, const um_saved_call *c)
 // clang-format off
 #define UNARY(op) {#op, save_unary, .type = #op}
 #define REAL_UNARY(op) {#op, save_real_unary, .type = #op}
+#define COMPOSED(op) {#op, .save = save_composed}
 #define COMPARISON(op) {#op, save_binary, .type = #op}
 #define LOGICAL(op) {#op, save_logical, .type = #op}
 
@@ -283,6 +309,10 @@ const um_saver um_math_savers[] = {
     {"neg", .save = save_neg}, {"round", .save = save_round}, {"clip", .save = save_clip},
     {"gelu", .save = save_gelu}, {"gelu_tanh", .save = save_gelu}, {"where", .save = save_where},
     {"leaky_relu", .save = save_leaky_relu}, {"hardsigmoid", .save = save_hardsigmoid},
+    COMPOSED(elu), COMPOSED(celu), COMPOSED(selu), COMPOSED(softplus), COMPOSED(mish),
+    COMPOSED(log_sigmoid), COMPOSED(logit), COMPOSED(softsign), COMPOSED(stanh), COMPOSED(hardtanh),
+    COMPOSED(hardshrink), COMPOSED(softshrink), COMPOSED(tanhshrink), COMPOSED(thresholded_relu),
+    COMPOSED(swiglu),
 
     {"add", save_arithmetic, .type = "elementwise_add"}, {"subtract", save_arithmetic, .type = "elementwise_sub"},
     {"multiply", save_arithmetic, .type = "elementwise_mul"}, {"divide", save_binary, .type = "elementwise_div"},
@@ -305,7 +335,7 @@ const um_saver um_math_savers[] = {
     {"log_softmax", save_log_softmax, .type = "log_softmax"}, {"p_norm", .save = save_p_norm},
 
     {"matmul", .save = save_matmul}, {"flat_matmul", .save = save_flat_matmul},
-    {"linear", .save = save_linear},
+    {"linear", .save = save_linear}, {"einsum", .save = save_einsum},
     {0},
 };
 // clang-format on

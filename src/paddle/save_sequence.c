@@ -161,11 +161,11 @@ static bool save_sequence_pool(um_saving *s, const um_saved_call *c)
 
 static bool save_sequence_conv(um_saving *s, const um_saved_call *c)
 {
-    if (c->call.n_in > 2)
-        return um_save_own(s, c);
-    return um_emit(s, "sequence_conv", IN("X", c->call.in[0]), IN("Filter", c->call.in[1]),
-                   OUT("Out", *c->call.out), INTEGER("contextStart", c->call.attr[0].integer),
-                   INTEGER("contextLength", c->call.attr[1].integer));
+    um_tensor *const *in = c->call.in, *product = um_value_like(s, *c->call.out);
+    return um_emit(s, "sequence_conv", IN("X", in[0]), IN("Filter", in[1]),
+                   OUT("Out", product), INTEGER("contextStart", c->call.attr[0].integer),
+                   INTEGER("contextLength", c->call.attr[1].integer)) &&
+           um_save_as(s, c, 0, c->call.n_in > 2 ? um_add(product, in[2]) : product);
 }
 
 static bool save_sequence_mask(um_saving *s, const um_saved_call *c)
@@ -195,7 +195,7 @@ const um_saver um_sequence_savers[] = {
     {"crf_decoding", .save = save_crf_decoding},
     {"sequence_pool", .save = save_sequence_pool},
     {"sequence_conv", .save = save_sequence_conv},
-    {"sequence_mask", save_sequence_mask, .late = 1},
+    {"sequence_mask", save_sequence_mask, .late = UM_FIRST_ATTR},
     {"sequence_softmax", .save = save_alike},
     {"sequence_reverse", .save = save_alike},
     {"sequence_concat", .save = save_alike},

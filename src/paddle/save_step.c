@@ -116,7 +116,7 @@ bool um_declare_results(um_saving *s, const um_step *step)
 
 static const um_saver *saver_for(const um_step *step)
 {
-    static const um_saver *const lists[] = {um_math_savers, um_tensor_savers, um_layer_savers, um_sequence_savers};
+    static const um_saver *const lists[] = {um_math_savers, um_tensor_savers, um_view_savers, um_index_savers, um_layer_savers, um_sequence_savers};
     unsigned late = 0;
     for (int i = 0; i < step->n_late; i++)
         late |= 1U << step->late[i].attr;
@@ -249,6 +249,18 @@ um_tensor *um_integer_operand(const um_saved_call *c, int attr, int item, um_dty
         return um_reshape(um_as(source, dtype), UM_INTS(1));
     int64_t value = item < 0 ? c->call.attr[attr].integer : c->call.attr[attr].ints.at[item];
     return um_full(UM_INTS(1), um_integer(um_within_int32(value)), dtype);
+}
+
+um_late_list um_list_of(const um_saved_call *c, int attr)
+{
+    um_ints given = c->call.attr[attr].ints;
+    um_late_list list = {.count = (int)um_least(given.count, UM_MAX_RANK)};
+    list.n_tensors = c->n_late ? list.count : 0;
+    for (int i = 0; i < list.count; i++)
+        list.items[i] = um_late_source(c, attr, i) ? -1 : given.at[i];
+    for (int i = 0; i < list.n_tensors; i++)
+        list.tensors[i] = um_integer_operand(c, attr, i, UM_INT32);
+    return list;
 }
 
 um_tensor *um_dim_of(um_tensor *x, int axis)

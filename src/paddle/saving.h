@@ -28,7 +28,7 @@ typedef struct {
     um_call call; /* with symbolic outputs, and stand-ins for the late attributes */
     const um_late *late;
     int n_late;
-    const char *type; /* from the saver's row */
+    const char *type; /* from the saver's row: the operator's name, as a rule */
 } um_saved_call;
 
 typedef struct {
@@ -38,8 +38,10 @@ typedef struct {
     unsigned late; /* a bit for each attribute that may come from tensors */
 } um_saver;
 
+enum { UM_FIRST_ATTR = 1 << 0, UM_SECOND_ATTR = 1 << 1, UM_THIRD_ATTR = 1 << 2 };
+
 /* Each list ends with an empty row. */
-extern const um_saver um_math_savers[], um_tensor_savers[], um_layer_savers[], um_sequence_savers[];
+extern const um_saver um_math_savers[], um_tensor_savers[], um_view_savers[], um_index_savers[], um_layer_savers[], um_sequence_savers[];
 
 /* ---- Values ---- */
 
@@ -131,6 +133,18 @@ um_tensor *um_late_source(const um_saved_call *c, int attr, int item);
 
 /* An integer of an attribute, late or not, as the one-element tensor that Paddle's slots take. */
 um_tensor *um_integer_operand(const um_saved_call *c, int attr, int item, um_dtype dtype);
+
+/* A tensor for each item of a list attribute if any is late, and else none. Paddle reads the
+ * attribute too, in which -1 stands for a late item. */
+typedef struct {
+    um_tensor *tensors[UM_MAX_RANK];
+    int64_t items[UM_MAX_RANK];
+    int n_tensors, count;
+} um_late_list;
+
+um_late_list um_list_of(const um_saved_call *c, int attr);
+
+#define ITEMS(list) ((um_ints){(list).items, (list).count})
 
 /* The size of an axis in a run, as a 0-d tensor. */
 um_tensor *um_dim_of(um_tensor *x, int axis);

@@ -17,9 +17,9 @@ static const int value_fields[] = {
 static const char *const booleans[] = {
     "adaptive", "align_corners", "approximate", "asvector", "bias_after_scale", "ceil_mode",
     "descending", "exclusive", "flatten", "global_pooling", "is_bidirec", "is_reverse",
-    "is_scalar_condition", "is_sparse", "is_test", "keep_dim", "keepdim", "keepdims", "largest",
+    "is_scalar_condition", "is_sparse", "is_test", "keep_dim", "keepdim", "keepdims", "largest", "lower",
     "origin_mode", "reduce_all", "reverse", "sorted", "trainable_statistics", "trans_x", "trans_y",
-    "transpose_X", "transpose_Y", "use_global_stats", "use_peepholes", "use_stack", "paddingTrainable",
+    "transpose_X", "transpose_Y", "use_global_stats", "use_peepholes", "use_stack",
 };
 
 static const struct {

@@ -38,11 +38,12 @@ def images(x):
         nn.PReLU(4),
         nn.PixelShuffle(2),
         nn.Pad2D([1, 2, 0, 1], mode="reflect"),
+        nn.ChannelShuffle(2),
         nn.Pad2D(1, value=2.0),
         nn.Upsample(scale_factor=2),
         nn.Upsample([5, 7], mode="bilinear"),
     ]
-    return [layer(x) for layer in layers]
+    return [*(layer(x) for layer in layers), F.grid_sample(x, x[..., :2].tanh())]
 
 
 def transformer(x):
@@ -87,13 +88,15 @@ def arrays(x):
 def arithmetic(x):
     x = nn.Linear(8, 8)(x)
     whole = (x * 9).astype("int64")
-    activations = F.silu, F.hardswish, F.hardsigmoid, F.relu6, F.leaky_relu, F.elu, F.log_softmax
+    activations = F.silu, F.hardswish, F.hardsigmoid, F.relu6, F.leaky_relu, F.log_softmax
+    activations += F.elu, F.mish, F.softplus, F.hardtanh, F.softshrink, F.swiglu
     return [
         *(activation(x) for activation in activations),
         *(1 - x, -x / 3, x**2, whole // 4, whole % 3, whole + x, (whole / 2).round()),
         *(x.clip(-0.5, 0.5), umiak.where(x > 0, x[:1], 7.0), F.normalize(x), x.cumsum(1)),
         *(x.sum(), x.mean(0), x.max(-1, keepdim=True), (x > 0).sum(1), x.logsumexp(1)),
         x.astype("float64") * 0.1,
+        umiak.einsum("ij,kj->ik", x, x),
     ]
 
 
@@ -105,7 +108,8 @@ def indexing(x):
         *(x[:, ::-2], x[-1], x[count - 1], x[1:count], x[:, umiak.to_tensor([[1, -1]])], written),
         *(*x.split([3, -1], 1), umiak.stack([x, x], -1), x.tile([2, 1]), x.flip(0), x.roll(1, 1)),
         *(*x.topk(3), x.argsort(), x.T, umiak.ones([count, 2]), umiak.arange(count)),
-        x[:1].expand([count, -1]),
+        *(x[:1].expand([count, -1]), x.tril(1), x.diagonal(), x.take_along_axis(x.argsort(), 1)),
+        *(umiak.eye(count, 4), umiak.linspace(0, 1, 5), F.pad(x, [1, 0, 2, 1], value=3.0)),
     ]
 
 
@@ -148,7 +152,7 @@ def save(model, folder):
             feed = {"words": fluid.create_lod_tensor(inputs["words"], [[4, 2, 3]], fluid.CPUPlace())}
         fetches = list(model(x))
     with static.scope_guard(static.Scope()), warnings.catch_warnings():
-        warnings.filterwarnings("error", "only umiak can load")
+        warnings.filterwarnings("error", "only umiak can load|no .json file")
         executor.run(startup)
         if model in MODELS:
             static.save_inference_model(folder / "model", x, fetches, executor, program=main)
@@ -186,15 +190,24 @@ def check(tmp_path_factory):
     return check
 
 
+@pytest.fixture(scope="module")
+def paddle_version():
+    script = "from importlib.metadata import version; print(version('paddlepaddle'))"
+    return subprocess.check_output([PADDLE, "-c", script], text=True)
+
+
 @pytest.mark.parametrize("model", [*MODELS, *FLUID_MODELS])
 def test_umiak_loads_it(check, model):
-    check(model, "pdmodel" if model in MODELS else "fluid", sys.executable, "-m", "umiak")
+    for loader in ["pdmodel", "json"] if model in MODELS else ["fluid"]:
+        check(model, loader, sys.executable, "-m", "umiak")
 
 
 @pytest.mark.skipif(not Path(PADDLE).exists(), reason="real Paddle is not installed")
-@pytest.mark.parametrize("loader", ["pdmodel", "jit"])
+@pytest.mark.parametrize("loader", ["pdmodel", "json", "jit"])
 @pytest.mark.parametrize("model", MODELS)
-def test_real_paddle_loads_it(check, model, loader):
+def test_real_paddle_loads_it(check, paddle_version, model, loader):
+    if loader == "json" and paddle_version < "3":
+        pytest.skip("Paddle 2 has no JSON programs")
     check(model, loader, PADDLE)
 
 
