@@ -20,7 +20,8 @@ typedef struct {
 
 /* Reads a file that is exactly `count` records into `tensors`, with their LoD. A file of one record
  * may hold a row-sparse tensor (SelectedRows). A single element takes the shape of its `like`,
- * since Paddle's eras disagree on whether that is [] or [1].
+ * since Paddle's eras disagree on whether that is [] or [1]. An int8 record becomes float32 if its
+ * `like` is, as quantised models need.
  *
  * The bytes are not trusted, and nothing is allocated that they do not fill. A damaged file fails
  * with UM_INVALID_ARGUMENT, and a sound record that is not as expected with

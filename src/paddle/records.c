@@ -129,11 +129,24 @@ static bool take_sparse(um_bytes *from, um_tensor **tensor)
     return (*tensor = um_framed(um_tensor_sparse(&meta, ids, rows)));
 }
 
+/* Paddle's quantiser saves a weight's levels as int8, and leaves it declared as float32. */
+static um_tensor *widened(const um_tensor *levels)
+{
+    um_meta meta = {UM_FLOAT32, levels->shape, levels->is.lod};
+    um_tensor *wide = um_framed(um_tensor_new(&um_cpu, &meta));
+    for (int64_t i = 0; wide && i < wide->numel; i++)
+        ((float *)um_data(wide))[i] = ((const int8_t *)um_data(levels))[i];
+    return wide;
+}
+
 static bool fit(um_tensor **tensor, const um_tensor *like)
 {
     const um_tensor *found = *tensor;
     if (!like || (found->dtype == like->dtype && um_shapes_agree(&found->shape, &like->shape)))
         return true;
+    if (found->dtype == UM_INT8 && like->dtype == UM_FLOAT32 && !found->is.rows &&
+        um_shapes_agree(&found->shape, &like->shape))
+        return (*tensor = widened(found));
     if (found->dtype == like->dtype && found->numel == 1 && like->numel == 1 && !found->is.rows &&
         found->shape.rank + like->shape.rank == 1)
         return (*tensor = um_from_data(like->dtype, um_dims(&like->shape), um_data(found)));

@@ -145,6 +145,11 @@ static void test_declarations(void)
     CHECK(has_shape(loaded_as(plain, &(um_record){"w", one}, 1), UM_NO_INTS));
     CHECK_FAILS(loaded_as(plain, &(um_record){"w", VECTOR(1)}, 1), UM_PRECONDITION_NOT_MET,
                 "weights: w: it is saved as float32 [1], but declared as float64 [1]");
+    um_tensor *levels = um_cast(VECTOR(-128, 5), UM_FLOAT32);
+    um_tensor *wide = loaded_as(saved(um_cast(levels, UM_INT8)), &(um_record){"w", levels}, 1);
+    double sum;
+    CHECK(um_item(um_sum(wide, UM_NO_INTS, false), &sum) && sum == -123);
+    CHECK(wide && um_dtype_of(wide) == UM_FLOAT32);
     CHECK_FAILS(loaded_as(saved(nested()), &(um_record){"w", ramp(UM_INTS(2, 3))}, 1),
                 UM_PRECONDITION_NOT_MET, "[3, 2]");
     CHECK_FAILS(loaded_as(plain, (um_record[2]){0}, 2), UM_INVALID_ARGUMENT, "after 1 of 2");
