@@ -18,7 +18,7 @@
  *   attrs     keepdim>keep_dim:b=0 its name in PIR, in the operator, its tag, and its default
  *             reverse>:b=0         the operator lacks it, and always behaves so
  *             >lower:b=1           PIR lacks it, and always behaves so
- *             seed>:i32            changes no result that could be relied on
+ *             place>:place         changes no result
  *
  * The tags are those of version 1: b, i32, i64, f32, f64, str, dtype, place, `ints` for an
  * IntArray, and `scalar` for a number of the op's dtype. [] makes a list. */

@@ -33,6 +33,8 @@ static bool put_number(um_pir_writer *w, const char *tag, const um_paddle_attr *
     if (!is_real && attr->kind != UM_PADDLE_INTEGER)
         return false;
     double real = is_real ? attr->real : (double)attr->integer;
+    if (!is_real && um_same_text(tag, "f64") && (real >= 0x1p63 || (int64_t)real != attr->integer))
+        return false;
     if (um_same_text(tag, "f32"))
         real = (float)real;
     if (*tag == 'b') {

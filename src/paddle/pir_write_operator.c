@@ -19,11 +19,14 @@ static bool is_empty(const um_paddle_attr *attr)
            (attr->kind == UM_PADDLE_TEXT && !*attr->text);
 }
 
-/* A text that is no number stays a text, and is refused where it is written. */
+/* JSON's numbers, a zero of any length, "inf" and "nan". Any other text stays one, and is refused
+ * where it is written. */
 static um_paddle_attr number_from(const um_paddle_attr *given)
 {
     um_paddle_attr number = *given;
     const char *text = given->kind == UM_PADDLE_TEXT ? given->text : "";
+    if (text[*text == '-'] == '0' && strspn(text, "-0.") == strcspn(text, "eE"))
+        return (um_paddle_attr){.kind = UM_PADDLE_REAL, .real = *text == '-' ? -0.0 : 0.0};
     um_json_document json;
     if (!um_json_parse((um_bytes){(const uint8_t *)text, strlen(text)}, &json))
         um_error_clear();
@@ -83,6 +86,21 @@ static bool has_slot(const char *words, const char *slot)
     return false;
 }
 
+static bool says(const um_described_op *op, const char *name, const char *text)
+{
+    const um_paddle_attr *attr = um_attr_named(op, name);
+    return attr && attr->kind == UM_PADDLE_TEXT && um_same_text(attr->text, text);
+}
+
+/* Paddle 3's pool2d takes the wrong windows when it is both adaptive and a maximum. */
+static const char *type_to_write(const um_described_op *op)
+{
+    if (!um_same_text(op->type, "pool2d") || !is_set(op, "adaptive") ||
+        !says(op, "pooling_type", "max"))
+        return op->type;
+    return says(op, "data_format", "NHWC") ? NULL : "max_pool2d_with_index";
+}
+
 static bool fits(const um_pir_op *row, const um_described_op *op)
 {
     um_pir_word word;
@@ -132,6 +150,8 @@ static int constant_operand(writing *s, const um_pir_word *word)
         return um_invalid("it lacks the attribute '%s'", word->target);
     if (word->is_list)
         return um_pir_put_ints(s->w, attr);
+    if (um_same_text(s->op->type, "split") && attr.kind == UM_PADDLE_INTEGER && attr.integer < 0)
+        attr.integer += s->first_result->var.shape.rank; /* its kernel counts only from the front */
     um_dtype dtype = um_same_text(word->tag, "i32")   ? UM_INT32
                      : um_same_text(word->tag, "i64") ? UM_INT64
                      : um_same_text(word->tag, "f32") ? UM_FLOAT32
@@ -198,7 +218,8 @@ static bool put_attrs(writing *s, const char *words)
     for (um_pir_word word; um_pir_take_word(&words, &word);) {
         int64_t room[UM_PIR_MOST_DEFAULTS];
         um_paddle_attr attr = um_pir_usual(&word, room);
-        find_attr(s->op, word.target, &attr);
+        if (!is_set(s->op, "adaptive") || !um_same_text(word.target, "paddings")) /* it has none */
+            find_attr(s->op, word.target, &attr);
         if (um_same_text(word.tag, "dtype") && attr.kind == UM_PADDLE_INTEGER && attr.integer == -1)
             attr.integer = um_paddle_var_type(s->first_result->var.dtype);
         if (word.name && !um_pir_put_attr(s->w, &word, &attr))
@@ -272,8 +293,9 @@ static bool write_row(writing *s, const um_pir_op *row, um_pir_var *spare)
 
 bool um_pir_write_operator(um_pir_writer *w, const um_described_op *op)
 {
+    const char *type = type_to_write(op);
     const um_pir_op *row = um_pir_ops;
-    while (row->name && !(um_same_text(um_pir_op_type(row), op->type) && fits(row, op)))
+    while (row->name && !(um_same_text(um_pir_op_type(row), type) && fits(row, op)))
         row++;
     if (!row->name)
         return um_fail(UM_UNIMPLEMENTED, "no PIR op has its inputs and attributes");

@@ -135,3 +135,20 @@ def test_a_saved_network_is_version_1_and_reads_back(tmp_path, name):
     assert header == {"magic": "pir", "trainable": True, "version": 1}
     (y,) = outputs_of(tmp_path / "net.json", x).values()
     assert_allclose(y, net(umiak.to_tensor(x)).numpy(), rtol=1e-5, atol=1e-6)
+
+
+def test_what_paddle_3_would_get_wrong_is_written_another_way(tmp_path):
+    def halves(x):
+        return nn.functional.adaptive_max_pool2d(x, 2).split(2, axis=-1)
+
+    x = np.random.default_rng(0).standard_normal([1, 2, 5, 6], "float32")
+    traced = umiak.jit.to_static(halves, input_spec=[InputSpec([None, 2, 5, 6])])
+    umiak.jit.save(traced, str(tmp_path / "net"))
+    program = json.loads((tmp_path / "net.json").read_text())["program"]
+    ops = program["regions"][0]["blocks"][0]["ops"]
+    names = [op["#"] for op in ops]
+    axis = ops[names.index("1.split_with_num") - 1]
+    assert "1.max_pool2d_with_index" in names
+    assert [attr["AT"]["D"] for attr in axis["A"] if attr["N"] == "value"] == [3]
+    for got, half in zip(outputs_of(tmp_path / "net.json", x).values(), halves(umiak.to_tensor(x))):
+        assert_allclose(got, half.numpy())
