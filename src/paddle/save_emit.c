@@ -79,7 +79,7 @@ const char *um_name_of(um_saving *s, int value)
         return um_save_step(s, entry->put_off) ? s->values.at[value].name : NULL;
     um_value source = s->draft->values.at[value];
     const char *name = NULL;
-    if (source.captured && source.captured->is.weak && source.captured->dtype != UM_COMPLEX128) {
+    if (source.captured && um_is_fillable(source.captured)) {
         um_tensor *filled = um_value_like(s, source.captured);
         return um_emit_fill(s, filled, source.captured, UM_NO_INTS, (um_tensors){0})
                    ? s->values.at[filled->is.index].name
@@ -167,6 +167,14 @@ bool um_emit_more(um_saving *s, um_part part)
 {
     um_described_block *block = &s->saved->description->blocks.at[s->block];
     return add_part(s, &block->ops.at[block->ops.count - 1], &part);
+}
+
+/* A PIR program keeps every value as a float64. */
+bool um_is_fillable(const um_tensor *tensor)
+{
+    um_scalar value;
+    return tensor->is.weak && um_scalar_of(tensor, &value) && value.imag == 0 &&
+           (!value.integral || fabs(value.real) < 0x1p53);
 }
 
 /* Digits and a power of ten, since a decimal point would be the locale's. */

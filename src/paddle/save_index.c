@@ -24,13 +24,49 @@ static bool save_take_along_axis(um_saving *s, const um_saved_call *c)
                    OUT("Result", *c->call.out), INTEGER("Axis", axis));
 }
 
+/* Indices for the first axes of x, broadcast to one shape. */
+static void list_coordinates(um_tensor *x, um_tensor *const *indices, int count, um_tensor **to)
+{
+    um_tensor *zeros = um_full_like(indices[0], um_integer(0), UM_INT64);
+    for (int i = 1; i < count; i++)
+        zeros = um_add(zeros, um_full_like(indices[i], um_integer(0), UM_INT64));
+    for (int i = 0; i < count; i++)
+        to[i] = um_add(zeros, from_start(indices[i], um_dim_of(x, i)));
+}
+
+static bool save_gather_by_several(um_saving *s, const um_saved_call *c)
+{
+    um_tensor *coordinates[UM_MAX_RANK];
+    int count = c->call.n_in - 1;
+    if (c->call.attr->integer != 0)
+        return um_save_own(s, c);
+    list_coordinates(c->call.in[0], c->call.in + 1, count, coordinates);
+    return um_emit(s, "gather_nd", IN("X", c->call.in[0]),
+                   IN("Index", um_stack(coordinates, count, -1)), OUT("Out", *c->call.out));
+}
+
+static bool save_scatter(um_saving *s, const um_saved_call *c)
+{
+    um_tensor *x = c->call.in[0], *coordinates[UM_MAX_RANK];
+    int count = c->call.n_in - 2;
+    if (c->call.attr[0].integer != 0)
+        return um_save_own(s, c);
+    list_coordinates(x, c->call.in + 2, count, coordinates);
+    for (int i = 0; i < count; i++)
+        if (coordinates[i] && coordinates[i]->shape.rank == 0)
+            coordinates[i] = um_reshape(coordinates[i], UM_INTS(1));
+    return um_emit(s, "index_put", IN("x", x), INS("indices", coordinates, count),
+                   IN("value", um_as(c->call.in[1], x->dtype)), OUT("out", *c->call.out),
+                   INTEGER("accumulate", c->call.attr[1].integer));
+}
+
 /* Paddle takes only a vector of indices. */
 static bool save_gather(um_saving *s, const um_saved_call *c)
 {
     um_tensor *x = c->call.in[0], *index = c->call.in[1], *out = *c->call.out;
     int axis, rank = index->shape.rank;
     if (c->call.n_in > 2)
-        return um_save_own(s, c);
+        return save_gather_by_several(s, c);
     if (!um_axis(c->call.attr->integer, x->shape.rank, &axis))
         return false;
     um_tensor *flat = from_start(um_reshape(index, UM_INTS(-1)), um_dim_of(x, axis));
@@ -86,6 +122,7 @@ static bool save_topk(um_saving *s, const um_saved_call *c)
 const um_saver um_index_savers[] = {
     {"take_along_axis", .save = save_take_along_axis},
     {"gather", .save = save_gather},
+    {"scatter", .save = save_scatter},
     {"gather_nd", .save = save_gather_nd},
     {"nonzero", .save = save_nonzero},
     {"sort", .save = save_sort},

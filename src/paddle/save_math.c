@@ -9,7 +9,7 @@
 static um_tensor *operand(const um_saved_call *c, int index, um_dtype dtype)
 {
     um_tensor *x = c->call.in[index];
-    if (x->is.weak && dtype != UM_COMPLEX64 && dtype != UM_COMPLEX128)
+    if (x->is.weak)
         return um_full(c->call.out[0]->shape.rank ? UM_INTS(1) : UM_NO_INTS, x, dtype);
     return um_as(x, dtype);
 }

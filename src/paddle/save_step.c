@@ -116,7 +116,7 @@ bool um_declare_results(um_saving *s, const um_step *step)
 
 static const um_saver *saver_for(const um_step *step)
 {
-    static const um_saver *const lists[] = {um_math_savers, um_tensor_savers, um_view_savers, um_index_savers, um_layer_savers, um_sequence_savers};
+    static const um_saver *const lists[] = {um_math_savers, um_tensor_savers, um_view_savers, um_index_savers, um_layer_savers, um_sequence_savers, um_detection_savers};
     unsigned late = 0;
     for (int i = 0; i < step->n_late; i++)
         late |= 1U << step->late[i].attr;

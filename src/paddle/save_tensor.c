@@ -10,7 +10,7 @@
 static bool fill(um_saving *s, const um_saved_call *c, um_tensor *value)
 {
     um_tensor *out = *c->call.out;
-    bool is_number = value && value->is.weak && value->dtype != UM_COMPLEX128;
+    bool is_number = value && um_is_fillable(value);
     um_late_list shape = um_list_of(c, 0);
     um_tensor *filled = is_number ? out : um_value_like(s, out);
     if (!value || !um_emit_fill(s, filled, is_number ? value : um_integer(0), ITEMS(shape),
@@ -150,7 +150,9 @@ static bool save_join(um_saving *s, const um_saved_call *c)
 static bool save_split(um_saving *s, const um_saved_call *c)
 {
     um_ints sizes = c->call.attr[0].ints;
-    int open = 0;
+    int axis, open = 0;
+    if (!um_axis(c->call.attr[1].integer, c->call.in[0]->shape.rank, &axis))
+        return false;
     for (int64_t i = 0; i < sizes.count; i++)
         open += sizes.at[i] == -1;
     bool is_even = open == sizes.count;
@@ -158,7 +160,7 @@ static bool save_split(um_saving *s, const um_saved_call *c)
         return um_save_own(s, c);
     return um_emit(s, "split", IN("X", c->call.in[0]), OUTS("Out", c->call.out, c->call.n_out),
                    INTS("sections", is_even ? UM_NO_INTS : sizes), INTEGER("num", is_even ? open : 0),
-                   INTEGER("axis", c->call.attr[1].integer));
+                   INTEGER("axis", axis));
 }
 
 static bool save_flip(um_saving *s, const um_saved_call *c)

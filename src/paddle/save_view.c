@@ -1,4 +1,6 @@
 /* Savers of views, and of writes through them. */
+#include <string.h>
+
 #include "paddle/saving.h"
 
 static bool save_reshape(um_saving *s, const um_saved_call *c)
@@ -119,6 +121,32 @@ static bool save_part(um_saving *s, const um_saved_call *c)
            (p.step == 1 || um_emit_more(s, (um_part)INTS("strides", UM_INTS(p.step))));
 }
 
+static bool shows_all(const um_op *view)
+{
+    static const char *const names[] = {"alias", "reshape", "flatten", "squeeze", "unsqueeze", "transpose"};
+    for (int i = 0; i < UM_COUNT(names); i++)
+        if (strcmp(view->name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+/* `value` is written over a view of all of x, and that view is undone. */
+static um_tensor *written_through(um_tensor *x, um_tensor *value, const um_attr *attrs)
+{
+    um_tensor *dims[UM_MAX_RANK];
+    int64_t back[UM_MAX_RANK];
+    int rank = x->shape.rank;
+    value = um_view_scatter(um_apply_one(attrs[0].op, &x, 1, &attrs[1]), value, NULL, UM_NO_INTS);
+    if (strcmp(attrs[0].op->name, "transpose") == 0) {
+        for (int axis = 0; axis < rank; axis++)
+            back[(attrs[1].ints.at[axis] + rank) % rank] = axis;
+        return um_transpose(value, (um_ints){back, rank});
+    }
+    for (int axis = 0; axis < rank; axis++)
+        dims[axis] = um_dim_of(x, axis);
+    return um_shaped_by("reshape", value, dims, rank);
+}
+
 /* What a write in place leaves of a tensor. */
 static bool save_view_scatter(um_saving *s, const um_saved_call *c)
 {
@@ -127,6 +155,8 @@ static bool save_view_scatter(um_saving *s, const um_saved_call *c)
     if (!view && x->dtype != UM_BOOL)
         return um_save_as(s, c, 0,
                           um_add(um_full_like(x, um_integer(0), x->dtype), um_as(value, x->dtype)));
+    if (view && shows_all(view) && !c->n_late)
+        return um_save_as(s, c, 0, written_through(x, value, c->call.attr));
     bool is_select = view == um_op_named("select");
     if (!(is_select || view == &um_op_slice) || !is_fixed_span(c, 1))
         return um_save_own(s, c);

@@ -41,7 +41,7 @@ typedef struct {
 enum { UM_FIRST_ATTR = 1 << 0, UM_SECOND_ATTR = 1 << 1, UM_THIRD_ATTR = 1 << 2 };
 
 /* Each list ends with an empty row. */
-extern const um_saver um_math_savers[], um_tensor_savers[], um_view_savers[], um_index_savers[], um_layer_savers[], um_sequence_savers[];
+extern const um_saver um_math_savers[], um_tensor_savers[], um_view_savers[], um_index_savers[], um_layer_savers[], um_sequence_savers[], um_detection_savers[];
 
 /* ---- Values ---- */
 
@@ -102,6 +102,9 @@ bool um_emit_parts(um_saving *s, const char *type, const um_part *parts, int cou
 
 /* Adds to the operator that was appended last. */
 bool um_emit_more(um_saving *s, um_part part);
+
+/* Whether it is a plain number that fill_constant can hold. Any other becomes a weight. */
+bool um_is_fillable(const um_tensor *tensor);
 
 /* Gives `out` the one value of a real tensor. `dims` holds its shape, unless `shape` is all. */
 bool um_emit_fill(um_saving *s, um_tensor *out, const um_tensor *number, um_ints shape,

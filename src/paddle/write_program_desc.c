@@ -15,7 +15,7 @@ static const int value_fields[] = {
 
 /* Paddle converts no attribute, and a description does not tell its kinds of integer apart. */
 static const char *const booleans[] = {
-    "adaptive", "align_corners", "approximate", "asvector", "bias_after_scale", "ceil_mode",
+    "accumulate", "adaptive", "align_corners", "approximate", "asvector", "bias_after_scale", "ceil_mode",
     "descending", "exclusive", "flatten", "global_pooling", "is_bidirec", "is_reverse",
     "is_scalar_condition", "is_sparse", "is_test", "keep_dim", "keepdim", "keepdims", "largest", "lower",
     "origin_mode", "reduce_all", "reverse", "sorted", "trainable_statistics", "trans_x", "trans_y",
@@ -138,8 +138,21 @@ static void put_slots(um_writer *to, int number, const um_argument *arguments, i
     }
 }
 
+/* Paddle wants these lists even if they are empty, which a description cannot say. */
+static void put_empty_lists(um_writer *to, const um_described_op *op)
+{
+    const char *reads = strcmp(op->type, "while") == 0               ? "X"
+                        : strcmp(op->type, "conditional_block") == 0 ? "Input"
+                                                                     : NULL;
+    if (reads && !um_input_named(op, reads))
+        PUT_MESSAGE(to, 1, put_text, 1, reads);
+    if (reads && !um_output_named(op, "Out"))
+        PUT_MESSAGE(to, 2, put_text, 1, "Out");
+}
+
 static void put_op(um_writer *to, const um_described_op *op)
 {
+    put_empty_lists(to, op);
     put_slots(to, 1, op->inputs.at, op->inputs.count);
     put_slots(to, 2, op->outputs.at, op->outputs.count);
     put_text(to, 3, op->type);

@@ -104,11 +104,15 @@ def indexing(x):
     x = nn.Linear(8, 8)(x)
     written, count = x.clone(), umiak.shape(x)[0]
     written[:, 1:3] = 5.0
+    written[count - 1, 0] = -1.0
+    written[umiak.to_tensor([0, -2])] = x[2]
     return [
         *(x[:, ::-2], x[-1], x[count - 1], x[1:count], x[:, umiak.to_tensor([[1, -1]])], written),
         *(*x.split([3, -1], 1), umiak.stack([x, x], -1), x.tile([2, 1]), x.flip(0), x.roll(1, 1)),
         *(*x.topk(3), x.argsort(), x.T, umiak.ones([count, 2]), umiak.arange(count)),
         *(x[:1].expand([count, -1]), x.tril(1), x.diagonal(), x.take_along_axis(x.argsort(), 1)),
+        x[umiak.to_tensor([[0], [-1]]), umiak.to_tensor([1, 5, -2])],
+        static.nn.cond(count > 2, lambda: umiak.ones([1]), lambda: umiak.zeros([1])),
         *(umiak.eye(count, 4), umiak.linspace(0, 1, 5), F.pad(x, [1, 0, 2, 1], value=3.0)),
     ]
 

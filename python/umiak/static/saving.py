@@ -62,7 +62,7 @@ def _serialize(
     for_fluid: bool = False,
 ) -> _Serialized:
     feeds, fetches = _variables("the feeds", feed_vars), _variables("the fetches", fetch_vars)
-    outputs = [f"save_infer_model/scale_{i}.tmp_0" for i in range(len(fetches))]
+    outputs = [f"fetch_name_{i}" for i in range(len(fetches))]
     handle = _chosen_program(program, fetches)._handle
     with building(None):
         program_desc, pir, weights, types = _C.program_serialize(
