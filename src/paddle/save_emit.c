@@ -41,6 +41,7 @@ const char *um_add_variable(um_saving *s, int block, const char *name, int kind,
     if (like && kind == UM_VAR_TENSOR) {
         var.dtype = like->dtype;
         var.shape = like->shape;
+        var.stop_gradient = um_kind_of(like->dtype) < UM_KIND_REAL;
         for (const um_lod *level = like->is.lod; level; level = level->outer)
             var.lod_levels++;
     }

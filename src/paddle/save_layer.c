@@ -123,11 +123,10 @@ static bool save_interpolate(um_saving *s, const um_saved_call *c)
     um_tensor *sizes[2] = {0};
     for (int i = 0; c->n_late && i < 2; i++)
         sizes[i] = um_integer_operand(c, SIZES, i, UM_INT32);
-    um_tensor *scales[2] = {0}; /* Paddle 3.3 fails on them as an attribute, under oneDNN */
-    for (int i = 0; !has_sizes && i < 2; i++)
-        scales[i] = um_full(UM_INTS(1), um_number(a[SCALES + i].real), UM_FLOAT32);
+    double scales[] = {a[SCALES].real, a[SCALES + 1].real};
+    um_part scale = {UM_PART_ATTR, .attr = {"scale", UM_PADDLE_REALS, .reals = {scales, has_sizes ? 0 : 2}}};
     return um_emit(s, types[method], IN("X", c->call.in[0]), INS("SizeTensor", sizes, c->n_late ? 2 : 0),
-                   IN_IF(!has_sizes, "Scale", um_concat(scales, 2, 0)), OUT("Out", *c->call.out), INTEGER("out_d", -1),
+                   OUT("Out", *c->call.out), scale, INTEGER("out_d", -1),
                    INTEGER("out_h", is_fixed ? a[SIZES].ints.at[0] : -1),
                    INTEGER("out_w", is_fixed ? a[SIZES].ints.at[1] : -1),
                    TEXT("interp_method", methods[method]),

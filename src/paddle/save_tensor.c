@@ -113,7 +113,7 @@ static bool save_cast(um_saving *s, const um_saved_call *c)
 {
     um_tensor *x = c->call.in[0], *out = *c->call.out;
     return um_emit(s, "cast", IN("X", x), OUT("Out", out), DTYPE("in_dtype", x->dtype),
-                   DTYPE("out_dtype", out->dtype));
+                   DTYPE("out_dtype", out->dtype), INTEGER("use_mkldnn", false));
 }
 
 static bool save_identity(um_saving *s, const um_saved_call *c)

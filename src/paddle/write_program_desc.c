@@ -19,7 +19,7 @@ static const char *const booleans[] = {
     "descending", "exclusive", "flatten", "global_pooling", "is_bidirec", "is_reverse",
     "is_scalar_condition", "is_sparse", "is_test", "keep_dim", "keepdim", "keepdims", "largest", "lower",
     "origin_mode", "reduce_all", "reverse", "sorted", "trainable_statistics", "trans_x", "trans_y",
-    "transpose_X", "transpose_Y", "use_global_stats", "use_peepholes", "use_stack",
+    "transpose_X", "transpose_Y", "use_global_stats", "use_mkldnn", "use_peepholes", "use_stack",
 };
 
 static const struct {
@@ -138,21 +138,36 @@ static void put_slots(um_writer *to, int number, const um_argument *arguments, i
     }
 }
 
-/* Paddle wants these lists even if they are empty, which a description cannot say. */
-static void put_empty_lists(um_writer *to, const um_described_op *op)
+/* Paddle's control flow and its gradients look these inputs up even if they are empty. */
+static void put_empty_slots(um_writer *to, const um_described_op *op)
 {
-    const char *reads = strcmp(op->type, "while") == 0               ? "X"
-                        : strcmp(op->type, "conditional_block") == 0 ? "Input"
-                                                                     : NULL;
-    if (reads && !um_input_named(op, reads))
-        PUT_MESSAGE(to, 1, put_text, 1, reads);
-    if (reads && !um_output_named(op, "Out"))
+    static const struct {
+        const char *type, *slots[3];
+    } wanted[] = {
+        {"conditional_block", {"Input"}},
+        {"while", {"X"}},
+        {"rnn", {"SequenceLength"}},
+        {"gru", {"H0", "Bias"}},
+        {"lstm", {"H0", "C0"}},
+        {"reshape2", {"ShapeTensor"}},
+        {"expand_v2", {"Shape", "expand_shapes_tensor"}},
+        {"tile", {"RepeatTimes", "repeat_times_tensor"}},
+        {"gather", {"Axis"}},
+        {"pow", {"FactorTensor"}},
+    };
+    for (int i = 0; i < UM_COUNT(wanted); i++) {
+        bool applies = strcmp(wanted[i].type, op->type) == 0;
+        for (const char *const *slot = wanted[i].slots; applies && *slot; slot++)
+            if (!um_input_named(op, *slot))
+                PUT_MESSAGE(to, 1, put_text, 1, *slot);
+    }
+    if (um_attr_named(op, "sub_block") && !um_output_named(op, "Out"))
         PUT_MESSAGE(to, 2, put_text, 1, "Out");
 }
 
 static void put_op(um_writer *to, const um_described_op *op)
 {
-    put_empty_lists(to, op);
+    put_empty_slots(to, op);
     put_slots(to, 1, op->inputs.at, op->inputs.count);
     put_slots(to, 2, op->outputs.at, op->outputs.count);
     put_text(to, 3, op->type);

@@ -28,8 +28,8 @@ def outputs_of(loader, folder):
 
     config = inference.Config(folder + "/model." + loader, folder + "/model.pdiparams")
     config.disable_glog_info()
-    if loader == "json":  # with oneDNN, 3.3 overwrites values that are still to be read
-        config.delete_pass("inplace_pass")
+    if loader == "json":  # with oneDNN, 3.3 overwrites live values, and cannot resize images
+        config.disable_mkldnn()
     predictor = inference.create_predictor(config)
     for name, array in feeds.items():
         predictor.get_input_handle(name).copy_from_cpu(array)
