@@ -23,8 +23,8 @@ static void drop_side_effects(um_program *program, bool *is_read, const bool *is
         um_step *step = program->steps.at[at];
         loops += (step->op == &um_op_end_loop) - (step->op == &um_op_loop);
         bool is_control = um_is_control(step);
-        if (!is_control &&
-            (step->op == &um_op_copy ? !loops && !is_read[step->in[0]] : !gives_any(step, is_read))) {
+        if (!is_control && (step->op == &um_op_copy ? !loops && !is_read[step->in[0]]
+                                                    : !gives_any(step, is_read))) {
             um_drop(step);
             continue;
         }
@@ -133,7 +133,8 @@ static bool save_feeds(um_saving *s, const int *values)
 {
     um_named_tensors feeds = s->request->feeds;
     for (int i = 0; i < feeds.count; i++) {
-        const char *name = um_add_variable(s, 0, feeds.at[i].name, UM_VAR_TENSOR, feeds.at[i].tensor);
+        const char *name =
+            um_add_variable(s, 0, feeds.at[i].name, UM_VAR_TENSOR, feeds.at[i].tensor);
         if (!name || !declare_like(s, values[i], feeds.at[i].tensor) ||
             !um_emit(s, "feed", READS("X", "feed"), WRITES("Out", name), INTEGER("col", i)))
             return false;
@@ -148,8 +149,9 @@ static bool save_fetches(um_saving *s, const int *values)
     for (int i = 0; i < fetches.count; i++) {
         const char *source = um_name_of(s, values[i]);
         um_saved_value value = s->values.at[values[i]];
-        if (!source || !um_add_variable(s, 0, fetches.at[i].name,
-                                        value.is_array ? UM_VAR_ARRAY : UM_VAR_TENSOR, value.tensor))
+        if (!source ||
+            !um_add_variable(s, 0, fetches.at[i].name,
+                             value.is_array ? UM_VAR_ARRAY : UM_VAR_TENSOR, value.tensor))
             return false;
         if (!um_emit(s, "assign", READS("X", source), WRITES("Out", fetches.at[i].name)))
             return false;
@@ -166,8 +168,9 @@ static bool find_ends(um_saving *s, int *ends)
 {
     const um_save_request *request = s->request;
     for (int i = 0; i < request->feeds.count + request->fetches.count; i++) {
-        um_tensor *end = i < request->feeds.count ? request->feeds.at[i].tensor
-                                                  : request->fetches.at[i - request->feeds.count].tensor;
+        um_tensor *end = i < request->feeds.count
+                             ? request->feeds.at[i].tensor
+                             : request->fetches.at[i - request->feeds.count].tensor;
         if (!um_value_in(request->program, end, &ends[i]))
             return false;
     }

@@ -84,7 +84,8 @@ static bool list_outer_variables(um_saving *s, int inner, const char *reads)
     for (const um_described_op *op = block->ops.at; op < block->ops.at + block->ops.count; op++) {
         for (int i = 0; ok && i < op->inputs.count; i++) {
             const char *name = op->inputs.at[i].variable;
-            ok = declares(block, name) || lists(owner->inputs.at, owner->inputs.count, reads, name) ||
+            ok = declares(block, name) ||
+                 lists(owner->inputs.at, owner->inputs.count, reads, name) ||
                  um_emit_more(s, (um_part)READS(reads, name));
         }
         for (int i = 0; ok && i < op->outputs.count; i++) {
@@ -153,7 +154,8 @@ static const char **save_branch(um_saving *s, int start, const char *condition)
 static bool save_conditional(um_saving *s, int at)
 {
     um_tensor *predicate = predicate_of(s, at);
-    const char *holds = um_name_for(s, predicate), *fails = um_name_for(s, um_logical_not(predicate));
+    const char *holds = um_name_for(s, predicate),
+               *fails = um_name_for(s, um_logical_not(predicate));
     const char *mask = fails ? um_name_for(s, um_cast(predicate, UM_INT32)) : NULL;
     const char **if_true = mask ? save_branch(s, at, holds) : NULL;
     const char **if_false = if_true ? save_branch(s, partner_of(s, at), fails) : NULL;
@@ -164,7 +166,8 @@ static bool save_conditional(um_saving *s, int at)
         const char *name = if_true[k] ? if_true[k] : if_false[k];
         if (if_true[k] && if_false[k])
             ok = um_emit(s, "select_input", READS("X", if_false[k]), READS("X", if_true[k]),
-                         READS("Mask", mask), WRITES("Out", name = variable_like(s, s->block, value)));
+                         READS("Mask", mask),
+                         WRITES("Out", name = variable_like(s, s->block, value)));
         s->values.at[value].name = name;
     }
     return ok;
@@ -177,7 +180,8 @@ static bool save_conditional(um_saving *s, int at)
 static bool save_condition(um_saving *s, int start, const char *condition, const char **kept)
 {
     int test = partner_of(s, start);
-    if (!um_save_steps(s, start + 1, test) || !assign(s, condition, um_name_for(s, predicate_of(s, test))))
+    if (!um_save_steps(s, start + 1, test) ||
+        !assign(s, condition, um_name_for(s, predicate_of(s, test))))
         return false;
     for (int at = start + 1; at < test; at++)
         for (int k = 0; k < step_at(s, at)->n_out; k++) {
@@ -186,7 +190,8 @@ static bool save_condition(um_saving *s, int start, const char *condition, const
                 continue;
             if (!(kept[value] ? hand_on(s, kept[value], value) : move_to(s, s->block, value)))
                 return false;
-            kept[value] = s->values.at[value].name = kept[value] ? kept[value] : s->values.at[value].name;
+            kept[value] = s->values.at[value].name =
+                kept[value] ? kept[value] : s->values.at[value].name;
         }
     return true;
 }

@@ -101,7 +101,8 @@ const char *um_name_of(um_saving *s, int value)
 const char *um_name_for(um_saving *s, um_tensor *tensor)
 {
     int value;
-    return um_value_in(s->draft, tensor, &value) && um_save_drafted(s) ? um_name_of(s, value) : NULL;
+    return um_value_in(s->draft, tensor, &value) && um_save_drafted(s) ? um_name_of(s, value)
+                                                                       : NULL;
 }
 
 /* ---- Operators ---- */
@@ -203,7 +204,8 @@ bool um_emit_fill(um_saving *s, um_tensor *out, const um_tensor *number, um_ints
     if (kind == UM_KIND_BOOL)
         value.real = value.real != 0;
     else if (kind == UM_KIND_INTEGER && (value.integral || fabs(value.real) < 0x1p63))
-        snprintf(exact, sizeof exact, "%" PRId64, value.integral ? value.integer : (int64_t)value.real);
+        snprintf(exact, sizeof exact, "%" PRId64,
+                 value.integral ? value.integer : (int64_t)value.real);
     else if (out->dtype == UM_FLOAT64 && isfinite(value.real))
         spell_real(exact, sizeof exact, value.real);
     return um_emit(s, "fill_constant", INS("ShapeTensorList", dims.at, dims.count), OUT("Out", out),

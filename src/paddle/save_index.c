@@ -73,7 +73,8 @@ static bool save_gather(um_saving *s, const um_saved_call *c)
     um_shape shape = x->shape;
     shape.dims[axis] = index->numel;
     um_tensor *rows = rank == 1 ? out : um_value_like(s, um_declared(x->dtype, um_dims(&shape), 0));
-    if (!um_emit(s, "gather", IN("X", x), IN("Index", flat), OUT("Out", rows), INTEGER("axis", axis)))
+    if (!um_emit(s, "gather", IN("X", x), IN("Index", flat), OUT("Out", rows),
+                 INTEGER("axis", axis)))
         return false;
     um_tensor *dims[UM_MAX_RANK];
     for (int i = 0; rank != 1 && i < out->shape.rank; i++)
@@ -100,8 +101,8 @@ static bool save_sort(um_saving *s, const um_saved_call *c)
 {
     um_tensor *const *out = c->call.out;
     um_part values = c->call.n_out == 2 ? (um_part)OUTS("Out", out, 1) : (um_part)SPARE("Out");
-    return um_emit(s, "argsort", IN("X", c->call.in[0]), values, OUT("Indices", out[c->call.n_out - 1]),
-                   INTEGER("axis", c->call.attr[0].integer),
+    return um_emit(s, "argsort", IN("X", c->call.in[0]), values,
+                   OUT("Indices", out[c->call.n_out - 1]), INTEGER("axis", c->call.attr[0].integer),
                    INTEGER("descending", c->call.attr[1].integer));
 }
 

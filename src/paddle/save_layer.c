@@ -78,10 +78,12 @@ static bool save_conv(um_saving *s, const um_saved_call *c)
     for (int attr = SIZE; ok && transposes && attr <= EXTRA; attr++) {
         short_list list = for_axes(a[attr].ints, out, 1, attr == SIZE);
         list.count = a[attr].ints.count ? list.count : 0;
-        ok = um_emit_more(s, (um_part)INTS(attr == SIZE ? "output_size" : "output_padding", ITEMS(list)));
+        ok = um_emit_more(
+            s, (um_part)INTS(attr == SIZE ? "output_size" : "output_padding", ITEMS(list)));
     }
     image = ok ? without_height(image, out) : NULL;
-    return um_save_as(s, c, 0, c->call.n_in > 2 ? um_add(image, along(um_as(in[2], out->dtype), out, 1)) : image);
+    return um_save_as(
+        s, c, 0, c->call.n_in > 2 ? um_add(image, along(um_as(in[2], out->dtype), out, 1)) : image);
 }
 
 static bool save_pool(um_saving *s, const um_saved_call *c)
@@ -95,21 +97,23 @@ static bool save_pool(um_saving *s, const um_saved_call *c)
     short_list kernel = for_axes(a[KERNEL].ints, out, 1, 1),
                strides = for_axes(a[STRIDE].ints, out, 1, 1),
                paddings = paddings_of(a[PADDING].ints, out);
-    return um_emit(s, out->shape.rank == 5 ? "pool3d" : "pool2d", IN("X", with_height(c->call.in[0])),
-                   OUT("Out", image), TEXT("pooling_type", is_max ? "max" : "avg"),
-                   INTS("ksize", ITEMS(kernel)), INTS("strides", ITEMS(strides)),
-                   INTS("paddings", ITEMS(paddings)), INTEGER("ceil_mode", a[CEIL_MODE].integer),
-                   INTEGER("adaptive", adaptive), INTEGER("global_pooling", false),
-                   INTEGER("exclusive", is_max || a[EXCLUSIVE].integer),
-                   TEXT("padding_algorithm", adaptive || a[PADDING].ints.count ? "EXPLICIT" : "SAME"),
-                   TEXT("data_format", out->shape.rank == 5 ? "NCDHW" : "NCHW")) &&
+    return um_emit(
+               s, out->shape.rank == 5 ? "pool3d" : "pool2d", IN("X", with_height(c->call.in[0])),
+               OUT("Out", image), TEXT("pooling_type", is_max ? "max" : "avg"),
+               INTS("ksize", ITEMS(kernel)), INTS("strides", ITEMS(strides)),
+               INTS("paddings", ITEMS(paddings)), INTEGER("ceil_mode", a[CEIL_MODE].integer),
+               INTEGER("adaptive", adaptive), INTEGER("global_pooling", false),
+               INTEGER("exclusive", is_max || a[EXCLUSIVE].integer),
+               TEXT("padding_algorithm", adaptive || a[PADDING].ints.count ? "EXPLICIT" : "SAME"),
+               TEXT("data_format", out->shape.rank == 5 ? "NCDHW" : "NCHW")) &&
            um_save_as(s, c, 0, without_height(image, out));
 }
 
 static bool save_interpolate(um_saving *s, const um_saved_call *c)
 {
     enum { SIZES, SCALES, METHOD = SCALES + 3, ALIGNMENT, ANTIALIAS, CHANNELS_LAST };
-    static const char *const types[] = {"nearest_interp_v2", "bilinear_interp_v2", "bicubic_interp_v2"},
+    static const char *const types[] = {"nearest_interp_v2", "bilinear_interp_v2",
+                                        "bicubic_interp_v2"},
                              *const methods[] = {"nearest", "bilinear", "bicubic"};
     const um_attr *a = c->call.attr;
     int64_t method = a[METHOD].integer, alignment = a[ALIGNMENT].integer;
@@ -124,15 +128,31 @@ static bool save_interpolate(um_saving *s, const um_saved_call *c)
     for (int i = 0; c->n_late && i < 2; i++)
         sizes[i] = um_integer_operand(c, SIZES, i, UM_INT32);
     double scales[] = {a[SCALES].real, a[SCALES + 1].real};
-    um_part scale = {UM_PART_ATTR, .attr = {"scale", UM_PADDLE_REALS, .reals = {scales, has_sizes ? 0 : 2}}};
-    return um_emit(s, types[method], IN("X", c->call.in[0]), INS("SizeTensor", sizes, c->n_late ? 2 : 0),
-                   OUT("Out", *c->call.out), scale, INTEGER("out_d", -1),
-                   INTEGER("out_h", is_fixed ? a[SIZES].ints.at[0] : -1),
+    um_part scale = {UM_PART_ATTR,
+                     .attr = {"scale", UM_PADDLE_REALS, .reals = {scales, has_sizes ? 0 : 2}}};
+    return um_emit(s, types[method], IN("X", c->call.in[0]),
+                   INS("SizeTensor", sizes, c->n_late ? 2 : 0), OUT("Out", *c->call.out), scale,
+                   INTEGER("out_d", -1), INTEGER("out_h", is_fixed ? a[SIZES].ints.at[0] : -1),
                    INTEGER("out_w", is_fixed ? a[SIZES].ints.at[1] : -1),
                    TEXT("interp_method", methods[method]),
                    INTEGER("align_corners", alignment == UM_ALIGN_CORNERS),
                    INTEGER("align_mode", alignment == UM_ALIGN_ORIGIN),
                    TEXT("data_layout", a[CHANNELS_LAST].integer ? "NHWC" : "NCHW"));
+}
+
+/* Paddle's own operator for this, "pad", corrupts the heap of its predictor. */
+static um_tensor *with_borders(um_tensor *x, um_tensor *value, um_ints widths)
+{
+    um_tensor *filler = um_full(UM_INTS(1), value, x->dtype), *dims[UM_MAX_RANK];
+    for (int side = 0; x && side < widths.count; side++) {
+        if (widths.at[side] == 0)
+            continue;
+        for (int axis = 0; axis < x->shape.rank; axis++)
+            dims[axis] = axis == side / 2 ? um_integer(widths.at[side]) : um_dim_of(x, axis);
+        um_tensor *border = um_shaped_by("expand", filler, dims, x->shape.rank);
+        x = um_concat(UM_TENSORS(side % 2 ? x : border, side % 2 ? border : x), side / 2);
+    }
+    return x;
 }
 
 /* Only pad3d has all the modes, and it pads only the axes of an image. */
@@ -153,8 +173,7 @@ static bool save_pad(um_saving *s, const um_saved_call *c)
     if (!fits || !(is_spatial || is_constant))
         return um_save_own(s, c);
     if (!is_spatial)
-        return um_emit(s, "pad", IN("X", x), OUT("Out", out), INTS("paddings", widths),
-                       REAL("pad_value", value.real));
+        return um_save_as(s, c, 0, with_borders(x, c->call.in[1], widths));
     for (int i = 4; i < 2 * rank; i++)
         reversed[2 * (rank - 1 - i / 2) + i % 2] = widths.at[i];
     um_ints added = {UM_INTS(2, 3).at, 5 - rank};
@@ -175,7 +194,8 @@ static bool save_grid_sample(um_saving *s, const um_saved_call *c)
     return um_emit(s, "grid_sampler", IN("X", c->call.in[0]), IN("Grid", c->call.in[1]),
                    OUT("Output", *c->call.out),
                    TEXT("mode", a[0].integer == UM_RESAMPLE_NEAREST ? "nearest" : "bilinear"),
-                   TEXT("padding_mode", outside[a[1].integer]), INTEGER("align_corners", a[2].integer));
+                   TEXT("padding_mode", outside[a[1].integer]),
+                   INTEGER("align_corners", a[2].integer));
 }
 
 /* The row names the operator's integer. */
@@ -197,7 +217,8 @@ static um_tensor *vector_of(um_tensor *given, int64_t width, um_dtype dtype)
 static bool save_batch_norm(um_saving *s, const um_saved_call *c)
 {
     um_tensor *const *in = c->call.in, *out = *c->call.out, *vectors[4];
-    if (c->call.attr[1].integer || um_is_wanted(s, c, 1) || um_is_wanted(s, c, 2) || out->shape.rank > 5)
+    if (c->call.attr[1].integer || um_is_wanted(s, c, 1) || um_is_wanted(s, c, 2) ||
+        out->shape.rank > 5)
         return um_save_own(s, c);
     for (int i = 0; i < 4; i++)
         vectors[i] = vector_of(in[1 + i], in[3]->numel, um_promote(out->dtype, UM_FLOAT32));
@@ -206,8 +227,9 @@ static bool save_batch_norm(um_saving *s, const um_saved_call *c)
                    READS("Mean", mean), READS("Variance", variance), OUT("Y", out),
                    WRITES("MeanOut", mean), WRITES("VarianceOut", variance), SPARE("SavedMean"),
                    SPARE("SavedVariance"), REAL("epsilon", c->call.attr[0].real),
-                   REAL("momentum", 0.9), INTEGER("is_test", true), INTEGER("use_global_stats", true),
-                   INTEGER("trainable_statistics", false), TEXT("data_layout", "NCHW"));
+                   REAL("momentum", 0.9), INTEGER("is_test", true),
+                   INTEGER("use_global_stats", true), INTEGER("trainable_statistics", false),
+                   TEXT("data_layout", "NCHW"));
 }
 
 static bool save_layer_norm(um_saving *s, const um_saved_call *c)
@@ -231,7 +253,8 @@ static bool save_group_norm(um_saving *s, const um_saved_call *c)
 {
     um_tensor *const *in = c->call.in, *out = *c->call.out;
     int64_t width = out->shape.dims[1];
-    return um_emit(s, "group_norm", IN("X", in[0]), IN("Scale", vector_of(in[1], width, out->dtype)),
+    return um_emit(s, "group_norm", IN("X", in[0]),
+                   IN("Scale", vector_of(in[1], width, out->dtype)),
                    IN("Bias", vector_of(in[2], width, out->dtype)), OUT("Y", out), SPARE("Mean"),
                    SPARE("Variance"), INTEGER("groups", c->call.attr[0].integer),
                    REAL("epsilon", c->call.attr[1].real), TEXT("data_layout", "NCHW"));
@@ -252,13 +275,19 @@ static bool save_prelu(um_saving *s, const um_saved_call *c)
     um_tensor *x = um_as(c->call.in[0], c->call.out[0]->dtype), *slopes = c->call.in[1];
     int axis;
     if (slopes->numel != 1)
-        slopes = x && um_axis(c->call.attr->integer, x->shape.rank, &axis) ? along(slopes, x, axis) : NULL;
+        slopes = x && um_axis(c->call.attr->integer, x->shape.rank, &axis) ? along(slopes, x, axis)
+                                                                           : NULL;
     um_tensor *below = um_multiply(um_minimum(x, um_integer(0)), slopes);
     return um_save_as(s, c, 0, um_add(um_relu(x), below));
 }
 
 static bool save_embedding(um_saving *s, const um_saved_call *c)
 {
+    um_tensor *table = c->call.in[1];
+    if (um_kind_of(table->dtype) < UM_KIND_REAL) /* which Paddle cannot look up */
+        return c->call.attr[0].integer == -1
+                   ? um_save_as(s, c, 0, um_gather(table, c->call.in[0], 0))
+                   : um_save_own(s, c);
     return um_emit(s, "lookup_table_v2", IN("Ids", um_as(c->call.in[0], UM_INT64)),
                    IN("W", c->call.in[1]), OUT("Out", *c->call.out),
                    INTEGER("padding_idx", c->call.attr[0].integer));
@@ -271,7 +300,8 @@ static bool save_attention(um_saving *s, const um_saved_call *c)
     um_tensor *const *in = c->call.in;
     if (in[Q]->shape.rank != 4)
         return um_save_own(s, c);
-    um_tensor *scores = um_matmul(um_swap_axes(in[Q], 1, 2), um_swap_axes(in[K], 1, 2), false, true);
+    um_tensor *scores =
+        um_matmul(um_swap_axes(in[Q], 1, 2), um_swap_axes(in[K], 1, 2), false, true);
     scores = um_multiply(scores, um_number(c->call.attr[SCALE].real));
     if (c->call.n_in > MASK)
         scores = um_add(scores, in[MASK]);

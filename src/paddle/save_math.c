@@ -186,7 +186,8 @@ static bool save_reduction(um_saving *s, const um_saved_call *c)
     um_tensor *out = *c->call.out, *x = um_as(c->call.in[0], out->dtype);
     um_ints axes = c->call.attr[0].ints;
     bool is_whole = axes.count == 0 || axes.count == c->call.in[0]->shape.rank;
-    return um_emit(s, c->type, IN("X", x), OUT("Out", out), INTS("dim", axes.count ? axes : UM_INTS(0)),
+    return um_emit(s, c->type, IN("X", x), OUT("Out", out),
+                   INTS("dim", axes.count ? axes : UM_INTS(0)),
                    INTEGER("keep_dim", c->call.attr[1].integer), INTEGER("reduce_all", is_whole));
 }
 
@@ -209,7 +210,8 @@ static bool save_arg_extreme(um_saving *s, const um_saved_call *c)
     um_tensor *found = axes.count ? out : um_value_like(s, um_declared(UM_INT64, UM_NO_INTS, 0));
     return um_emit(s, c->type, IN("X", axes.count ? x : um_reshape(x, UM_INTS(-1))),
                    OUT("Out", found), INTEGER("axis", axes.count ? *axes.at : 0),
-                   INTEGER("keepdims", keeps), INTEGER("flatten", false), DTYPE("dtype", UM_INT64)) &&
+                   INTEGER("keepdims", keeps), INTEGER("flatten", false),
+                   DTYPE("dtype", UM_INT64)) &&
            (axes.count || um_save_as(s, c, 0, um_reshape(found, um_dims(&out->shape))));
 }
 
@@ -277,7 +279,8 @@ static bool save_einsum(um_saving *s, const um_saved_call *c)
         return um_save_own(s, c);
     return um_emit(s, "einsum", IN("Operands", um_as(in[0], out->dtype)),
                    IN("Operands", um_as(in[1], out->dtype)), OUT("Out", out), SPARE("InnerCache"),
-                   SPARE("InnerCache"), SPARE("XShape"), SPARE("XShape"), TEXT("equation", equation));
+                   SPARE("InnerCache"), SPARE("XShape"), SPARE("XShape"),
+                   TEXT("equation", equation));
 }
 
 static bool save_linear(um_saving *s, const um_saved_call *c)

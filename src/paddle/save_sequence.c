@@ -43,15 +43,19 @@ static void list_weights(const um_call *call, const um_rnn_sizes *size, um_tenso
 /* Paddle's rnn takes time first, and goes backwards only as the second of two directions. */
 static bool save_recurrent(um_saving *s, const um_saved_call *c)
 {
-    static const char *const modes[] = {[UM_CELL_TANH] = "RNN_TANH", [UM_CELL_RELU] = "RNN_RELU",
-                                        [UM_CELL_GRU] = "GRU", [UM_CELL_LSTM] = "LSTM"};
-    um_tensor *const *in = c->call.in, *parts[3], *weights[8], *first[2], *lengths = in[UM_RNN_LENGTHS];
+    static const char *const modes[] = {[UM_CELL_TANH] = "RNN_TANH",
+                                        [UM_CELL_RELU] = "RNN_RELU",
+                                        [UM_CELL_GRU] = "GRU",
+                                        [UM_CELL_LSTM] = "LSTM"};
+    um_tensor *const *in = c->call.in, *parts[3], *weights[8], *first[2],
+                     *lengths = in[UM_RNN_LENGTHS];
     um_rnn_sizes size = um_rnn_sizes_of(in, c->call.n_in, c->call.attr);
     um_scalar limit = {0};
     bool time_major = c->call.attr[1].integer;
     bool is_whole = lengths->is.weak && um_scalar_of(lengths, &limit) && limit.real > INT32_MAX;
     if (in[UM_RNN_X]->shape.rank != 3 || size.projects || size.gates < 0 ||
-        (size.reverse && (!is_whole || size.directions == 2)) || !find_projection(s, in[UM_RNN_X], parts))
+        (size.reverse && (!is_whole || size.directions == 2)) ||
+        !find_projection(s, in[UM_RNN_X], parts))
         return um_save_own(s, c);
     um_dtype dtype = c->call.out[0]->dtype;
     um_tensor *x = um_as(time_major ? parts[0] : um_swap_axes(parts[0], 0, 1), dtype);
@@ -71,10 +75,12 @@ static bool save_recurrent(um_saving *s, const um_saved_call *c)
     um_tensor *bytes = um_declared(UM_UINT8, UM_INTS(UM_UNKNOWN), 0);
     if (!um_emit(s, "rnn", IN("Input", x), INS("PreState", first, n_states),
                  INS("WeightList", weights, 4 * (int)size.directions),
-                 IN_IF(!is_whole, "SequenceLength", um_shaped_by("expand", um_cast(lengths, UM_INT32), dims + 1, 1)),
+                 IN_IF(!is_whole, "SequenceLength",
+                       um_shaped_by("expand", um_cast(lengths, UM_INT32), dims + 1, 1)),
                  OUT("Out", steps), OUTS("State", c->call.out + UM_RNN_LAST_HIDDEN, n_states),
-                 OUT("DropoutState", um_value_like(s, bytes)), OUT("Reserve", um_value_like(s, bytes)),
-                 TEXT("mode", modes[size.cell]), INTEGER("is_bidirec", size.directions == 2),
+                 OUT("DropoutState", um_value_like(s, bytes)),
+                 OUT("Reserve", um_value_like(s, bytes)), TEXT("mode", modes[size.cell]),
+                 INTEGER("is_bidirec", size.directions == 2),
                  INTEGER("input_size", parts[1]->shape.dims[0]), INTEGER("hidden_size", size.width),
                  INTEGER("num_layers", 1), REAL("dropout_prob", 0), INTEGER("is_test", true)))
         return false;
@@ -129,7 +135,8 @@ static bool save_lstm(um_saving *s, const um_saved_call *c)
                    IN("Bias", in[UM_GATED_BIAS]), IN_IF(has_states, "H0", hidden),
                    IN_IF(has_states, "C0", memory), OUT("Hidden", c->call.out[UM_GATED_STEPS]),
                    OUT("Cell", c->call.out[UM_GATED_MEMORIES]), SPARE("BatchGate"),
-                   SPARE("BatchCellPreAct"), INTEGER("use_peepholes", layer.biases > layer.size.gates),
+                   SPARE("BatchCellPreAct"),
+                   INTEGER("use_peepholes", layer.biases > layer.size.gates),
                    INTEGER("is_reverse", layer.size.reverse),
                    TEXT("gate_activation", squash_name(layer.gating.gate)),
                    TEXT("candidate_activation", squash_name(layer.gating.candidate)),
@@ -162,8 +169,8 @@ static bool save_sequence_pool(um_saving *s, const um_saved_call *c)
 static bool save_sequence_conv(um_saving *s, const um_saved_call *c)
 {
     um_tensor *const *in = c->call.in, *product = um_value_like(s, *c->call.out);
-    return um_emit(s, "sequence_conv", IN("X", in[0]), IN("Filter", in[1]),
-                   OUT("Out", product), INTEGER("contextStart", c->call.attr[0].integer),
+    return um_emit(s, "sequence_conv", IN("X", in[0]), IN("Filter", in[1]), OUT("Out", product),
+                   INTEGER("contextStart", c->call.attr[0].integer),
                    INTEGER("contextLength", c->call.attr[1].integer)) &&
            um_save_as(s, c, 0, c->call.n_in > 2 ? um_add(product, in[2]) : product);
 }
@@ -172,7 +179,8 @@ static bool save_sequence_mask(um_saving *s, const um_saved_call *c)
 {
     return um_emit(s, "sequence_mask", IN("X", c->call.in[0]),
                    IN_IF(c->n_late, "MaxLenTensor", um_integer_operand(c, 0, -1, UM_INT32)),
-                   OUT("Y", *c->call.out), INTEGER("maxlen", c->n_late ? -1 : c->call.attr[0].integer),
+                   OUT("Y", *c->call.out),
+                   INTEGER("maxlen", c->n_late ? -1 : c->call.attr[0].integer),
                    DTYPE("out_dtype", c->call.out[0]->dtype));
 }
 

@@ -61,7 +61,8 @@ static bool call_of(um_saving *s, const um_step *step, um_saved_call *c)
         if (!(tensors[i] = s->values.at[step->in[i]].tensor) && !um_name_of(s, step->in[i]))
             return false;
     for (int i = 0; i < step->n_late; i++)
-        late[i] = (um_late){step->late[i].attr, step->late[i].item, .source = tensors[step->n_in + i]};
+        late[i] =
+            (um_late){step->late[i].attr, step->late[i].item, .source = tensors[step->n_in + i]};
     for (int i = 0; i < step->n_out; i++)
         tensors[n_operands + i] = s->values.at[step->first_out + i].tensor;
     *c = (um_saved_call){{step->op, tensors, step->attr, step->n_in, step->n_out, .symbolic = true,
@@ -97,7 +98,8 @@ static bool declare_results(um_saving *s, const um_step *step)
     if (step->op == &um_op_copy)
         return true;
     um_mode before = um_mode_switch((um_mode){.no_grad = true, .shapes_only = true});
-    bool ok = um_apply_late(step->op, c.call.in, step->n_in, step->attr, c.late, c.n_late, c.call.out);
+    bool ok =
+        um_apply_late(step->op, c.call.in, step->n_in, step->attr, c.late, c.n_late, c.call.out);
     um_mode_switch(before);
     for (int i = 0; ok && i < step->n_out; i++)
         c.call.out[i] = um_framed(c.call.out[i]);
@@ -116,7 +118,9 @@ bool um_declare_results(um_saving *s, const um_step *step)
 
 static const um_saver *saver_for(const um_step *step)
 {
-    static const um_saver *const lists[] = {um_math_savers, um_tensor_savers, um_view_savers, um_index_savers, um_layer_savers, um_sequence_savers, um_detection_savers};
+    static const um_saver *const lists[] = {
+        um_math_savers,  um_tensor_savers,   um_view_savers,     um_index_savers,
+        um_layer_savers, um_sequence_savers, um_detection_savers};
     unsigned late = 0;
     for (int i = 0; i < step->n_late; i++)
         late |= 1U << step->late[i].attr;

@@ -88,8 +88,8 @@ static bool save_draw(um_saving *s, const um_saved_call *c)
     bool is_uniform = strcmp(c->type, "uniform_random") == 0;
     um_late_list shape = um_list_of(c, 0);
     return um_emit(s, c->type, INS("ShapeTensorList", shape.tensors, shape.n_tensors),
-                   OUT("Out", *c->call.out), INTS("shape", ITEMS(shape)), DTYPE("dtype", a[1].dtype),
-                   REAL(is_uniform ? "min" : "mean", a[2].real),
+                   OUT("Out", *c->call.out), INTS("shape", ITEMS(shape)),
+                   DTYPE("dtype", a[1].dtype), REAL(is_uniform ? "min" : "mean", a[2].real),
                    REAL(is_uniform ? "max" : "std", a[3].real),
                    INTEGER("seed", um_within_int32(a[4].integer)));
 }
@@ -159,8 +159,8 @@ static bool save_split(um_saving *s, const um_saved_call *c)
     if (open > 1 && !is_even)
         return um_save_own(s, c);
     return um_emit(s, "split", IN("X", c->call.in[0]), OUTS("Out", c->call.out, c->call.n_out),
-                   INTS("sections", is_even ? UM_NO_INTS : sizes), INTEGER("num", is_even ? open : 0),
-                   INTEGER("axis", axis));
+                   INTS("sections", is_even ? UM_NO_INTS : sizes),
+                   INTEGER("num", is_even ? open : 0), INTEGER("axis", axis));
 }
 
 static bool save_flip(um_saving *s, const um_saved_call *c)

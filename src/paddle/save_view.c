@@ -67,11 +67,10 @@ static bool save_tile(um_saving *s, const um_saved_call *c)
 {
     um_late_list times = um_list_of(c, 0);
     bool is_old = s->request->for_fluid && times.count == c->call.in[0]->shape.rank;
-    return um_emit(s, is_old ? "expand" : "tile", IN("X", c->call.in[0]),
-                   INS(is_old ? "expand_times_tensor" : "repeat_times_tensor", times.tensors,
-                       times.n_tensors),
-                   OUT("Out", *c->call.out),
-                   INTS(is_old ? "expand_times" : "repeat_times", ITEMS(times)));
+    return um_emit(
+        s, is_old ? "expand" : "tile", IN("X", c->call.in[0]),
+        INS(is_old ? "expand_times_tensor" : "repeat_times_tensor", times.tensors, times.n_tensors),
+        OUT("Out", *c->call.out), INTS(is_old ? "expand_times" : "repeat_times", ITEMS(times)));
 }
 
 /* The bounds along one axis. They are tensors too if any of them is late. */
@@ -87,14 +86,16 @@ static bool read_span(const um_saved_call *c, int attr, bool is_select, span *to
     const int64_t *given = c->call.attr[attr].ints.at;
     int64_t start = um_late_source(c, attr, 1) ? 0 : um_within_int32(given[1]);
     int64_t stop = !is_select ? um_within_int32(given[2]) : start == -1 ? INT32_MAX : start + 1;
-    *to = (span){0, start, stop, is_select ? 1 : um_within_int32(given[3]), .drops_axis = is_select};
+    *to =
+        (span){0, start, stop, is_select ? 1 : um_within_int32(given[3]), .drops_axis = is_select};
     if (c->n_late) {
         to->starts = um_integer_operand(c, attr, 1, UM_INT32);
         to->stops = is_select ? um_add(to->starts, um_integer(1))
                               : um_integer_operand(c, attr, 2, UM_INT32);
         if (is_select) /* the last item's stop is not 0 */
-            to->stops = um_add(to->stops, um_multiply(um_cast(um_equal(to->stops, um_integer(0)), UM_INT32),
-                                                      um_integer(INT32_MAX)));
+            to->stops =
+                um_add(to->stops, um_multiply(um_cast(um_equal(to->stops, um_integer(0)), UM_INT32),
+                                              um_integer(INT32_MAX)));
         to->start = to->stop = -1;
     }
     return um_axis(given[0], c->call.in[0]->shape.rank, &to->axis);
@@ -123,7 +124,8 @@ static bool save_part(um_saving *s, const um_saved_call *c)
 
 static bool shows_all(const um_op *view)
 {
-    static const char *const names[] = {"alias", "reshape", "flatten", "squeeze", "unsqueeze", "transpose"};
+    static const char *const names[] = {"alias",   "reshape",   "flatten",
+                                        "squeeze", "unsqueeze", "transpose"};
     for (int i = 0; i < UM_COUNT(names); i++)
         if (strcmp(view->name, names[i]) == 0)
             return true;

@@ -41,7 +41,8 @@ typedef struct {
 enum { UM_FIRST_ATTR = 1 << 0, UM_SECOND_ATTR = 1 << 1, UM_THIRD_ATTR = 1 << 2 };
 
 /* Each list ends with an empty row. */
-extern const um_saver um_math_savers[], um_tensor_savers[], um_view_savers[], um_index_savers[], um_layer_savers[], um_sequence_savers[], um_detection_savers[];
+extern const um_saver um_math_savers[], um_tensor_savers[], um_view_savers[], um_index_savers[],
+    um_layer_savers[], um_sequence_savers[], um_detection_savers[];
 
 /* ---- Values ---- */
 

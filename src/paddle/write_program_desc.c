@@ -6,7 +6,19 @@
 #include "paddle/save.h"
 
 /* Paddle's AttrType, and the field of an Attr that holds a value of each. */
-typedef enum { INT, FLOAT, STRING, INTS, FLOATS, BOOLEAN = 6, BLOCK = 8, LONG, LONGS = 11, FLOAT64S, FLOAT64 = 15 } attr_type;
+typedef enum {
+    INT,
+    FLOAT,
+    STRING,
+    INTS,
+    FLOATS,
+    BOOLEAN = 6,
+    BLOCK = 8,
+    LONG,
+    LONGS = 11,
+    FLOAT64S,
+    FLOAT64 = 15
+} attr_type;
 
 static const int value_fields[] = {
     [INT] = 3,    [FLOAT] = 4, [STRING] = 5, [INTS] = 6,      [FLOATS] = 7,   [BOOLEAN] = 10,
@@ -15,21 +27,59 @@ static const int value_fields[] = {
 
 /* Paddle converts no attribute, and a description does not tell its kinds of integer apart. */
 static const char *const booleans[] = {
-    "accumulate", "adaptive", "align_corners", "approximate", "asvector", "bias_after_scale", "ceil_mode",
-    "descending", "exclusive", "flatten", "global_pooling", "is_bidirec", "is_reverse",
-    "is_scalar_condition", "is_sparse", "is_test", "keep_dim", "keepdim", "keepdims", "largest", "lower",
-    "origin_mode", "reduce_all", "reverse", "sorted", "trainable_statistics", "trans_x", "trans_y",
-    "transpose_X", "transpose_Y", "use_global_stats", "use_mkldnn", "use_peepholes", "use_stack",
+    "accumulate",
+    "adaptive",
+    "align_corners",
+    "approximate",
+    "asvector",
+    "bias_after_scale",
+    "ceil_mode",
+    "descending",
+    "exclusive",
+    "flatten",
+    "global_pooling",
+    "is_bidirec",
+    "is_reverse",
+    "is_scalar_condition",
+    "is_sparse",
+    "is_test",
+    "keep_dim",
+    "keepdim",
+    "keepdims",
+    "largest",
+    "lower",
+    "origin_mode",
+    "reduce_all",
+    "reverse",
+    "sorted",
+    "trainable_statistics",
+    "trans_x",
+    "trans_y",
+    "transpose_X",
+    "transpose_Y",
+    "use_global_stats",
+    "use_mkldnn",
+    "use_peepholes",
+    "use_stack",
 };
 
 static const struct {
     const char *type, *attr;
 } longs[] = {
-    {"arg_max", "axis"},  {"arg_min", "axis"},   {"fill_constant", "shape"},
-    {"roll", "axis"},     {"roll", "shifts"},    {"lookup_table_v2", "padding_idx"},
-    {"set_value", "axes"}, {"set_value", "starts"}, {"set_value", "ends"}, {"set_value", "steps"},
-    {"set_value", "decrease_axes"}, {"set_value", "none_axes"},
-    {"uniform_random", "shape"}, {"gaussian_random", "shape"},
+    {"arg_max", "axis"},
+    {"arg_min", "axis"},
+    {"fill_constant", "shape"},
+    {"roll", "axis"},
+    {"roll", "shifts"},
+    {"lookup_table_v2", "padding_idx"},
+    {"set_value", "axes"},
+    {"set_value", "starts"},
+    {"set_value", "ends"},
+    {"set_value", "steps"},
+    {"set_value", "decrease_axes"},
+    {"set_value", "none_axes"},
+    {"uniform_random", "shape"},
+    {"gaussian_random", "shape"},
 };
 
 static bool is_wide(const char *type, const um_paddle_attr *attr)

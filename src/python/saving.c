@@ -68,7 +68,8 @@ static PyObject *operator_types(const um_description *description)
     return types;
 }
 
-/* (program, feeds, fetches, scope, captured, for_fluid) gives (ProgramDesc, PIR, weights, types). */
+/* (program, feeds, fetches, scope, captured, for_fluid) gives (ProgramDesc, PIR, weights, types).
+ */
 static PyObject *program_serialize(PyObject *args)
 {
     um_save_request request;

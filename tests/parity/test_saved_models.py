@@ -153,7 +153,9 @@ def save(model, folder):
         else:
             x = fluid.data("words", [None, 1], "int64", lod_level=1)
             inputs = {"words": random.integers(20, size=(9, 1)), "lengths": [4, 2, 3]}
-            feed = {"words": fluid.create_lod_tensor(inputs["words"], [[4, 2, 3]], fluid.CPUPlace())}
+            feed = {
+                "words": fluid.create_lod_tensor(inputs["words"], [[4, 2, 3]], fluid.CPUPlace())
+            }
         fetches = list(model(x))
     with static.scope_guard(static.Scope()), warnings.catch_warnings():
         warnings.filterwarnings("error", "only umiak can load|no .json file")

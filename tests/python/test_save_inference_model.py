@@ -12,7 +12,10 @@ X = np.random.default_rng(0).normal(size=(3, 4)).astype("float32")
 
 @pytest.fixture
 def x():
-    with fluid.program_guard(static.Program(), static.Program()), static.scope_guard(static.Scope()):
+    with (
+        fluid.program_guard(static.Program(), static.Program()),
+        static.scope_guard(static.Scope()),
+    ):
         yield static.data("x", [None, 4])
 
 

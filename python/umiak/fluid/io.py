@@ -23,8 +23,8 @@ from ..static.persistables import (
     save_vars,
     values_of,
 )
-from .loading import load_inference_model
 from ..static.saving import save_inference_folder as save_inference_model
+from .loading import load_inference_model
 from .reader import DataLoader, PyReader, default_collate_fn
 
 __all__ = [

@@ -105,8 +105,9 @@ static bool check_settled(const um_op *op, const um_attr *attrs, const um_late *
     }
     for (int attr = 0; attr < um_attr_count(op); attr++) {
         um_attr_kind kind = op->attrs[attr].kind;
-        um_ints items = kind == UM_ATTR_INTS ? attrs[attr].ints
-                                             : (um_ints){&attrs[attr].integer, kind == UM_ATTR_INTEGER};
+        um_ints items = kind == UM_ATTR_INTS
+                            ? attrs[attr].ints
+                            : (um_ints){&attrs[attr].integer, kind == UM_ATTR_INTEGER};
         for (int64_t item = 0; item < items.count; item++) {
             bool is_settled = items.at[item] != UM_LATE;
             for (int i = 0; !is_settled && i < n_late; i++)
@@ -139,7 +140,8 @@ static bool apply_own(um_operation *o)
     const um_late *late = o->failed ? NULL : read_late(op, attrs, sources, places);
     int count = um_op_outputs(op, attrs);
     um_tensor **outputs = late ? room(count, sizeof(um_tensor *)) : NULL;
-    if (!outputs || !mark_numbers(inputs, numbers) || !check_settled(op, attrs, late, sources.count) ||
+    if (!outputs || !mark_numbers(inputs, numbers) ||
+        !check_settled(op, attrs, late, sources.count) ||
         !um_apply_late(op, inputs.at, inputs.count, attrs, late, sources.count, outputs))
         return false;
     for (int i = 0; i < count; i++)
