@@ -32,22 +32,8 @@ target_compile_options(umiak_flags INTERFACE
   $<$<C_COMPILER_ID:GNU>:-fno-semantic-interposition>
   $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>) # not every elementwise loop vectorises
 target_compile_definitions(umiak_flags INTERFACE _GNU_SOURCE UM_VERSION="${PROJECT_VERSION}")
-target_include_directories(umiak_flags INTERFACE include src ${CMAKE_BINARY_DIR}/listed)
+target_include_directories(umiak_flags INTERFACE include src)
 target_link_libraries(umiak_flags INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
-
-# Lists the families by the arrays that end their files.
-function(list_families folder pattern macro_name)
-  file(GLOB files CONFIGURE_DEPENDS src/${folder}/*.c)
-  set(names "")
-  foreach(source ${files})
-    file(READ ${source} text)
-    if(text MATCHES "${pattern}")
-      string(APPEND names " FAMILY(${CMAKE_MATCH_1})")
-    endif()
-  endforeach()
-  file(CONFIGURE OUTPUT listed/${folder}/families.h CONTENT "#define ${macro_name}(FAMILY)${names}\n")
-endfunction()
-list_families(paddle/operators "um_operator um_([a-z_]+)_operators.. =" UM_OPERATOR_FAMILIES)
 
 set(folders base tensor core ops autograd graph cpu paddle paddle/operators)
 list(TRANSFORM folders REPLACE ".+" "src/\\0/*.c")
@@ -117,7 +103,8 @@ if(UMIAK_FUZZ)
   file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/*.c)
   foreach(source ${fuzzers})
     get_filename_component(name ${source} NAME_WE)
-    add_executable(${name} ${source} ${objects})
+    add_executable(${name} ${source} src/cli/npy.c ${objects})
+    target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
     target_link_libraries(${name} PRIVATE umiak_flags -fsanitize=fuzzer)
   endforeach()
 endif()

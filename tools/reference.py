@@ -17,7 +17,8 @@ PAGES = """
     . Tensor amp autograd callbacks dataset.cifar dataset.conll05 dataset.imdb dataset.imikolov
     dataset.mnist dataset.movielens dataset.uci_housing device distributed fluid fluid.clip
     fluid.contrib.layers fluid.dygraph fluid.initializer fluid.io fluid.layers fluid.metrics
-    fluid.nets fluid.optimizer fluid.regularizer geometric io linalg metric nn nn.functional nn.init
+    fluid.nets fluid.optimizer fluid.regularizer geometric inference io jit
+    linalg metric nn nn.functional nn.init
     nn.initializer nn.utils optimizer optimizer.lr ragged reader regularizer runtime static
     static.nn text
     utils utils.dlpack utils.download utils.unique_name version vision.datasets

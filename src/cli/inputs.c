@@ -108,7 +108,8 @@ static um_tensor *drawn(const um_tensor *declared, const char *dims)
         return NULL;
     for (int axis = 0; axis < shape.rank; axis++) {
         if (shape.dims[axis] < 0 && axis > 0 &&
-            !um_invalid("its shape is %s, so it needs a file or --shape", UM_SHAPE_TEXT(shape)))
+            !um_invalid("its shape is %s, so it needs a file or --shape",
+                        UM_SHAPE_TEXT(declared->shape)))
             return NULL;
         shape.dims[axis] = shape.dims[axis] < 0 ? 1 : shape.dims[axis];
     }

@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+PAGES = ["README.md", *(f"docs/{page}.md" for page in ("models", "old-code", "ragged", "training"))]
 SNIPPETS = [
     pytest.param(code, id=f"{page}-{number}")
-    for page in ("README.md", "docs/old-code.md", "docs/ragged.md", "docs/training.md")
+    for page in PAGES
     for number, code in enumerate(
         re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
     )

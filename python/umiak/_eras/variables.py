@@ -58,6 +58,7 @@ def adapt_variable() -> None:
         return (_is_old_variable(self) and not is_own(sys._getframe(1))) or has_truth(self)
 
     def to_string(self: Tensor, throw_on_error: bool = False, with_details: bool = False) -> str:
+        """The name, dtype and shape."""
         return f"{self.name}: {self.dtype} {list(self.shape)}"
 
     def _set_error_clip(self: Tensor, error_clip: object) -> None:
@@ -68,7 +69,7 @@ def adapt_variable() -> None:
         **{name: _as_in_programs(getattr(Tensor, name)) for name in operators},
         **{method.__name__: method for method in (__bool__, to_string, _set_error_clip)},
         "error_clip": None,
-        "grad_name": property(lambda self: f"{self.name}@GRAD"),
+        "grad_name": property(lambda self: f"{self.name}@GRAD", doc="Its gradient's name."),
         "is_data": False,
     }
     for name, member in members.items():
