@@ -86,7 +86,10 @@ static bool save_gather(um_saving *s, const um_saved_call *c)
 
 static bool save_gather_nd(um_saving *s, const um_saved_call *c)
 {
-    return um_emit(s, "gather_nd", IN("X", c->call.in[0]), IN("Index", c->call.in[1]),
+    um_tensor *x = c->call.in[0], *index = c->call.in[1];
+    int64_t count = index->shape.dims[index->shape.rank - 1];
+    um_tensor *sizes = um_slice(um_apply_one(um_op_named("shape"), &x, 1, NULL), 0, 0, count, 1);
+    return um_emit(s, "gather_nd", IN("X", x), IN("Index", from_start(index, sizes)),
                    OUT("Out", *c->call.out));
 }
 

@@ -97,6 +97,17 @@ static bool save_pool(um_saving *s, const um_saved_call *c)
     short_list kernel = for_axes(a[KERNEL].ints, out, 1, 1),
                strides = for_axes(a[STRIDE].ints, out, 1, 1),
                paddings = paddings_of(a[PADDING].ints, out);
+    bool is_lopsided = !adaptive && (a[PADDING].ints.count == 0 || paddings.count > kernel.count);
+    if (!is_max && !a[EXCLUSIVE].integer && is_lopsided) /* Paddle counts such padding otherwise */
+        return um_save_own(s, c);
+    if (image && is_max && adaptive) /* Paddle 3's pool2d gets these wrong */
+        return um_emit(
+                   s, out->shape.rank == 5 ? "max_pool3d_with_index" : "max_pool2d_with_index",
+                   IN("X", with_height(c->call.in[0])), OUT("Out", image),
+                   OUT("Mask", um_value_like(s, um_declared(UM_INT32, um_dims(&image->shape), 0))),
+                   INTS("ksize", ITEMS(kernel)), INTS("strides", ITEMS(strides)),
+                   INTS("paddings", ITEMS(paddings)), INTEGER("adaptive", true)) &&
+               um_save_as(s, c, 0, without_height(image, out));
     return um_emit(
                s, out->shape.rank == 5 ? "pool3d" : "pool2d", IN("X", with_height(c->call.in[0])),
                OUT("Out", image), TEXT("pooling_type", is_max ? "max" : "avg"),

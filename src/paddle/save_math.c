@@ -152,11 +152,10 @@ static bool save_gelu(um_saving *s, const um_saved_call *c)
 
 static bool save_leaky_relu(um_saving *s, const um_saved_call *c)
 {
-    um_tensor *x = c->call.in[0];
+    um_tensor *x = promoted(c, 0);
     double slope;
     if (is_factor(c, 1, &slope))
-        return um_emit(s, "leaky_relu", IN("X", promoted(c, 0)), OUT("Out", *c->call.out),
-                       REAL("alpha", slope));
+        return um_emit(s, "leaky_relu", IN("X", x), OUT("Out", *c->call.out), REAL("alpha", slope));
     um_tensor *below = um_multiply(um_minimum(x, um_integer(0)), c->call.in[1]);
     return um_save_as(s, c, 0, um_add(um_relu(x), below));
 }
@@ -168,7 +167,7 @@ static bool save_hardsigmoid(um_saving *s, const um_saved_call *c)
     if (is_factor(c, 1, &slope) && is_factor(c, 2, &offset))
         return um_emit(s, "hard_sigmoid", IN("X", promoted(c, 0)), OUT("Out", *c->call.out),
                        REAL("slope", slope), REAL("offset", offset));
-    um_tensor *line = um_add(um_multiply(in[0], in[1]), in[2]);
+    um_tensor *line = um_add(um_multiply(promoted(c, 0), in[1]), in[2]);
     return um_save_as(s, c, 0, um_clip(line, um_number(0), um_number(1)));
 }
 

@@ -33,6 +33,7 @@ def images(x):
         nn.Conv2D(4, 4, 3, stride=2, padding="SAME", groups=4),
         nn.Conv2DTranspose(4, 2, 3, stride=2, output_padding=1),
         nn.AvgPool2D(3, 2, 1),
+        nn.AdaptiveMaxPool2D([2, 3]),
         nn.GroupNorm(2, 4),
         nn.InstanceNorm2D(4),
         nn.PReLU(4),
@@ -96,6 +97,7 @@ def arithmetic(x):
         *(x.clip(-0.5, 0.5), umiak.where(x > 0, x[:1], 7.0), F.normalize(x), x.cumsum(1)),
         *(x.sum(), x.mean(0), x.max(-1, keepdim=True), (x > 0).sum(1), x.logsumexp(1)),
         x.astype("float64") * 0.1,
+        F.one_hot(x.argmax(1), 8),
         umiak.einsum("ij,kj->ik", x, x),
     ]
 

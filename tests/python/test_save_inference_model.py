@@ -102,7 +102,8 @@ def test_a_result_can_be_the_feed(tmp_path, x):
 def test_a_write_that_the_outputs_read_is_kept(tmp_path, x):
     total = static.create_global_var([4], 1.0, "float32", persistable=True)
     umiak.assign(x.sum(0), total)
-    assert_round_trip(tmp_path, x, [total + 1])
+    with pytest.warns(UserWarning, match="no .json file"):
+        assert_round_trip(tmp_path, x, [total + 1])
 
 
 def test_a_loop_may_grow_what_it_carries(tmp_path, x):
