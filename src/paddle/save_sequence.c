@@ -177,7 +177,7 @@ static bool save_sequence_conv(um_saving *s, const um_saved_call *c)
 
 static bool save_sequence_mask(um_saving *s, const um_saved_call *c)
 {
-    return um_emit(s, "sequence_mask", IN("X", c->call.in[0]),
+    return um_emit(s, "sequence_mask", IN("X", um_as(c->call.in[0], UM_INT64)),
                    IN_IF(c->n_late, "MaxLenTensor", um_integer_operand(c, 0, -1, UM_INT32)),
                    OUT("Y", *c->call.out),
                    INTEGER("maxlen", c->n_late ? -1 : c->call.attr[0].integer),
