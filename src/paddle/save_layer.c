@@ -106,7 +106,8 @@ static bool save_pool(um_saving *s, const um_saved_call *c)
                    IN("X", with_height(c->call.in[0])), OUT("Out", image),
                    OUT("Mask", um_value_like(s, um_declared(UM_INT32, um_dims(&image->shape), 0))),
                    INTS("ksize", ITEMS(kernel)), INTS("strides", ITEMS(strides)),
-                   INTS("paddings", ITEMS(paddings)), INTEGER("adaptive", true)) &&
+                   INTS("paddings", ITEMS(paddings)), INTEGER("adaptive", true),
+                   INTEGER("global_pooling", false)) &&
                um_save_as(s, c, 0, without_height(image, out));
     return um_emit(
                s, out->shape.rank == 5 ? "pool3d" : "pool2d", IN("X", with_height(c->call.in[0])),
