@@ -3,6 +3,7 @@
 #define UM_BASE_COMMON_H
 
 #include <stdatomic.h>
+#include <string.h>
 
 #include "umiak/api.h"
 
@@ -65,6 +66,12 @@ static inline int64_t um_common_divisor(int64_t a, int64_t b)
         b = rest;
     }
     return a < 0 ? -a : a;
+}
+
+/* NULL is the same as nothing, not even itself. */
+static inline bool um_same_text(const char *a, const char *b)
+{
+    return a && b && strcmp(a, b) == 0;
 }
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <time.h>
 
 #include "base/common.h"
 #include "base/error.h"
@@ -94,13 +93,6 @@ static void relax(void)
 #endif
 }
 
-static int64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
-
 static void run_block(const job *work, int64_t block, int thread)
 {
     int64_t begin = block * work->grain;
@@ -118,7 +110,7 @@ static void take_part(const job *work, int thread)
 
 static unsigned await_job(unsigned seen)
 {
-    for (int64_t deadline = now() + SPIN_NANOSECONDS; now() < deadline;)
+    for (double deadline = um_seconds() + 1e-9 * SPIN_NANOSECONDS; um_seconds() < deadline;)
         for (int i = 0; i < 32; i++, relax())
             if (pool.generation != seen)
                 return pool.generation;

@@ -1,9 +1,8 @@
 /* umiak bench. The first run is reported apart, since it also fills the caches. */
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/machine.h"
 #include "cli/cli.h"
-#include "umiak/runtime.h"
 
 enum { LEAST_RUNS = 10 };
 
@@ -12,13 +11,6 @@ typedef struct {
     UM_LIST(double) runs;
     tally_list operators;
 } timings;
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 /* Only types that umiak has can run, so the list stays short. */
 static void note_operator(void *context, const um_described_op *op, double seconds)
@@ -38,10 +30,10 @@ static bool time_run(const um_model *model, um_tensor **inputs, double *seconds)
 {
     um_frame frame = um_frame_open();
     um_tensor **outputs = room_for_tensors(um_model_output_count(model));
-    double start = now();
+    double start = um_seconds();
     bool ok = outputs && um_model_run(model, inputs, outputs);
     um_frame_close(frame);
-    *seconds = now() - start;
+    *seconds = um_seconds() - start;
     return ok;
 }
 
@@ -95,10 +87,10 @@ static void print_timings(const timings *t, bool json)
 
 bool bench_model(const options *given)
 {
-    timings t = {.opening = now()};
+    timings t = {.opening = um_seconds()};
     um_operator_watcher watcher = {note_operator, &t.operators};
     um_model *model = um_model_open_watched(given->model, given->parameters, &watcher);
-    t.opening = now() - t.opening;
+    t.opening = um_seconds() - t.opening;
     bool ok = model && measure(given, model, &t);
     if (ok)
         print_timings(&t, given->json);

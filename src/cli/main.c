@@ -41,11 +41,6 @@ static const struct command {
     {"bench", " --json --lengths --params --runs --shape --threads ", bench_model},
 };
 
-static bool is(const char *argument, const char *word)
-{
-    return strcmp(argument, word) == 0;
-}
-
 static bool takes(const struct command *command, const char *option)
 {
     const char *found = strchr(option, ' ') ? NULL : strstr(command->takes, option);
@@ -65,13 +60,14 @@ static bool read_value(const char *option, const char *value, options *given)
 {
     if (!value)
         return um_invalid("%s needs a value", option);
-    if (is(option, "--runs") || is(option, "--threads"))
-        return read_count(option, value, is(option, "--runs") ? &given->runs : &given->threads);
-    if (is(option, "--shape") || is(option, "--lengths")) {
-        word_list *list = is(option, "--shape") ? &given->shapes : &given->lengths;
+    if (um_same_text(option, "--runs") || um_same_text(option, "--threads"))
+        return read_count(option, value,
+                          um_same_text(option, "--runs") ? &given->runs : &given->threads);
+    if (um_same_text(option, "--shape") || um_same_text(option, "--lengths")) {
+        word_list *list = um_same_text(option, "--shape") ? &given->shapes : &given->lengths;
         return UM_PUSH(*list, value);
     }
-    *(is(option, "--out") ? &given->out : &given->parameters) = value;
+    *(um_same_text(option, "--out") ? &given->out : &given->parameters) = value;
     return true;
 }
 
@@ -85,8 +81,8 @@ static bool read_arguments(const struct command *command, char **arguments, opti
             ok = UM_PUSH(given->files, argument);
         else if (!takes(command, argument))
             ok = um_invalid("%s does not take '%s'", command->name, argument);
-        else if (is(argument, "--json") || is(argument, "--dot"))
-            *(is(argument, "--json") ? &given->json : &given->dot) = true;
+        else if (um_same_text(argument, "--json") || um_same_text(argument, "--dot"))
+            *(um_same_text(argument, "--json") ? &given->json : &given->dot) = true;
         else
             ok = read_value(argument, *arguments++, given);
     }
@@ -122,12 +118,12 @@ static int carry_out(const struct command *command, char **arguments)
 static int dispatch(int count, char **arguments)
 {
     for (int i = 1; i < count; i++)
-        if (is(arguments[i], "--help") || is(arguments[i], "-h"))
+        if (um_same_text(arguments[i], "--help") || um_same_text(arguments[i], "-h"))
             return fputs(usage, stdout) < 0;
-    if (count == 2 && is(arguments[1], "--version"))
+    if (count == 2 && um_same_text(arguments[1], "--version"))
         return printf("umiak %s\n", um_version()) < 0;
     for (int i = 0; count > 1 && i < UM_COUNT(commands); i++)
-        if (is(arguments[1], commands[i].name))
+        if (um_same_text(arguments[1], commands[i].name))
             return carry_out(&commands[i], arguments + 2);
     um_error_set(UM_INVALID_ARGUMENT, "the command is inspect, run or bench, not '%s'",
                  count > 1 ? arguments[1] : "");

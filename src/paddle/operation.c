@@ -30,15 +30,10 @@ static const char *const hints[] = {
     NULL,
 };
 
-static bool same(const char *a, const char *b)
-{
-    return a && b && strcmp(a, b) == 0;
-}
-
 static int place_in(const char *const *words, const char *word)
 {
     for (int i = 0; words[i]; i++)
-        if (same(words[i], word))
+        if (um_same_text(words[i], word))
             return i;
     return -1;
 }
@@ -67,10 +62,10 @@ um_tensors um_in_list(um_operation *o, const char *slot)
     const um_paddle_op *given = o->given;
     int count = 0;
     for (int i = 0; i < given->n_inputs; i++)
-        count += same(given->inputs[i].slot, slot);
+        count += um_same_text(given->inputs[i].slot, slot);
     um_tensors list = {count ? um_operation_room(o, count, sizeof(um_tensor *)) : NULL, 0};
     for (int i = 0; list.at && i < given->n_inputs; i++) {
-        if (same(given->inputs[i].slot, slot)) {
+        if (um_same_text(given->inputs[i].slot, slot)) {
             list.at[list.count++] = given->inputs[i].tensor;
             o->inputs_read |= bit_of(i);
         }
@@ -83,7 +78,7 @@ um_tensor *um_in_or_null(um_operation *o, const char *slot)
     um_tensor *found = NULL;
     int count = 0;
     for (int i = 0; i < o->given->n_inputs; i++) {
-        if (same(o->given->inputs[i].slot, slot)) {
+        if (um_same_text(o->given->inputs[i].slot, slot)) {
             found = o->given->inputs[i].tensor;
             o->inputs_read |= bit_of(i);
             count++;
@@ -173,7 +168,7 @@ static um_ints read_items(um_operation *o, um_tensors items, const char *slot, u
 static int place_of_attr(const um_operation *o, const char *name)
 {
     for (int i = 0; i < o->given->n_attrs; i++)
-        if (same(o->given->attrs[i].name, name))
+        if (um_same_text(o->given->attrs[i].name, name))
             return i;
     return -1;
 }
@@ -362,7 +357,7 @@ int um_wanted(const um_operation *o, const char *slot)
 {
     int count = 0;
     for (int i = 0; i < o->n_outputs; i++)
-        count += same(o->outputs[i].slot, slot);
+        count += um_same_text(o->outputs[i].slot, slot);
     return count;
 }
 
@@ -387,7 +382,7 @@ bool um_give(um_operation *o, const char *slot, um_tensor *tensor)
         tensor = um_is_array(tensor) ? um_array_clone(tensor) : um_clone(tensor);
     for (int i = 0; i < o->n_outputs; i++) {
         um_paddle_tensor *output = &o->outputs[i];
-        if (!output->tensor && (!output->slot || same(output->slot, slot))) {
+        if (!output->tensor && (!output->slot || um_same_text(output->slot, slot))) {
             *output = (um_paddle_tensor){slot, tensor};
             break;
         }

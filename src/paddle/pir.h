@@ -62,9 +62,4 @@ bool um_pir_is_usual(const um_pir_word *word, const um_paddle_attr *attr);
 /* "0.t_f32" and so on. */
 const char *um_pir_element_type(um_dtype dtype);
 
-static inline bool um_same_text(const char *a, const char *b)
-{
-    return a && b && strcmp(a, b) == 0;
-}
-
 #endif

@@ -1,7 +1,6 @@
 /* The step that applies an operator to the real tensors of each run. */
-#include <string.h>
-#include <time.h>
 
+#include "base/machine.h"
 #include "paddle/builder.h"
 
 /* It is immutable, so threads share it. */
@@ -12,11 +11,6 @@ typedef struct {
     bool has_0d;
 } step;
 
-static bool same(const char *a, const char *b)
-{
-    return strcmp(a, b) == 0;
-}
-
 /* ---- Running ---- */
 
 /* An output that was not given, such as batch_norm's MeanOut in a test, may name an input. */
@@ -24,7 +18,7 @@ static um_tensor *unchanged_input(const um_step_plan *plan, um_tensor *const *in
                                   um_argument output)
 {
     for (int i = 0; i < plan->inputs.count; i++)
-        if (same(plan->inputs.at[i].variable, output.variable))
+        if (um_same_text(plan->inputs.at[i].variable, output.variable))
             return inputs[i];
     um_error_set(UM_UNIMPLEMENTED, "%s: umiak lacks its output '%s'", plan->op->type, output.slot);
     return NULL;
@@ -49,25 +43,18 @@ static bool operate(const step *s, um_tensor *const *inputs, um_paddle_tensor *s
     return ok;
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static bool run(void *context, um_tensor *const *inputs, int n_inputs, um_tensor **outputs,
                 int n_outputs)
 {
     const step *s = context;
-    double start = s->watcher.ran ? now() : 0;
+    double start = s->watcher.ran ? um_seconds() : 0;
     UM_SCRATCH(um_paddle_tensor, slots, n_inputs + n_outputs);
     bool ok = slots && operate(s, inputs, slots, outputs);
     um_free(slots_heap);
-    if (!ok && n_outputs > 0 && !same(s->plan.outputs.at->variable, UM_NO_VARIABLE))
+    if (!ok && n_outputs > 0 && !um_same_text(s->plan.outputs.at->variable, UM_NO_VARIABLE))
         um_error_append(" (for the variable '%s')", s->plan.outputs.at->variable);
     if (ok && s->watcher.ran)
-        s->watcher.ran(s->watcher.context, s->plan.op, now() - start);
+        s->watcher.ran(s->watcher.context, s->plan.op, um_seconds() - start);
     return ok;
 }
 
@@ -119,9 +106,10 @@ static bool plan_operands(const um_builder *b, um_step_plan *plan)
     const um_described_op *op = plan->op;
     bool ok = true;
     for (int i = 0; ok && i < op->inputs.count; i++)
-        ok = same(op->inputs.at[i].variable, UM_NO_VARIABLE) ||
+        ok = um_same_text(op->inputs.at[i].variable, UM_NO_VARIABLE) ||
              UM_PUSH(plan->inputs, op->inputs.at[i]);
-    const char *array = same(op->type, "write_to_array") ? um_output_named(op, "Out") : NULL;
+    const char *array =
+        um_same_text(op->type, "write_to_array") ? um_output_named(op, "Out") : NULL;
     ok = ok && (!array || UM_PUSH(plan->inputs, (um_argument){"Array", array}));
     if (ok && b->is_testing) /* of two attributes with one name, the first counts */
         ok = UM_PUSH(plan->attrs, (um_paddle_attr){"is_test", UM_PADDLE_INTEGER, .integer = true});
@@ -137,10 +125,10 @@ static bool plan_outputs(const um_builder *b, um_step_plan *plan)
     bool ok = true;
     for (int first = 0, end = 0; ok && first < op->outputs.count; first = end) {
         bool is_read = false;
-        for (;
-             end < op->outputs.count && same(op->outputs.at[end].slot, op->outputs.at[first].slot);
+        for (; end < op->outputs.count &&
+               um_same_text(op->outputs.at[end].slot, op->outputs.at[first].slot);
              end++)
-            is_read |= !same(op->outputs.at[end].variable, UM_NO_VARIABLE) &&
+            is_read |= !um_same_text(op->outputs.at[end].variable, UM_NO_VARIABLE) &&
                        um_variable_named(b, op->outputs.at[end].variable)->is_read;
         for (int i = first; ok && is_read && i < end; i++)
             ok = UM_PUSH(plan->outputs, op->outputs.at[i]);
@@ -158,7 +146,8 @@ static bool plan_chief_output(um_step_plan *plan)
         slot = um_output_named(op, usual[i]) ? usual[i] : slot;
     bool ok = true;
     for (int i = 0; ok && slot && i < op->outputs.count; i++)
-        ok = !same(op->outputs.at[i].slot, slot) || UM_PUSH(plan->outputs, op->outputs.at[i]);
+        ok = !um_same_text(op->outputs.at[i].slot, slot) ||
+             UM_PUSH(plan->outputs, op->outputs.at[i]);
     return ok;
 }
 
@@ -171,7 +160,7 @@ bool um_append_operator(um_builder *b, const um_described_op *op, const um_opera
     ok = um_append_step(b, plan, ok, results);
     for (int i = 0; ok && i < plan.outputs.count; i++) { /* the program now holds the list */
         const char *name = plan.outputs.at[i].variable;
-        ok = same(name, UM_NO_VARIABLE) ||
+        ok = um_same_text(name, UM_NO_VARIABLE) ||
              um_variable_write(b, um_variable_named(b, name), results[i]);
     }
     um_free(results_heap);
