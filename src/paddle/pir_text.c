@@ -204,6 +204,7 @@ void um_pir_end_with(um_pir_writer *w, um_pir_var *const *vars, int count)
 void um_pir_end(um_pir_writer *w, const um_pir_result *results, int count)
 {
     int first = w->last_id + 1;
+    UM_ASSUME(results || count == 0);
     put_results(w, results, NULL, count);
     for (int i = 0; i < count; i++) {
         if (!results[i].is_list || results[i].count == 0)
