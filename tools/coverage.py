@@ -27,6 +27,7 @@ Modules = dict[str, dict[str, Parameters]]
 HARMLESS = re.compile(
     r"name is not at|data_format defaults to None|[xy] defaults to none"
     r"|lacks (dump_backward_graph_path|new_para_name_checker|perm|op_name|expected_\w+)$"
+    r"|lacks (programs|persistable_vars)$"
 )
 
 INTRODUCTION = """\
