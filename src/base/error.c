@@ -1,16 +1,64 @@
 #include "base/error.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
 
-/* A fixed buffer, so that running out of memory can still be reported. */
+enum { PIECE = 1024 };
+
+/* A message starts in a fixed buffer, so that running out of memory can still be reported. */
 static _Thread_local struct {
     um_status status;
-    char message[1024];
+    size_t length, far_capacity;
+    char near[PIECE], *far;
 } last;
+
+/* Frees `far` as its thread ends. */
+static pthread_key_t far_key;
+static bool has_far_key;
+
+__attribute__((constructor)) static void make_far_key(void)
+{
+    has_far_key = pthread_key_create(&far_key, free) == 0;
+}
+
+static char *message(void)
+{
+    return last.far ? last.far : last.near;
+}
+
+/* Whether the message can grow by `extra`. It calls malloc itself, since um_alloc sets errors. */
+static bool make_room(size_t extra)
+{
+    size_t needed = last.length + extra + 1;
+    if (needed <= (last.far ? last.far_capacity : sizeof last.near))
+        return true;
+    char *far = has_far_key ? malloc(2 * needed) : NULL;
+    if (!far || pthread_setspecific(far_key, far) != 0) {
+        free(far);
+        return false;
+    }
+    memcpy(far, message(), last.length + 1);
+    free(last.far);
+    last.far = far;
+    last.far_capacity = 2 * needed;
+    return true;
+}
+
+static void insert(size_t place, const char *text)
+{
+    size_t size = strlen(text);
+    if (!make_room(size))
+        return;
+    char *gap = message() + place;
+    memmove(gap + size, gap, last.length - place + 1);
+    memcpy(gap, text, size); /* NOLINT(bugprone-not-null-terminated-result): it was moved */
+    last.length += size;
+}
 
 um_status um_error_status(void)
 {
@@ -19,13 +67,19 @@ um_status um_error_status(void)
 
 const char *um_error_message(void)
 {
-    return last.message;
+    return message();
 }
 
 void um_error_clear(void)
 {
+    if (last.far) {
+        pthread_setspecific(far_key, NULL);
+        free(last.far);
+        last.far = NULL;
+    }
     last.status = UM_OK;
-    last.message[0] = '\0';
+    last.length = 0;
+    last.near[0] = '\0';
 }
 
 const char *um_status_name(um_status status)
@@ -39,28 +93,32 @@ const char *um_status_name(um_status status)
 
 void um_error_set(um_status status, const char *format, ...)
 {
+    um_error_clear();
     va_list args;
     va_start(args, format);
-    last.status = status;
-    vsnprintf(last.message, sizeof last.message, format, args);
+    vsnprintf(last.near, sizeof last.near, format, args);
     va_end(args);
+    last.status = status;
+    last.length = strlen(last.near);
 }
 
 void um_error_append(const char *format, ...)
 {
-    size_t used = strlen(last.message);
+    char piece[PIECE];
     va_list args;
     va_start(args, format);
-    vsnprintf(last.message + used, sizeof last.message - used, format, args);
+    vsnprintf(piece, sizeof piece, format, args);
     va_end(args);
+    insert(last.length, piece);
 }
 
 void um_error_prefix(const char *context)
 {
     size_t length = strlen(context);
-    if (strncmp(last.message, context, length) == 0 && last.message[length] == ':')
+    if (strncmp(message(), context, length) == 0 && message()[length] == ':')
         return;
-    char cause[sizeof last.message];
-    memcpy(cause, last.message, sizeof cause);
-    um_error_set(last.status, "%s: %s", context, cause);
+    if (make_room(length + strlen(": "))) {
+        insert(0, ": ");
+        insert(0, context);
+    }
 }

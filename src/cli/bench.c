@@ -29,7 +29,7 @@ static void note_operator(void *context, const um_described_op *op, double secon
 static bool time_run(const um_model *model, um_tensor **inputs, double *seconds)
 {
     um_frame frame = um_frame_open();
-    um_tensor **outputs = room_for_tensors(um_model_output_count(model));
+    um_tensor **outputs = um_room(um_model_output_count(model), sizeof(um_tensor *));
     double start = um_seconds();
     bool ok = outputs && um_model_run(model, inputs, outputs);
     um_frame_close(frame);

@@ -25,9 +25,6 @@ bool bench_model(const options *given);
  * drawn at random. */
 um_tensor **gather_inputs(const options *given, const um_model *model, bool may_draw);
 
-/* A list in the frame, for a run to fill. */
-um_tensor **room_for_tensors(int count);
-
 /* A count and a total for each type of operator. */
 typedef struct {
     const char *type;

@@ -8,17 +8,6 @@
 
 enum { MOST_LEVELS = 8 };
 
-static void *room(int64_t count, size_t size)
-{
-    um_tensor *space = um_full(UM_INTS(count * (int64_t)size), um_integer(0), UM_UINT8);
-    return space ? um_data(space) : NULL;
-}
-
-um_tensor **room_for_tensors(int count)
-{
-    return room(count + 1, sizeof(um_tensor *));
-}
-
 /* The input whose name and an "=" begin the word, which moves past them; or -1. */
 static int named_in(const char **word, const um_model *model)
 {
@@ -45,7 +34,9 @@ static bool refuse_extra(const char *word, const um_model *model)
 static const char **assign(word_list words, const um_model *model)
 {
     int count = um_model_input_count(model);
-    const char **values = room(count + 1, sizeof *values);
+    const char **values = um_room(count, sizeof *values);
+    for (int i = 0; values && i < count; i++)
+        values[i] = NULL;
     for (int turn = 0; values && turn < 2; turn++) {
         for (int i = 0, next = 0; i < words.count; i++) {
             const char *word = words.at[i];
@@ -66,7 +57,7 @@ static const char **assign(word_list words, const um_model *model)
 /* Reads numbers with commas between them, up to the end or a slash. */
 static bool take_numbers(const char **text, um_ints *numbers)
 {
-    int64_t *at = room((int64_t)strlen(*text) + 1, sizeof *at), count = 0;
+    int64_t *at = um_room((int64_t)strlen(*text) + 1, sizeof *at), count = 0;
     const char *start = *text;
     for (char *end; at && isdigit((uint8_t) * *text); *text = end + (*end == ','))
         at[count++] = strtoll(*text, &end, 10);
@@ -123,7 +114,7 @@ um_tensor **gather_inputs(const options *given, const um_model *model, bool may_
     const char **files = assign(given->files, model);
     const char **shapes = files ? assign(given->shapes, model) : NULL;
     const char **lengths = shapes ? assign(given->lengths, model) : NULL;
-    um_tensor **inputs = lengths ? room_for_tensors(um_model_input_count(model)) : NULL;
+    um_tensor **inputs = lengths ? um_room(um_model_input_count(model), sizeof(um_tensor *)) : NULL;
     for (int i = 0; inputs && i < um_model_input_count(model); i++) {
         const um_named_tensor *declared = &um_model_built(model)->inputs.at[i];
         if (files[i] ? shapes[i] != NULL : !may_draw)

@@ -3,11 +3,6 @@
 
 #include "cli/cli.h"
 
-static bool is_type(const um_described_op *op, const char *type)
-{
-    return strcmp(op->type, type) == 0;
-}
-
 static int64_t column_of(const um_described_op *op)
 {
     const um_paddle_attr *column = um_attr_named(op, "col");
@@ -40,7 +35,7 @@ static bool print_ports(const um_described_block *block, bool inputs, bool json)
          op++) {
         um_described_var key = {.name =
                                     inputs ? um_output_named(op, "Out") : um_input_named(op, "X")};
-        if (!is_type(op, inputs ? "feed" : "fetch") || !key.name)
+        if (!um_same_text(op->type, inputs ? "feed" : "fetch") || !key.name)
             continue;
         const um_described_var *declared =
             block->vars.count
@@ -68,7 +63,7 @@ static bool count_operators(const um_description *description, tally_list *talli
     for (int b = 0; b < description->blocks.count; b++) {
         const um_described_block *block = &description->blocks.at[b];
         for (const um_described_op *op = block->ops.at; op < block->ops.at + block->ops.count; op++)
-            if (!is_type(op, "feed") && !is_type(op, "fetch") &&
+            if (!um_same_text(op->type, "feed") && !um_same_text(op->type, "fetch") &&
                 !UM_PUSH(*tallies, (tally){op->type, .count = 1}))
                 return false;
     }
@@ -122,12 +117,12 @@ static void draw_operator(const um_described_op *op, int id)
     printf("    \"step %d\" [shape=box, label=", id);
     print_quoted(op->type);
     puts(um_can_build(op->type) ? "]" : ", color=red]");
-    for (int i = 0; !is_type(op, "feed") && i < op->inputs.count; i++) {
+    for (int i = 0; !um_same_text(op->type, "feed") && i < op->inputs.count; i++) {
         printf("    ");
         print_quoted(op->inputs.at[i].variable);
         printf(" -> \"step %d\"\n", id);
     }
-    for (int i = 0; !is_type(op, "fetch") && i < op->outputs.count; i++) {
+    for (int i = 0; !um_same_text(op->type, "fetch") && i < op->outputs.count; i++) {
         printf("    \"step %d\" -> ", id);
         print_quoted(op->outputs.at[i].variable);
         putchar('\n');

@@ -111,7 +111,8 @@ bool run_model(const options *given)
 {
     um_model *model = um_model_open(given->model, given->parameters);
     um_tensor **inputs = model ? gather_inputs(given, model, false) : NULL;
-    um_tensor **outputs = inputs ? room_for_tensors(um_model_output_count(model)) : NULL;
+    um_tensor **outputs =
+        inputs ? um_room(um_model_output_count(model), sizeof(um_tensor *)) : NULL;
     bool ok =
         outputs && um_model_run(model, inputs, outputs) && save_outputs(given, model, outputs);
     um_model_close(model);

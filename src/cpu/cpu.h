@@ -60,8 +60,7 @@ static inline bool um_finish_output(um_tensor *out, um_tensor *working)
 /* Scratch space that lasts as long as the frame. */
 static inline void *um_scratch(int64_t count, um_dtype dtype)
 {
-    um_tensor *space = um_empty(UM_INTS(count), dtype);
-    return space ? um_data(space) : NULL;
+    return um_room(count, (size_t)um_itemsize(dtype));
 }
 
 /* As um_parallel, after pointing *scratch at `bytes` for each thread that takes part. */

@@ -9,15 +9,9 @@ um_tensor *um_new_integers(int64_t count, int64_t **at)
     return integers;
 }
 
-static void *room(int64_t count, int64_t size)
-{
-    um_tensor *space = um_empty(UM_INTS(count, size), UM_UINT8);
-    return space ? um_data(space) : NULL;
-}
-
 um_tensor **um_tensor_room(int64_t count)
 {
-    return room(count, sizeof(um_tensor *));
+    return um_room(count, sizeof(um_tensor *));
 }
 
 int64_t um_item_count(const um_tensor *x, int depth)
@@ -48,7 +42,7 @@ typedef struct {
 
 static bool make_room(levels *made, int most)
 {
-    *made = (levels){room(most, sizeof(um_ints)), 0};
+    *made = (levels){um_room(most, sizeof(um_ints)), 0};
     return made->at != NULL;
 }
 
@@ -133,7 +127,7 @@ um_tensor *um_first_items(um_tensor *x, int64_t count)
 
 bool um_part_items(um_tensor *x, um_ints counts, um_tensor **parts)
 {
-    levels *made = room(counts.count, sizeof *made);
+    levels *made = um_room(counts.count, sizeof *made);
     int64_t *rows, next = 0;
     if (!x || !made || !um_new_integers(counts.count, &rows))
         return false;

@@ -42,39 +42,61 @@ static bool fail_by_errno(void)
                            : um_fail(UM_PRECONDITION_NOT_MET, "%s", strerror(errno));
 }
 
-static bool read_open_file(int file, size_t limit, um_bytes *bytes)
+static bool measure(um_source *source)
 {
     struct stat status;
-    if (fstat(file, &status) != 0)
+    if (fstat(source->file, &status) != 0)
         return fail_by_errno();
-    if (!S_ISREG(status.st_mode))
-        return um_invalid("it is %s, not a regular file",
-                          S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device");
-    if ((uintmax_t)status.st_size > limit)
-        return um_invalid("it is larger than the limit of %zu bytes", limit);
-    size_t size = (size_t)status.st_size;
-    uint8_t *at = um_alloc(size + 1);
-    for (bytes->at = at; at && bytes->size < size;) {
-        ssize_t count = read(file, at + bytes->size, size - bytes->size);
+    source->left = (size_t)status.st_size;
+    return S_ISREG(status.st_mode) ||
+           um_invalid("it is %s, not a regular file",
+                      S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device");
+}
+
+bool um_source_open(um_source *source, const char *path)
+{
+    int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK; /* a FIFO would block */
+    *source = (um_source){path, .file = open(path, flags)};
+    bool ok = source->file < 0 ? fail_by_errno() : measure(source);
+    if (!ok)
+        um_error_prefix(path);
+    return ok;
+}
+
+void um_source_close(const um_source *source)
+{
+    if (source->file >= 0)
+        close(source->file);
+}
+
+bool um_source_peek(const um_source *source, size_t ahead, void *to, size_t size)
+{
+    size_t start = source->place + ahead;
+    if (source->file < 0)
+        return size == 0 || memcpy(to, source->memory + start, size);
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pread(source->file, (char *)to + done, size - done, (off_t)(start + done));
         if (count == 0)
             return um_invalid("it shrank while it was read");
         if (count < 0 && errno != EINTR)
             return fail_by_errno();
-        bytes->size += (size_t)um_most(count, 0);
+        done += (size_t)um_most(count, 0);
     }
-    return at != NULL;
+    return true;
 }
 
 bool um_read_file(const char *path, size_t limit, um_bytes *bytes)
 {
-    *bytes = (um_bytes){0};
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK); /* a FIFO would block */
-    bool ok = file < 0 ? fail_by_errno() : read_open_file(file, limit, bytes);
-    if (file >= 0)
-        close(file);
+    um_source file;
+    uint8_t *at = NULL;
+    bool ok =
+        um_source_open(&file, path) &&
+        (file.left <= limit || um_invalid("it is larger than the limit of %zu bytes", limit)) &&
+        (at = um_alloc(file.left)) && um_source_peek(&file, 0, at, file.left);
+    um_source_close(&file);
+    *bytes = ok ? (um_bytes){at, file.left} : (um_bytes){0};
     if (!ok) {
-        um_free((void *)bytes->at);
-        *bytes = (um_bytes){0};
+        um_free(at);
         um_error_prefix(path);
     }
     return ok;

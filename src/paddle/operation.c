@@ -48,11 +48,9 @@ static uint64_t bit_of(int index)
 
 void *um_operation_room(um_operation *o, int64_t count, size_t size)
 {
-    um_meta meta = {UM_UINT8, {2, {count, (int64_t)size}}, NULL};
-    bool fits = !o->failed && um_check_size(&meta.shape);
-    um_tensor *space = fits ? um_framed(um_tensor_new(&um_cpu, &meta)) : NULL;
-    o->failed = !space;
-    return space ? um_data(space) : NULL;
+    void *room = o->failed ? NULL : um_room(count, size);
+    o->failed = !room;
+    return room;
 }
 
 /* ---- Inputs ---- */

@@ -5,7 +5,7 @@
  *               row-sparse: u64 count, that many i64 row ids, i64 height
  *     body      u32 0, i32 size, a TensorDesc of that size, the elements in row-major order
  */
-#include "umiak/records.h"
+#include "paddle/records.h"
 
 #include <string.h>
 
@@ -13,27 +13,49 @@
 
 /* ---- Reading ---- */
 
-static bool take_version(um_bytes *from)
+static bool take(um_source *from, size_t size, const char *what, void *to)
 {
-    uint64_t version;
-    return um_take_fixed(from, 4, "a version", &version) &&
+    if (!um_check_left(from->left, size, 1, what) || !um_source_peek(from, 0, to, size))
+        return false;
+    from->place += size;
+    from->left -= size;
+    return true;
+}
+
+static bool take_version(um_source *from)
+{
+    uint32_t version;
+    return take(from, sizeof version, "a version", &version) &&
            (version == 0 ||
-            um_invalid("it is not a tensor record: the version is %" PRIu64 ", not 0", version));
+            um_invalid("it is not a tensor record: the version is %" PRIu32 ", not 0", version));
 }
 
-/* A copy, since the file's integers may be unaligned. */
-static um_tensor *take_integers(um_bytes *from, uint64_t count, const char *what)
+static um_tensor *take_elements(um_source *from, const um_meta *meta, const char *what)
 {
-    um_bytes part;
-    if (!um_take_array(from, count, sizeof(int64_t), what, &part))
+    size_t count = (size_t)um_span(&meta->shape, 0, meta->shape.rank),
+           width = um_dtype_size(meta->dtype);
+    if (!um_check_left(from->left, count, width, what))
         return NULL;
-    return um_from_data(UM_INT64, UM_INTS((int64_t)count), part.at);
+    um_tensor *tensor = um_framed(um_tensor_new(&um_cpu, meta));
+    if (!tensor || !take(from, count * width, what, um_data(tensor)))
+        return NULL;
+    uint8_t *bytes = um_data(tensor);
+    for (size_t i = 0; meta->dtype == UM_BOOL && i < count; i++)
+        bytes[i] = bytes[i] != 0; /* any other byte would be undefined as a bool */
+    return tensor;
 }
 
-static bool take_level(um_bytes *from, um_ints *offsets)
+static um_tensor *take_integers(um_source *from, uint64_t count, const char *what)
+{
+    if (!um_check_left(from->left, count, sizeof(int64_t), what))
+        return NULL;
+    return take_elements(from, &(um_meta){UM_INT64, {1, {(int64_t)count}}, NULL}, what);
+}
+
+static bool take_level(um_source *from, um_ints *offsets)
 {
     uint64_t size;
-    if (!um_take_fixed(from, 8, "the LoD", &size))
+    if (!take(from, sizeof size, "the LoD", &size))
         return false;
     if (size % sizeof(int64_t) != 0)
         return um_invalid("a level of the LoD cannot have %" PRIu64 " bytes", size);
@@ -43,17 +65,24 @@ static bool take_level(um_bytes *from, um_ints *offsets)
     return level != NULL;
 }
 
-static um_tensor *take_body(um_bytes *from)
+static bool take_description(um_source *from, um_meta *meta)
 {
-    uint64_t size;
-    um_bytes part;
-    um_meta meta;
-    bool ok = take_version(from) && um_take_fixed(from, 4, "the description", &size) &&
-              um_take(from, size, "the description", &part) &&
-              um_read_tensor_desc(part, false, &meta) &&
-              um_take_array(from, (uint64_t)um_span(&meta.shape, 0, meta.shape.rank),
-                            um_dtype_size(meta.dtype), "the elements", &part);
-    return ok ? um_from_data(meta.dtype, um_dims(&meta.shape), part.at) : NULL;
+    const char *what = "the description";
+    uint32_t size;
+    if (!take(from, sizeof size, what, &size) || !um_check_left(from->left, size, 1, what))
+        return false;
+    uint8_t *at = um_alloc(size);
+    bool ok =
+        at && take(from, size, what, at) && um_read_tensor_desc((um_bytes){at, size}, false, meta);
+    um_free(at);
+    return ok;
+}
+
+static um_tensor *take_body(um_source *from)
+{
+    um_meta meta = {0};
+    bool ok = take_version(from) && take_description(from, &meta);
+    return ok ? take_elements(from, &meta, "the elements") : NULL;
 }
 
 static bool attach_lod(um_tensor *fresh, const um_ints *levels, int count)
@@ -70,11 +99,11 @@ static bool attach_lod(um_tensor *fresh, const um_ints *levels, int count)
     return count == 0 || um_lod_new(&fresh->is.lod, levels, count, false, fresh->shape.dims[0]);
 }
 
-static bool take_dense(um_bytes *from, um_tensor **tensor)
+static bool take_dense(um_source *from, um_tensor **tensor)
 {
     uint64_t count;
     um_ints levels[UM_MAX_LOD_LEVELS];
-    if (!take_version(from) || !um_take_fixed(from, 8, "the LoD", &count))
+    if (!take_version(from) || !take(from, sizeof count, "the LoD", &count))
         return false;
     if (count > UM_MAX_LOD_LEVELS)
         return um_invalid("a LoD cannot have %" PRIu64 " levels", count);
@@ -98,7 +127,7 @@ static bool check_row_ids(const um_tensor *ids, const um_tensor *rows, int64_t h
 
 /* Nothing marks a record as row-sparse, but only then does a body begin after `count` ids and a
  * height. The one dense record that looks the same is an empty batch, whose "height" is 0. */
-static bool is_sparse(um_bytes file)
+static bool is_sparse(const um_source *file)
 {
     uint64_t count;
     struct {
@@ -106,22 +135,19 @@ static bool is_sparse(um_bytes file)
         uint32_t version, size;
     } next;
     size_t ids_start = 4 + sizeof count;
-    if (file.size < ids_start + sizeof next)
-        return false;
-    memcpy(&count, file.at + 4, sizeof count);
-    if (count > (file.size - ids_start - sizeof next) / sizeof(int64_t))
-        return false;
-    memcpy(&next, file.at + ids_start + count * sizeof(int64_t), sizeof next);
-    return next.version == 0 && next.size != 0 && (count == 0 || next.height != 0);
+    return file->left >= ids_start + sizeof next && um_source_peek(file, 4, &count, sizeof count) &&
+           count <= (file->left - ids_start - sizeof next) / sizeof(int64_t) &&
+           um_source_peek(file, ids_start + count * sizeof(int64_t), &next, sizeof next) &&
+           next.version == 0 && next.size != 0 && (count == 0 || next.height != 0);
 }
 
-static bool take_sparse(um_bytes *from, um_tensor **tensor)
+static bool take_sparse(um_source *from, um_tensor **tensor)
 {
     uint64_t count, height;
     um_tensor *ids, *rows;
-    if (!take_version(from) || !um_take_fixed(from, 8, "the row ids", &count) ||
+    if (!take_version(from) || !take(from, sizeof count, "the row ids", &count) ||
         !(ids = take_integers(from, count, "the row ids")) ||
-        !um_take_fixed(from, 8, "the height", &height) || !(rows = take_body(from)) ||
+        !take(from, sizeof height, "the height", &height) || !(rows = take_body(from)) ||
         !check_row_ids(ids, rows, (int64_t)height))
         return false;
     um_meta meta = um_meta_of(rows);
@@ -156,7 +182,7 @@ static bool fit(um_tensor **tensor, const um_tensor *like)
 }
 
 /* Refuses the files that are most often taken for weights, by what they are. */
-static bool check_not_other(um_bytes file)
+static bool check_not_other(const um_source *file)
 {
     static const struct {
         const char *start, *what;
@@ -167,35 +193,44 @@ static bool check_not_other(um_bytes file)
         {"{", "JSON"},
         {"<", "a web page"},
     };
-    for (int i = 0; i < UM_COUNT(others); i++) {
-        size_t size = strlen(others[i].start);
-        if (file.size >= size && memcmp(file.at, others[i].start, size) == 0)
+    char start[32] = {0};
+    if (!um_source_peek(file, 0, start, file->left < sizeof start ? file->left : sizeof start))
+        return false;
+    for (int i = 0; i < UM_COUNT(others); i++)
+        if (strncmp(start, others[i].start, strlen(others[i].start)) == 0)
             return um_invalid("it is not a tensor record, but looks like %s", others[i].what);
-    }
     return true;
 }
 
-static bool read_all(um_bytes file, const um_record *expected, int count, um_tensor **tensors)
+static bool take_all(um_source *file, const um_record *expected, int count, um_tensor **tensors)
 {
     if (!check_not_other(file))
         return false;
-    bool (*take)(um_bytes *, um_tensor **) =
+    bool (*take_record)(um_source *, um_tensor **) =
         count == 1 && is_sparse(file) ? take_sparse : take_dense;
     for (int i = 0; i < count; i++) {
-        if (file.size == 0)
+        if (file->left == 0)
             return i == 0 ? um_invalid("it is empty")
                           : um_invalid("it ends after %d of %d records", i, count);
-        if (!take(&file, &tensors[i]) || !fit(&tensors[i], expected[i].like)) {
+        if (!take_record(file, &tensors[i]) || !fit(&tensors[i], expected[i].like)) {
             if (expected[i].name)
                 um_error_prefix(expected[i].name);
             return false;
         }
     }
-    return file.size == 0 ||
+    return file->left == 0 ||
            um_invalid(
                "it goes on after record %d, by %zu bytes. A combined file is loaded with all "
                "the variables that it was saved with",
-               count, file.size);
+               count, file->left);
+}
+
+bool um_records_take(um_source *from, const um_record *expected, int count, um_tensor **tensors)
+{
+    bool ok = take_all(from, expected, count, tensors);
+    if (!ok)
+        um_error_prefix(from->name);
+    return ok;
 }
 
 bool um_records_read(um_bytes file, const char *source, const um_record *expected, int count,
@@ -204,10 +239,8 @@ bool um_records_read(um_bytes file, const char *source, const um_record *expecte
     if (!um_present(source) || (file.size > 0 && !um_present(file.at)) ||
         !um_list_present(expected, count) || !um_list_present(tensors, count))
         return false;
-    bool ok = read_all(file, expected, count, tensors);
-    if (!ok)
-        um_error_prefix(source);
-    return ok;
+    um_source from = um_source_of(file, source);
+    return um_records_take(&from, expected, count, tensors);
 }
 
 /* ---- Writing ---- */

@@ -26,20 +26,11 @@ static bool place_sub_block(um_builder *b, const um_described_op *op, int outer)
 
 static bool refuse_lacking(const char **types, int count)
 {
-    enum { LONGEST_LIST = 700 }; /* leaves room in the message for the file's name */
     qsort(types, (size_t)count, sizeof *types, um_compare_names);
-    um_error_set(UM_UNIMPLEMENTED, "umiak lacks these operators:");
-    int unlisted = 0;
-    for (int i = 0; i < count; i++) {
-        if (i > 0 && strcmp(types[i], types[i - 1]) == 0)
-            continue;
-        if (strlen(um_error_message()) < LONGEST_LIST)
-            um_error_append("%s %.80s", i ? "," : "", types[i]);
-        else
-            unlisted++;
-    }
-    if (unlisted)
-        um_error_append(" and %d more", unlisted);
+    um_error_set(UM_UNIMPLEMENTED, "umiak lacks these operators: %.80s", types[0]);
+    for (int i = 1; i < count; i++)
+        if (strcmp(types[i], types[i - 1]) != 0)
+            um_error_append(", %.80s", types[i]);
     return false;
 }
 

@@ -1,24 +1,25 @@
 /* Reading a model's weights, from one file or from a file for each. */
 #include <string.h>
 
-#include "paddle/files.h"
 #include "paddle/model.h"
+#include "paddle/records.h"
 
-static bool read_records(const um_named_tensor *weights, int count, um_bytes file,
-                         const char *source, um_scope *scope)
+static bool read_records(const um_named_tensor *weights, int count, um_source *file,
+                         um_scope *scope)
 {
+    if (count == 0 && file->left > 0)
+        return um_fail(UM_PRECONDITION_NOT_MET,
+                       "%s: the program has no weights; are these another model's?", file->name);
     um_frame frame = um_frame_open();
-    um_record *expected = um_alloc_zeroed((size_t)count, sizeof *expected);
-    um_tensor **tensors = expected ? um_alloc_zeroed((size_t)count, sizeof(um_tensor *)) : NULL;
+    um_record *expected = um_room(count, sizeof *expected);
+    um_tensor **tensors = expected ? um_room(count, sizeof(um_tensor *)) : NULL;
     for (int i = 0; tensors && i < count; i++)
         expected[i] = (um_record){weights[i].name, weights[i].tensor};
-    bool ok = tensors && um_records_read(file, source, expected, count, tensors);
+    bool ok = tensors && um_records_take(file, expected, count, tensors);
     if (tensors && !ok && um_error_status() == UM_PRECONDITION_NOT_MET)
         um_error_append("; are these another model's weights?");
     for (int i = 0; ok && i < count; i++)
         ok = um_scope_set(scope, weights[i].name, tensors[i]);
-    um_free(expected);
-    um_free(tensors);
     um_frame_close(frame);
     return ok;
 }
@@ -26,20 +27,24 @@ static bool read_records(const um_named_tensor *weights, int count, um_bytes fil
 bool um_read_weights(const um_built *built, um_bytes parameters, const char *source,
                      um_scope *scope)
 {
-    if (!um_present(built) || !um_present(source) || !um_present(scope))
-        return false;
-    if (built->weights.count == 0 && parameters.size > 0)
-        return um_fail(UM_PRECONDITION_NOT_MET,
-                       "%s: the program has no weights; are these another model's?", source);
-    return read_records(built->weights.at, built->weights.count, parameters, source, scope);
+    um_source file = um_source_of(parameters, source);
+    return um_present(built) && um_present(source) && um_present(scope) &&
+           (parameters.size == 0 || um_present(parameters.at)) &&
+           read_records(built->weights.at, built->weights.count, &file, scope);
+}
+
+static bool load_records(const um_named_tensor *weights, int count, const char *path,
+                         um_scope *scope)
+{
+    um_source file;
+    bool ok = um_source_open(&file, path) && read_records(weights, count, &file, scope);
+    um_source_close(&file);
+    return ok;
 }
 
 static bool load_combined(const um_built *built, const char *path, um_scope *scope)
 {
-    um_bytes file;
-    bool ok = um_read_file(path, PTRDIFF_MAX, &file) && um_read_weights(built, file, path, scope);
-    um_free((void *)file.at);
-    return ok;
+    return load_records(built->weights.at, built->weights.count, path, scope);
 }
 
 static bool load_separate(const um_built *built, const char *folder, um_scope *scope)
@@ -50,11 +55,8 @@ static bool load_separate(const um_built *built, const char *folder, um_scope *s
             um_error_prefix(folder);
     for (int i = 0; ok && i < built->weights.count; i++) {
         um_path path;
-        um_bytes file = {0};
         ok = um_path_format(&path, "%s/%s", folder, built->weights.at[i].name) &&
-             um_read_file(path.text, PTRDIFF_MAX, &file) &&
-             read_records(&built->weights.at[i], 1, file, path.text, scope);
-        um_free((void *)file.at);
+             load_records(&built->weights.at[i], 1, path.text, scope);
     }
     return ok;
 }

@@ -9,11 +9,19 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as
 
 enum { MOST_FIELD_NUMBER = (1 << 29) - 1 };
 
+bool um_check_left(size_t left, uint64_t count, size_t width, const char *what)
+{
+    uint64_t size;
+    if (__builtin_mul_overflow(count, width, &size))
+        size = UINT64_MAX;
+    return size <= left ||
+           um_invalid("it is cut short in %s, with %zu of %" PRIu64 " bytes", what, left, size);
+}
+
 bool um_take(um_bytes *from, uint64_t size, const char *what, um_bytes *part)
 {
-    if (size > from->size)
-        return um_invalid("it is cut short in %s, with %zu of %" PRIu64 " bytes", what, from->size,
-                          size);
+    if (!um_check_left(from->size, size, 1, what))
+        return false;
     *part = (um_bytes){from->at, (size_t)size};
     if (size > 0)
         *from = (um_bytes){from->at + size, from->size - (size_t)size};
@@ -22,9 +30,8 @@ bool um_take(um_bytes *from, uint64_t size, const char *what, um_bytes *part)
 
 bool um_take_array(um_bytes *from, uint64_t count, size_t width, const char *what, um_bytes *part)
 {
-    uint64_t size;
-    return um_take(from, __builtin_mul_overflow(count, width, &size) ? UINT64_MAX : size, what,
-                   part);
+    return um_check_left(from->size, count, width, what) &&
+           um_take(from, count * width, what, part);
 }
 
 bool um_take_fixed(um_bytes *from, size_t width, const char *what, uint64_t *value)

@@ -18,7 +18,10 @@ typedef struct {
     um_bytes bytes; /* the value as it is stored, less the length before a string or message */
 } um_field;
 
-/* Each takes from the front of `from`. `what` names the item in the error for too few bytes. */
+/* Whether `count` items of `width` bytes fit in those that are left. `what` names them if not. */
+bool um_check_left(size_t left, uint64_t count, size_t width, const char *what);
+
+/* Each takes from the front of `from`. */
 bool um_take(um_bytes *from, uint64_t size, const char *what, um_bytes *part);
 bool um_take_array(um_bytes *from, uint64_t count, size_t width, const char *what, um_bytes *part);
 bool um_take_fixed(um_bytes *from, size_t width, const char *what, uint64_t *value);

@@ -46,3 +46,12 @@ um_tensor *um_framed(um_tensor *tensor)
     stack.height++;
     return tensor;
 }
+
+void *um_room(int64_t count, size_t size)
+{
+    um_meta meta = {.dtype = UM_UINT8};
+    if (!um_shape_from(&meta.shape, UM_INTS(count, (int64_t)size), false))
+        return NULL;
+    const um_tensor *space = um_framed(um_tensor_new(&um_cpu, &meta));
+    return space ? um_data(space) : NULL;
+}

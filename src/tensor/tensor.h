@@ -59,6 +59,9 @@ um_tensor *um_tensor_alias(const um_tensor *tensor);
 /* Hands an owned reference, or NULL, to the open frame. */
 um_tensor *um_framed(um_tensor *tensor);
 
+/* Uninitialised memory for `count` items, which lasts as long as the open frame. */
+void *um_room(int64_t count, size_t size);
+
 static inline um_meta um_meta_of(const um_tensor *tensor)
 {
     return (um_meta){tensor->dtype, tensor->shape, tensor->is.lod};

@@ -19,13 +19,6 @@ const um_op *um_op_named(const char *name)
     return op;
 }
 
-static void *room(int64_t count, size_t size)
-{
-    um_meta meta = {UM_UINT8, {1, {(count + 1) * (int64_t)size}}, NULL};
-    um_tensor *space = um_framed(um_tensor_new(&um_cpu, &meta));
-    return space ? um_data(space) : NULL;
-}
-
 static bool read_attr(um_operation *o, const um_op *op, int index, um_attr *attr)
 {
     const char *name = op->attrs[index].name, *view;
@@ -81,7 +74,7 @@ static bool is_place(const um_op *op, const um_attr *attrs, int64_t attr, int64_
 
 static um_late *read_late(const um_op *op, const um_attr *attrs, um_tensors sources, um_ints places)
 {
-    um_late *late = room(sources.count, sizeof *late);
+    um_late *late = um_room(sources.count, sizeof *late);
     bool fits = places.count == 2L * sources.count;
     for (int64_t i = 0; late && fits && i < sources.count; i++) {
         int64_t attr = places.at[2 * i], item = places.at[2 * i + 1];
@@ -139,7 +132,7 @@ static bool apply_own(um_operation *o)
     um_ints places = um_attr_ints(o, "late_places", UM_NO_INTS);
     const um_late *late = o->failed ? NULL : read_late(op, attrs, sources, places);
     int count = um_op_outputs(op, attrs);
-    um_tensor **outputs = late ? room(count, sizeof(um_tensor *)) : NULL;
+    um_tensor **outputs = late ? um_room(count, sizeof(um_tensor *)) : NULL;
     if (!outputs || !mark_numbers(inputs, numbers) ||
         !check_settled(op, attrs, late, sources.count) ||
         !um_apply_late(op, inputs.at, inputs.count, attrs, late, sources.count, outputs))
