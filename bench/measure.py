@@ -13,9 +13,12 @@ import numpy as np
 
 import agreement
 import machine
-from remote import Worker, import_seconds
-from report import SUBJECT, Report, Result, Table, fastest
+from inference_rows import DETECTOR, INFERENCE_ROWS
+from predictors import OPENERS
+from remote import Worker, cold_start, import_seconds
+from report import SUBJECT, ColdStart, Report, Result, Table, fastest
 from rows import Row
+from worker import COUNTED_TURN_CALLS, inputs
 
 IMPORT_TURN_SECONDS = 0.5  # a quick import is repeated, to meet the machine at its best
 BEYOND_CACHES = 512 << 20  # bytes
@@ -36,6 +39,7 @@ def measure_rows(
         limits = machine.Limits(scratch)
         peak = limits.flops_per_second(threads)
         table = Table(threads, peak, limits.bytes_per_second(threads, BEYOND_CACHES))
+        table.inference = rows[0] in INFERENCE_ROWS
         for row in rows:
             entrants = [(w, variant) for w in workers for variant in w.ask("variants", row.name)]
             if SUBJECT in pythons and not any(w.framework == SUBJECT for w, _ in entrants):
@@ -64,13 +68,19 @@ def check_outputs(row: Row, entrants: Sequence[Entrant], path: Path) -> None:
             outputs = list(saved.values())
         name = f"{worker.framework} {variant}".strip()
         reference = reference or (name, outputs)
-        agreement.check(f"{row.name}, {name} against {reference[0]}", outputs, reference[1])
+        subject = f"{row.name}, {name} against {reference[0]}"
+        agreement.check(subject, outputs, reference[1], row.tolerance)
 
 
 def best_medians(row: Row, entrants: Sequence[Entrant], rounds: int) -> dict[str, dict[str, float]]:
     """Alternates the entrants, so that a slow spell of the machine falls on all of them."""
     seconds: dict[str, dict[str, float]] = {worker.framework: {} for worker, _ in entrants}
-    for _ in range(rounds):
+    rounds_per_process = row.calls_per_process // COUNTED_TURN_CALLS
+    for number in range(rounds):
+        if rounds_per_process and number % rounds_per_process == 0:
+            # A new predictor would not do: oneDNN keeps its kernels for the life of the process.
+            for worker in {worker for worker, _ in entrants}:
+                worker.restart()
         for worker, variant in entrants:
             best = seconds[worker.framework]
             median = worker.ask("median_seconds", row.name, variant)
@@ -87,3 +97,22 @@ def measure_imports(report: Report, pythons: dict[str, Path], rounds: int) -> No
                 while spent < IMPORT_TURN_SECONDS:
                     seconds = import_seconds(name, python)
                     best[name], spent = min(best.get(name, math.inf), seconds), spent + seconds
+
+
+def measure_cold_starts(report: Report, pythons: dict[str, Path], rounds: int) -> None:
+    """Runs the detector once in each of many new processes, and keeps each variant's best."""
+    given = inputs(DETECTOR.name)
+    starts = [ColdStart(name, variant) for name in pythons for variant in OPENERS[name]]
+    with machine.pinned(1), TemporaryDirectory() as folder:
+        page, result = Path(folder, "page.npy"), Path(folder, "result.npy")
+        np.save(page, given["x"])
+        for _ in range(rounds):
+            reference = None
+            for start in reversed(starts):
+                arguments = (start.framework, start.variant, given["model"], page, result)
+                start.add(*cold_start(pythons[start.framework], *arguments))
+                outputs = [np.load(result)]
+                reference = reference or outputs
+                subject = f"cold start, {start.title()} against {starts[-1].title()}"
+                agreement.check(subject, outputs, reference, DETECTOR.tolerance)
+    report.cold_starts = starts

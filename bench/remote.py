@@ -7,6 +7,7 @@ import os
 import select
 import signal
 import subprocess
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ PATIENCE_SECONDS = 120
 # Settings that would favour or hobble one framework, or put another package in its place.
 DROPPED = ("OPENBLAS_", "GOTO", "MKL_", "OMP_", "GOMP_", "KMP_", "MALLOC_", "PYTHONPATH")
 THREAD_COUNTS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1"}  # ONNX Runtime reports to its makers by default
 
 
 class WorkerError(Exception):
@@ -24,7 +26,7 @@ class WorkerError(Exception):
 
 def environment(threads: int) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if not name.startswith(DROPPED)}
-    return {**kept, **dict.fromkeys(THREAD_COUNTS, str(threads))}
+    return {**kept, **NO_TELEMETRY, **dict.fromkeys(THREAD_COUNTS, str(threads))}
 
 
 def import_seconds(framework: str, python: Path) -> float:
@@ -36,24 +38,30 @@ def import_seconds(framework: str, python: Path) -> float:
     return float(output.split()[-1])
 
 
+def cold_start(python: Path, *arguments: str | Path) -> tuple[float, int]:
+    """Runs `cold_start.py`: the seconds from its launch to its result, and its peak memory."""
+    command = [python, "-W", "ignore", Path(__file__).with_name("cold_start.py"), *arguments]
+    launched = time.clock_gettime(time.CLOCK_MONOTONIC)  # one clock for all processes
+    output = subprocess.check_output(command, env=environment(1), timeout=PATIENCE_SECONDS)
+    ready, peak_bytes = output.split()[-2:]
+    return float(ready) - launched, int(peak_bytes)
+
+
 class Worker:
     """A `worker.py` process. It is suspended between requests, since idle thread pools spin."""
 
     def __init__(self, framework: str, python: Path, threads: int) -> None:
-        self.framework = framework
-        self.process = subprocess.Popen(
-            [
-                python,
-                "-W",
-                "ignore",
-                Path(__file__).with_name("worker.py"),
-                framework,
-                str(threads),
-            ],
+        self.framework, self.python, self.threads = framework, python, threads
+        self.process = self.start()
+
+    def start(self) -> subprocess.Popen[bytes]:
+        script = Path(__file__).with_name("worker.py")
+        return subprocess.Popen(
+            [self.python, "-W", "ignore", script, self.framework, str(self.threads)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
-            env=environment(threads),
+            env=environment(self.threads),
             # If the harness is killed, the kernel hangs up on a suspended group of its own.
             preexec_fn=os.setpgrp,
         )
@@ -73,6 +81,11 @@ class Worker:
             raise WorkerError(f"{self.framework} died on {list(request)}")
         self.process.send_signal(signal.SIGSTOP)
         return json.loads(reply)
+
+    def restart(self) -> None:
+        self.close()
+        self.process = self.start()
+        self.ask("describe")  # its imports must not run beside another's turn
 
     def close(self) -> None:
         self.process.kill()

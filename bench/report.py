@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+
+from predictors import ONEDNN, OPENERS
 
 SUBJECT = "umiak"
 TITLES = {
@@ -12,6 +15,9 @@ TITLES = {
     "torch": "PyTorch",
     "numpy": "NumPy",
     "fluid": "Paddle 1.8",
+    "paddle32": "Paddle 3.2",
+    "onnxruntime": "ONNX Runtime",
+    "openvino": "OpenVINO",
 }
 
 LEGEND = (
@@ -20,11 +26,17 @@ LEGEND = (
     "the peak rate, or its least memory traffic at the rate of a bare loop over that many bytes, "
     "and share is that time over umiak's."
 )
+ONEDNN_LEGEND = "To oneDNN is the time of Paddle with oneDNN over umiak's."
 ALLOCATOR_ROWS = {"large add", "diagonal fill"}
 ALLOCATOR_NOTE = (
     "\\* The peers run with the default allocator, as their users do. On these rows much of their "
     "time goes to page faults in fresh memory, which umiak avoids by keeping freed blocks."
 )
+
+
+def takes_part(framework: str, inference: bool) -> bool:
+    """The inference rows have their peers, and the other rows theirs."""
+    return framework == SUBJECT or (framework in OPENERS) == inference
 
 
 @dataclass
@@ -45,6 +57,10 @@ class Result:
         peers = [time for name in self.seconds if name != SUBJECT and (time := self.best(name))]
         return min(peers) / own if own and peers else None
 
+    def ratio_to_onednn(self) -> float | None:
+        own, paddle = self.best(SUBJECT), self.seconds.get("paddle32", {}).get(ONEDNN)
+        return paddle / own if own and paddle else None
+
     def share_of_limit(self) -> float | None:
         own = self.best(SUBJECT)
         return self.limit_seconds / own if own and self.limit_seconds else None
@@ -56,6 +72,23 @@ class Table:
     flops_per_second: float
     bytes_per_second: float
     results: list[Result] = field(default_factory=list)
+    inference: bool = False
+
+
+@dataclass
+class ColdStart:
+    """The least that any new process took to give its first result."""
+
+    framework: str
+    variant: str
+    seconds: float = math.inf
+    peak_bytes: float = math.inf
+
+    def add(self, seconds: float, peak_bytes: int) -> None:
+        self.seconds, self.peak_bytes = min(self.seconds, seconds), min(self.peak_bytes, peak_bytes)
+
+    def title(self) -> str:
+        return TITLES[self.framework] + (f" ({self.variant})" if self.variant else "")
 
 
 @dataclass
@@ -64,6 +97,7 @@ class Report:
     versions: dict[str, str] = field(default_factory=dict)
     tables: list[Table] = field(default_factory=list)
     import_seconds: dict[str, float] = field(default_factory=dict)
+    cold_starts: list[ColdStart] = field(default_factory=list)
     absences: list[str] = field(default_factory=list)  # what could not take part, and why
 
 
@@ -71,32 +105,56 @@ def markdown(report: Report) -> str:
     parts = ["; ".join([report.machine, *report.versions.values()]) + "."]
     for table in report.tables:
         parts.append(
-            f"{table.threads} thread{'s' * (table.threads > 1)}: peak "
+            "Inference, "
+            * table.inference
+            + f"{table.threads} thread{'s' * (table.threads > 1)}: peak "
             f"{table.flops_per_second / 1e9:.0f} GFLOP/s in float32, "
             f"{table.bytes_per_second / 1e9:.0f} GB/s from memory."
         )
-        parts.append(table_markdown(table, list(report.versions)))
+        frameworks = [name for name in report.versions if takes_part(name, table.inference)]
+        parts.append(table_markdown(table, frameworks))
     if report.tables:
-        parts.append(LEGEND)
+        parts.append(LEGEND + f" {ONEDNN_LEGEND}" * any(table.inference for table in report.tables))
     if any(result.row in ALLOCATOR_ROWS for table in report.tables for result in table.results):
         parts.append(ALLOCATOR_NOTE)
     if report.import_seconds:
         parts.append(import_sentence(report.import_seconds))
+    if report.cold_starts:
+        parts.append("Cold start: from launching Python on one core to the OCR detector's result.")
+        parts.append(cold_start_markdown(report.cold_starts))
     return "\n\n".join(parts + report.absences)
 
 
 def table_markdown(table: Table, frameworks: list[str]) -> str:
-    titles = ["Row", "Work", *(TITLES[name] for name in frameworks), "Ratio", "Limit", "Share"]
+    ratios = {"To oneDNN": Result.ratio_to_onednn} if table.inference else {}
+    ratios["Ratio"] = Result.ratio
+    titles = ["Row", "Work", *(TITLES[name] for name in frameworks), *ratios, "Limit", "Share"]
     lines = [line(titles), line(["---"] * 2 + ["---:"] * (len(titles) - 2))]
     for result in table.results:
-        ratio, limit, share = result.ratio(), result.limit_seconds, result.share_of_limit()
+        limit, share = result.limit_seconds, result.share_of_limit()
         cells = [
             result.row + " \\*" * (result.row in ALLOCATOR_ROWS),
             result.work,
             *(fastest(result.seconds.get(name, {})) for name in frameworks),
-            f"{ratio:.2f}x" if ratio else "",
+            *(multiple(ratio(result)) for ratio in ratios.values()),
             milliseconds(limit) if limit else "",
             f"{share:.0%}" if share else "",
+        ]
+        lines.append(line(cells))
+    return "\n".join(lines)
+
+
+def cold_start_markdown(starts: list[ColdStart]) -> str:
+    titles = ["Framework", "Time, ms", "Over umiak's", "Peak memory, MB", "Over umiak's"]
+    lines = [line(titles), line(["---"] + ["---:"] * 4)]
+    own = next((start for start in starts if start.framework == SUBJECT), None)
+    for start in starts:
+        cells = [
+            start.title(),
+            milliseconds(start.seconds),
+            multiple(start.seconds / own.seconds if own else None),
+            f"{start.peak_bytes / 1e6:.0f}",
+            multiple(start.peak_bytes / own.peak_bytes if own else None),
         ]
         lines.append(line(cells))
     return "\n".join(lines)
@@ -115,6 +173,10 @@ def fastest(variants: dict[str, float]) -> str:
         return ""
     name = min(variants, key=variants.__getitem__)
     return milliseconds(variants[name]) + (f" ({name})" if name else "")
+
+
+def multiple(ratio: float | None) -> str:
+    return f"{ratio:.2f}x" if ratio else ""
 
 
 def milliseconds(seconds: float) -> str:

@@ -13,6 +13,7 @@ from inputs import Inputs, linear, normal, normals, sequence_lengths
 from sentences import SENTENCES
 
 FLOAT = 4  # bytes
+TOLERANCE = 1e-4  # room for float32 sums taken in another order
 TINY_ADDS = 100  # in one call, so that the harness's own call does not show in the time
 TINY_LAYERS = 10  # a multiply and an add each
 MLP_BATCH, MLP_WIDTHS = 64, (784, 200, 100, 10)
@@ -29,6 +30,9 @@ class Row:
     traffic: int = 0  # bytes that any op-by-op implementation has to read or write
     repeats: int = 1  # how many times one call does the work
     checked_calls: int = 1  # a step's later losses depend on its gradients and its optimizer
+    tolerance: float = TOLERANCE
+    built_once: bool = False  # rather than for each turn
+    calls_per_process: int = 0  # if each call needs inputs that its process has not seen
 
 
 def diagonal_inputs(rng: RandomState) -> dict[str, Any]:

@@ -1,8 +1,9 @@
-"""Measures umiak against Paddle, PyTorch and NumPy, and prints the results as Markdown.
+"""Measures umiak against its peers, and prints the results as Markdown.
 
 umiak runs in this interpreter's environment. The peers are installed under build/peers/ on first
 use. Paddle 1.8, for the jieba row, needs a `python3.7` on PATH or named in PYTHON37, and is left
-out otherwise. The run fails if the frameworks' outputs disagree.
+out otherwise. The inference rows have peers of their own, paddle32, onnxruntime and openvino, and
+`--rows inference` runs those rows alone. The run fails if the frameworks' outputs disagree.
 """
 
 from __future__ import annotations
@@ -12,30 +13,41 @@ import dataclasses
 import json
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import machine
 import peers
 from agreement import DisagreementError
-from measure import measure_imports, measure_rows
+from inference_rows import INFERENCE_ROWS
+from measure import measure_cold_starts, measure_imports, measure_rows
 from remote import WorkerError
-from report import SUBJECT, TITLES, Report, markdown
+from report import SUBJECT, TITLES, Report, markdown, takes_part
 from rows import ROWS
 
-PEERS_FOLDER = Path(__file__).resolve().parents[1] / "build" / "peers"
-IMPORT_ROW = "import"
+IMPORT_ROW, COLD_START_ROW = "import", "cold start"
+GROUPS = {
+    "training": [*(row.name for row in ROWS), IMPORT_ROW],
+    "inference": [*(row.name for row in INFERENCE_ROWS), COLD_START_ROW],
+}
+ROUNDS, INFERENCE_ROUNDS = 10, 5
 OLD_PADDLE, OLD_PADDLE_ROW = "fluid", "jieba"  # the only row that it takes part in
 
 
-def selection(names: Sequence[str]) -> Callable[[str], list[str]]:
-    """Parses a list such as `tanh,matmul` into the names that contain any of its words."""
+def selection(
+    names: Sequence[str], groups: Mapping[str, Sequence[str]] | None = None
+) -> Callable[[str], list[str]]:
+    """Parses a list such as `tanh,matmul` into the names that contain any of its words.
+
+    A group's name stands for its members.
+    """
 
     def parse(text: str) -> list[str]:
         chosen = set()
         for word in text.split(","):
             part = word.strip().lower().replace("-", " ")
             matches = {name for name in names if part in name.lower().replace("-", " ")}
+            matches.update((groups or {}).get(part, ()))
             if not part or not matches:
                 raise argparse.ArgumentTypeError(f"{word!r} is in none of: {', '.join(names)}")
             chosen |= matches
@@ -65,14 +77,15 @@ def interpreter(text: str) -> tuple[str, Path]:
 
 
 def parse_arguments() -> argparse.Namespace:
-    rows = [*(row.name for row in ROWS), IMPORT_ROW]
+    rows = [name for group in GROUPS.values() for name in group]
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add(
         "--rows",
-        type=selection(rows),
+        type=selection(rows, GROUPS),
         default=rows,
-        help=f"comma-separated names, or parts of names, of: {', '.join(rows)}",
+        help=f"comma-separated names, or parts of names, of: {', '.join(rows)}; "
+        f"or a group: {' or '.join(GROUPS)}",
     )
     add(
         "--frameworks",
@@ -86,7 +99,11 @@ def parse_arguments() -> argparse.Namespace:
         default=[1, 2][: machine.core_count()],
         help="comma-separated thread counts (default: 1,2)",
     )
-    add("--rounds", type=count, default=10, help="turns of each framework (default: %(default)s)")
+    add(
+        "--rounds",
+        type=count,
+        help=f"turns of each framework (default: {ROUNDS}, and {INFERENCE_ROUNDS} for inference)",
+    )
     add(
         "--python",
         type=interpreter,
@@ -99,22 +116,53 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def run(options: argparse.Namespace) -> None:
-    given = {SUBJECT: Path(sys.executable), **dict(options.python)}
-    report, pythons = Report(machine.describe()), {}
+def interpreters(report: Report, options: argparse.Namespace, inference: bool) -> dict[str, Path]:
+    """The Python of each chosen framework that takes part in one group of rows."""
+    given, pythons = {SUBJECT: Path(sys.executable), **dict(options.python)}, {}
     for name in options.frameworks:
+        if not takes_part(name, inference):
+            continue
         if name == OLD_PADDLE and OLD_PADDLE_ROW not in options.rows:
             continue
         try:
-            pythons[name] = given.get(name) or peers.interpreter(name, PEERS_FOLDER)
+            pythons[name] = given.get(name) or peers.interpreter(name, peers.PEERS_FOLDER)
         except peers.AbsentError as absence:
             report.absences.append(str(absence))
-    if rows := [row for row in ROWS if row.name in options.rows]:
+    return pythons
+
+
+def run_training(report: Report, options: argparse.Namespace) -> None:
+    pythons, rounds = interpreters(report, options, inference=False), options.rounds or ROUNDS
+    if pythons and (rows := [row for row in ROWS if row.name in options.rows]):
         for threads in options.threads:
-            measure_rows(report, pythons, rows, threads, options.rounds)
+            measure_rows(report, pythons, rows, threads, rounds)
     if IMPORT_ROW in options.rows:
         pythons.pop(OLD_PADDLE, None)
-        measure_imports(report, pythons, options.rounds)
+        measure_imports(report, pythons, rounds)
+
+
+def run_inference(report: Report, options: argparse.Namespace) -> None:
+    if not any(takes_part(name, inference=True) for name in options.frameworks):
+        return
+    try:
+        peers.export_models(peers.MODELS_FOLDER)
+    except peers.AbsentError as absence:
+        report.absences.append(str(absence))
+        return
+    pythons = interpreters(report, options, inference=True)
+    rounds = options.rounds or INFERENCE_ROUNDS
+    if rows := [row for row in INFERENCE_ROWS if row.name in options.rows]:
+        for threads in options.threads:
+            measure_rows(report, pythons, rows, threads, rounds)
+    if COLD_START_ROW in options.rows:
+        measure_cold_starts(report, pythons, rounds)
+
+
+def run(options: argparse.Namespace) -> None:
+    report = Report(machine.describe())
+    for group, run_group in (("training", run_training), ("inference", run_inference)):
+        if any(name in options.rows for name in GROUPS[group]):
+            run_group(report, options)
     print(markdown(report))
     if options.json:
         options.json.write_text(json.dumps(dataclasses.asdict(report), indent=2) + "\n")

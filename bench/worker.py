@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from inference_rows import INFERENCE_ROWS
 from rows import ROWS
 from workloads import Call
 
@@ -25,8 +26,9 @@ WARM_UP_SECONDS = 0.03
 TURN_SECONDS = 0.05  # many short turns, so that each framework meets the machine at its best
 SAMPLE_SECONDS = 0.001  # faster calls are timed in batches, so that the clock does not show
 MIN_SAMPLES = 3
+COUNTED_TURN_CALLS = 1 + MIN_SAMPLES  # where inputs run out, every framework gets the same ones
 
-ROWS_BY_NAME = {row.name: row for row in ROWS}
+ROWS_BY_NAME = {row.name: row for row in (*ROWS, *INFERENCE_ROWS)}
 
 
 def seconds_per_call(call: Call, calls: int) -> float:
@@ -57,6 +59,7 @@ class Service:
         if framework != "umiak" and "umiak" in sys.modules:
             raise RuntimeError(f"umiak is loaded in the process that should measure {framework}")
         self.framework.set_threads(threads)
+        self.kept: dict[tuple[str, str], Call] = {}  # by row and variant, for the latest row
 
     def describe(self) -> str:
         return str(self.framework.describe())
@@ -74,14 +77,22 @@ class Service:
         np.savez(path, *arrays)
 
     def median_seconds(self, row: str, variant: str) -> float:
-        # Each turn starts afresh: a model trained on and on would drift into denormal numbers.
         call = self.build(row, variant)
-        estimate = min(sample(call, 1, WARM_UP_SECONDS, at_least=2))
+        if ROWS_BY_NAME[row].calls_per_process:
+            _warm_up, *samples = sample(call, 1, seconds=0, at_least=COUNTED_TURN_CALLS)
+            return statistics.median(samples)
+        estimate = min(sample(call, 1, WARM_UP_SECONDS, 1 if ROWS_BY_NAME[row].built_once else 2))
         samples = sample(call, math.ceil(SAMPLE_SECONDS / estimate), TURN_SECONDS, MIN_SAMPLES)
         return statistics.median(samples) / ROWS_BY_NAME[row].repeats
 
     def build(self, row: str, variant: str) -> Call:
+        """A step starts afresh: a model trained on and on would drift into denormal numbers."""
+        self.kept = {key: call for key, call in self.kept.items() if key[0] == row}
+        if (row, variant) in self.kept:
+            return self.kept[row, variant]
         call: Call = self.framework.WORKLOADS[row][variant](**inputs(row))
+        if ROWS_BY_NAME[row].built_once:
+            self.kept[row, variant] = call
         return call
 
 

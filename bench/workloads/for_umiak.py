@@ -14,6 +14,7 @@ import umiak
 from inputs import Array
 
 from . import PLAIN, Call, Workloads
+from .predicting import inference_workloads
 from .segmenting import segment
 
 
@@ -45,6 +46,7 @@ umiak.install_as_paddle()  # before the shared code says `import paddle`
 paddle_api = import_module(".paddle_api", __package__)
 WORKLOADS: Workloads = {
     **paddle_api.workloads(ragged),
+    **inference_workloads("umiak"),
     "ragged GRU step": {PLAIN: partial(ragged_step, paddle_api.gru_step)},
     "ragged Transformer step": {PLAIN: partial(ragged_step, paddle_api.encoder_step)},
     "jieba": {PLAIN: segment} if find_spec("jieba") else {},
