@@ -1,12 +1,13 @@
 # Each target sets up what it needs in .venv. Only Python 3.9 or later and a C compiler are assumed.
 PYTHON ?= python3
+SECONDS := 600
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
 NATIVE := CMakeLists.txt $(wildcard python/*.p*) $(shell find include src -type f)
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]')
 
-.PHONY: demo test test-python test-c test-arm lint format docs bench check-all install clean
+.PHONY: demo test test-python test-c test-arm fuzz lint format docs bench check-all install clean
 
 demo: .venv/built
 	$(BIN)/python -m umiak examples/classify_text.py $(FILE)
@@ -24,6 +25,12 @@ test-c: .venv/build-tools
 # NEON, under emulation. Debian's packages are gcc-aarch64-linux-gnu and qemu-user.
 test-arm: .venv/build-tools
 	$(call c_tests,arm,--toolchain tools/aarch64.cmake)
+
+# Each parser under libFuzzer, for SECONDS each. It needs Clang.
+fuzz: .venv/built
+	cmake -S . -B build/fuzz -G Ninja -DCMAKE_C_COMPILER=clang -DUMIAK_FUZZ=ON > /dev/null
+	cmake --build build/fuzz
+	$(BIN)/python tools/fuzz.py build/fuzz --seconds $(SECONDS) $(ARGS)
 
 lint: .venv/built .venv/lint-tools
 	clang-format --dry-run --Werror $(C_FILES)
