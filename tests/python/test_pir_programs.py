@@ -173,6 +173,13 @@ def test_unknown_ops_and_settings_are_all_listed(run):
         run(ops, 4)
 
 
+def test_a_long_list_of_unknown_ops_is_whole(run):
+    names = [f"conjure_{i:04}" for i in range(1000)]
+    with pytest.raises(NotImplementedError, match=r"model\.json: umiak lacks") as refusal:
+        run([op(name, [1], {i: MATRIX}) for i, name in enumerate(names, 1000)], 1)
+    assert str(refusal.value).endswith(", ".join(f"pd_op.{name}" for name in names))
+
+
 def test_a_newer_version_is_refused(run):
     with pytest.raises(NotImplementedError, match="version is 5"):
         run([], 1, version=5)
