@@ -54,6 +54,7 @@
 #define SPREAD "axis:i64[] keepdim:b=0 unbiased:b=1 correction:f64=1"
 #define MIDDLE "axis:i64[] keepdim:b=1 mode:str=avg"
 #define RUNNING(name) {name, NULL, "x", "out indices", "axis:i32=-1 dtype:dtype=3"}
+#define FOURIER "axes:i64[] normalization:str=backward forward:b=1 "
 #define DIAGONAL "offset:i32=0 axis1:i32=0 axis2:i32=1"
 
 const um_pir_op um_pir_ops[] = {
@@ -130,7 +131,9 @@ const um_pir_op um_pir_ops[] = {
     BINARY("fmax", "elementwise_fmax"), BINARY("fmin", "elementwise_fmin"),
     BINARY("remainder", "elementwise_mod"), BINARY("elementwise_pow", NULL),
     BINARY("heaviside", "elementwise_heaviside"), BINARY("floor_divide", "elementwise_floordiv"),
-    NEWER("trunc_divide", "X Y", "Out", ""),
+    NEWER("trunc_divide", "X Y", "Out", ""), NEWER("copysign", "X Y", "Out", ""),
+    NEWER("bitwise_left_shift", "X Y", "Out", "is_arithmetic>:b"),
+    NEWER("bitwise_right_shift", "X Y", "Out", "is_arithmetic>:b=1"),
     BINARY("equal", NULL), BINARY("not_equal", NULL), BINARY("less_than", NULL),
     BINARY("less_equal", NULL), BINARY("greater_than", NULL), BINARY("greater_equal", NULL),
     PAIR("logical_and"), PAIR("logical_or"), PAIR("logical_xor"), PAIR("bitwise_and"),
@@ -166,6 +169,8 @@ const um_pir_op um_pir_ops[] = {
     {"maxout", NULL, "X", "Out", "groups:i32 axis:i32=1"},
     {"softmax", NULL, "X", "Out", "axis:i32=-1"},
     {"log_softmax", NULL, "X", "Out", "axis:i32=-1"},
+    {"fused_softmax_mask", NULL, "X Mask", "Out", ""},
+    SAME("fused_softmax_mask_upper_triangle"),
     NEWER("swiglu", "X Y?", "Out", ""),
 
     /* Reductions, scans and order */
@@ -179,6 +184,7 @@ const um_pir_op um_pir_ops[] = {
     UNARY("mean_all", "mean"), SAME("squared_l2_norm"), SAME("l1_norm"),
     NEWER("var", "X", "Out", SPREAD), NEWER("std", "X", "Out", SPREAD),
     NEWER("nansum", "X", "Out", "axis:i64[] dtype:dtype=-1 keepdim:b=0"),
+    NEWER("reduce_as", "X Target", "Out", ""),
     {"renorm", NULL, "X", "Out", "p:f32 axis:i32 max_norm:f32"},
     {"clip_by_norm", NULL, "X", "Out", "max_norm:f32"},
     {"p_norm", NULL, "X", "Out", "porder:f32=2 axis:i32=-1 epsilon:f32=1e-12 keepdim:b=0 asvector:b=0"},
@@ -230,6 +236,9 @@ const um_pir_op um_pir_ops[] = {
      "mode:str=constant pad_value>value:f32=0 data_format:str=NCDHW"},
     {"frame", NULL, "X", "Out", "frame_length:i32 hop_length:i32 axis:i32=-1"},
     {"overlap_add", NULL, "X", "Out", "hop_length:i32 axis:i32=-1"},
+    {"fft_c2c", NULL, "X", "Out", FOURIER},
+    {"fft_r2c", NULL, "X", "Out", FOURIER "onesided:b=1"},
+    {"fft_c2r", NULL, "X", "Out", FOURIER "last_dim_size:i64=0"},
     {"tril", "tril_triu", "X", "Out", "diagonal:i32=0 >lower:b=1"},
     {"triu", "tril_triu", "X", "Out", "diagonal:i32=0 >lower:b=0"},
     {"diag", "diag_v2", "X", "Out", "offset:i32=0 padding_value:f32=0"},
@@ -317,6 +326,7 @@ const um_pir_op um_pir_ops[] = {
     {"spectral_norm", NULL, "Weight U V", "Out", "dim:i32=0 power_iters:i32=1 eps:f32=1e-12"},
     {"flash_attn", NULL, "q k v fixed_seed_offset? attn_mask?", "out - - -",
      "dropout:f32=0 causal:b=0 return_softmax:b=0 is_test:b=0 rng_name:str="},
+    {"add_position_encoding", NULL, "X", "Out", "alpha:f32=1 beta:f32=1"},
     {"rrelu", NULL, "X", "Out Noise", "lower:f32=125e-3 upper:f32=333333333e-9 is_test:b=0"},
     {"shuffle_channel", NULL, "X", "Out", "group:i32=1"},
     {"affine_channel", NULL, "X Scale Bias", "Out", "data_layout:str=NCHW"},

@@ -160,6 +160,30 @@ static bool diag_embed(um_operation *o)
     return along_diagonal(o, um_diag_embed, -2, -1);
 }
 
+/* The offset moves the diagonal along the last axis. With `wrap`, that of a tall matrix starts
+ * again after a row's gap. */
+static bool fill_diagonal(um_operation *o)
+{
+    um_tensor *x = um_in_sized(o, "X"), *value = um_number(um_attr_real(o, "value", 0));
+    um_tensor *offset = um_integer(um_attr_int(o, "offset", 0));
+    bool wraps = um_attr_int(o, "wrap", false);
+    if (o->failed || !um_check_rank(x, 2, UM_MAX_RANK, "X"))
+        return false;
+    int last = x->shape.rank - 1;
+    int64_t columns = x->shape.dims[last];
+    um_tensor *row = um_positions(&x->shape, 0);
+    if (wraps)
+        row = um_remainder(row, um_integer(columns + 1));
+    um_tensor *is_on = um_logical_and(um_less_than(row, um_integer(columns)),
+                                      um_equal(um_positions(&x->shape, last), um_add(row, offset)));
+    for (int axis = 0; last > 1 && axis < last; axis++) {
+        if (x->shape.dims[axis] != columns)
+            return um_invalid("the dims of %s must be equal", UM_SHAPE_TEXT(x->shape));
+        is_on = um_logical_and(is_on, um_equal(um_positions(&x->shape, axis), row));
+    }
+    return um_give(o, "Out", um_where(is_on, um_as(value, x->dtype), x));
+}
+
 static bool fill_diagonal_tensor(um_operation *o)
 {
     um_tensor *x = um_in(o, "X"), *y = um_in(o, "Y");
@@ -246,6 +270,7 @@ const um_operator um_matrix_operators[] = {
     {"diagonal", diagonal, NULL},
     {"trace", trace, NULL},
     {"diag_embed", diag_embed, NULL},
+    {"fill_diagonal", fill_diagonal, NULL},
     {"fill_diagonal_tensor", fill_diagonal_tensor, NULL},
     {"inverse", inverse, NULL},
     {"determinant", determinant, "det"},

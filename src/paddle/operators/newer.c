@@ -100,13 +100,30 @@ static bool linear(um_operation *o)
     return um_give(o, "Out", um_add(um_matmul(x, weight, false, transposed), bias));
 }
 
+static bool elementwise(um_operation *o)
+{
+    um_tensor *operands[] = {um_in(o, "X"), um_in(o, "Y")};
+    return um_give(o, "Out", um_apply_one(um_op_find(o->kind->op), operands, 2, NULL));
+}
+
+static bool reduce_as(um_operation *o)
+{
+    um_tensor *x = um_in_sized(o, "X"), *target = um_in_sized(o, "Target");
+    return !o->failed && um_expand(target, um_dims(&x->shape)) &&
+           um_give(o, "Out", um_sum_to(x, &target->shape));
+}
+
 // clang-format off
 const um_operator um_newer_operators[] = {
     {"pd_op.arange", arange, NULL},
     {"pd_op.baddbmm", baddbmm, NULL},
+    {"pd_op.bitwise_left_shift", elementwise, "left_shift"},
+    {"pd_op.bitwise_right_shift", elementwise, "right_shift"},
+    {"pd_op.copysign", elementwise, "copysign"},
     {"pd_op.linear_v2", linear, NULL},
     {"pd_op.masked_fill", masked_fill, NULL},
     {"pd_op.nansum", nansum, NULL},
+    {"pd_op.reduce_as", reduce_as, NULL},
     {"pd_op.rint", round_to_even, NULL},
     {"pd_op.rms_norm", rms_norm, NULL},
     {"pd_op.share_data_", share_data, NULL},

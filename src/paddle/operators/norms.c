@@ -96,6 +96,33 @@ static bool lrn(um_operation *o)
     return um_give(o, "Out", um_multiply(x, um_pow(base, power)));
 }
 
+static um_tensor *unit(um_tensor *vector, um_tensor *epsilon)
+{
+    um_tensor *length = um_sqrt(um_sum(um_square(vector), UM_INTS(0), false));
+    return um_detach(um_divide(vector, um_add(length, epsilon)));
+}
+
+/* The weight over its largest singular value, by power iteration from U and V. */
+static bool spectral_norm(um_operation *o)
+{
+    enum { MOST_ROUNDS = 1000 };
+    um_tensor *weight = ranked_input(o, "Weight", 2, UM_MAX_RANK);
+    um_tensor *u = flat_or_null(o, um_in(o, "U")), *v = flat_or_null(o, um_in(o, "V"));
+    um_tensor *epsilon = um_number(um_attr_real(o, "eps", 1e-12));
+    int64_t rounds = um_attr_int(o, "power_iters", 1), dim = um_attr_int(o, "dim", 0);
+    if (rounds < 0 || rounds > MOST_ROUNDS)
+        return um_invalid("'power_iters' must be 0 to %d, not %" PRId64, MOST_ROUNDS, rounds);
+    if (dim != 0 && dim != 1)
+        return um_invalid("'dim' must be 0 or 1, not %" PRId64, dim);
+    um_tensor *matrix = um_flatten(um_swap_axes(weight, 0, (int)dim), 1, -1);
+    for (int64_t i = 0; i < rounds; i++) {
+        v = unit(um_matmul(u, matrix, false, false), epsilon);
+        u = unit(um_matmul(matrix, v, false, false), epsilon);
+    }
+    um_tensor *largest = um_matmul(u, um_matmul(matrix, v, false, false), false, false);
+    return um_give(o, "Out", um_divide(weight, largest));
+}
+
 const um_operator um_norms_operators[] = {
     {"batch_norm", .apply = batch_norm},
     {"sync_batch_norm", .apply = batch_norm},
@@ -104,5 +131,6 @@ const um_operator um_norms_operators[] = {
     {"instance_norm", .apply = instance_norm},
     {"affine_channel", .apply = affine_channel},
     {"lrn", .apply = lrn},
+    {"spectral_norm", .apply = spectral_norm},
     {0},
 };

@@ -1,4 +1,6 @@
-/* Operators on complex numbers, and on the frames of a signal. */
+/* Operators on complex numbers, and on the frames and spectra of a signal. */
+#include <math.h>
+
 #include "ops/arrange.h"
 #include "paddle/operation.h"
 #include "umiak/math.h"
@@ -88,8 +90,110 @@ static bool overlap_add(um_operation *o)
     return um_give(o, "Out", um_scatter(um_zeros(um_dims(&shape), x->dtype), x, times, axis, true));
 }
 
+/* ---- Fourier transforms, as matrix products, which suit frames but not long signals ---- */
+
+enum { LONGEST_TRANSFORM = 4096 };
+
+typedef struct {
+    um_tensor *x; /* complex */
+    int axes[UM_MAX_RANK], count;
+    bool forward;
+    double power; /* of the length, which scales each axis's result */
+} transform;
+
+static bool read_transform(um_operation *o, transform *t)
+{
+    static const char *const scalings[] = {"backward", "ortho", "forward", NULL};
+    um_tensor *x = um_in_sized(o, "X");
+    um_ints axes = um_attr_ints(o, "axes", UM_NO_INTS);
+    double forward_share = um_attr_word(o, "normalization", scalings, 0) / 2.0;
+    t->forward = um_attr_int(o, "forward", true);
+    t->power = t->forward ? -forward_share : forward_share - 1;
+    if (o->failed)
+        return false;
+    if (axes.count < 1 || axes.count > x->shape.rank)
+        return um_invalid("the axes %s do not fit the shape %s", UM_INTS_TEXT(axes),
+                          UM_SHAPE_TEXT(x->shape));
+    for (t->count = 0; t->count < axes.count; t->count++)
+        if (!um_axis(axes.at[t->count], x->shape.rank, &t->axes[t->count]))
+            return false;
+    bool is_wide = x->dtype == UM_FLOAT64 || x->dtype == UM_COMPLEX128;
+    return (t->x = um_as(x, is_wide ? UM_COMPLEX128 : UM_COMPLEX64));
+}
+
+/* The first `wanted` values of a transform of this length. What x lacks of it counts as zeros. */
+static um_tensor *transformed(const transform *t, um_tensor *x, int axis, int64_t length,
+                              int64_t wanted)
+{
+    if (!x || ((length < 1 || length > LONGEST_TRANSFORM) &&
+               !um_fail(UM_UNIMPLEMENTED, "umiak transforms 1 to %d points, not %" PRId64,
+                        LONGEST_TRANSFORM, length)))
+        return NULL;
+    um_tensor *step = um_number((t->forward ? -2 : 2) * M_PI / (double)length);
+    um_tensor *angles = um_multiply(um_cast(um_counting(length), UM_FLOAT64), step);
+    um_tensor *circle = um_stack((um_tensor *[]){um_cos(angles), um_sin(angles)}, 2, -1);
+    um_tensor *roots = um_as_complex(um_multiply(circle, um_number(pow((double)length, t->power))));
+    um_tensor *powers = um_multiply(um_unsqueeze(um_counting(x->shape.dims[axis]), UM_INTS(1)),
+                                    um_counting(wanted));
+    um_tensor *matrix =
+        um_gather(um_as(roots, x->dtype), um_remainder(powers, um_integer(length)), 0);
+    return um_swap_axes(um_matmul(um_swap_axes(x, axis, -1), matrix, false, false), axis, -1);
+}
+
+/* Along each of the axes but the last, which is the one that a real signal's spectrum halves. */
+static um_tensor *transformed_but_last(const transform *t, um_tensor *x)
+{
+    for (int i = 0; x && i < t->count - 1; i++)
+        x = transformed(t, x, t->axes[i], x->shape.dims[t->axes[i]], x->shape.dims[t->axes[i]]);
+    return x;
+}
+
+static bool give_spectrum(um_operation *o, bool onesided)
+{
+    transform t;
+    if (!read_transform(o, &t))
+        return false;
+    int last = t.axes[t.count - 1];
+    int64_t length = t.x->shape.dims[last];
+    um_tensor *y = transformed(&t, t.x, last, length, onesided ? length / 2 + 1 : length);
+    return um_give(o, "Out", transformed_but_last(&t, y));
+}
+
+static bool fft_c2c(um_operation *o)
+{
+    return give_spectrum(o, false);
+}
+
+static bool fft_r2c(um_operation *o)
+{
+    return give_spectrum(o, um_attr_int(o, "onesided", true));
+}
+
+/* A bin stands for its mirror image too, unless it is its own. */
+static bool fft_c2r(um_operation *o)
+{
+    transform t;
+    int64_t length = um_attr_int(o, "last_dim_size", 0);
+    if (!read_transform(o, &t))
+        return false;
+    int last = t.axes[t.count - 1];
+    length = length ? length : 2 * (t.x->shape.dims[last] - 1);
+    um_tensor *half = um_slice(transformed_but_last(&t, t.x), last, 0, length / 2 + 1, 1);
+    if (!half)
+        return false;
+    um_tensor *bins = um_positions(&half->shape, last);
+    um_tensor *is_own =
+        um_equal(um_remainder(um_add(bins, bins), um_integer(length)), um_integer(0));
+    um_tensor *both = um_where(is_own, half, um_add(half, half));
+    return um_give(o, "Out", part(transformed(&t, both, last, length, length), 0));
+}
+
+// clang-format off
 const um_operator um_signal_operators[] = {
-    {"real", real_part, NULL},  {"imag", imaginary_part, NULL},     {"angle", angle, NULL},
-    {"as_real", as_real, NULL}, {"as_complex", as_complex, NULL},   {"complex", from_parts, NULL},
-    {"frame", frame, NULL},     {"overlap_add", overlap_add, NULL}, {0},
+    {"real", real_part, NULL}, {"imag", imaginary_part, NULL}, {"angle", angle, NULL},
+    {"as_real", as_real, NULL}, {"as_complex", as_complex, NULL}, {"complex", from_parts, NULL},
+    {"frame", frame, NULL}, {"overlap_add", overlap_add, NULL},
+    {"fft_c2c", fft_c2c, NULL}, {"fft_c2r", fft_c2r, NULL}, {"fft_r2c", fft_r2c, NULL},
+    {0},
 };
+// clang-format on

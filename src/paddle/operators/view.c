@@ -9,6 +9,13 @@ static bool pass_on(um_operation *o)
     return um_give(o, "Out", um_in(o, "X"));
 }
 
+/* The library never prints, so the attributes, which only say what to print, change nothing. */
+static bool print(um_operation *o)
+{
+    o->attrs_read = UINT64_MAX;
+    return um_give(o, "Out", um_in(o, "In"));
+}
+
 static bool reshape(um_operation *o)
 {
     um_ints shape = um_ints_from(o, "ShapeTensor", "Shape", "shape");
@@ -241,6 +248,7 @@ static bool crop(um_operation *o)
 
 const um_operator um_view_operators[] = {
     {"assign", pass_on, NULL},
+    {"print", print, NULL},
     {"share_data", pass_on, NULL},
     {"memcpy", pass_on, NULL},
     {"memcpy_d2h", pass_on, NULL},

@@ -135,3 +135,13 @@ REFUSALS = [
     (NotImplementedError, "dropout", dict(X=CUBE), dict(fix_seed=True), "'fix_seed'"),
 ]
 # fmt: on
+
+
+def spectral_case(weight, u, v):
+    """Enough rounds to reach the largest singular value."""
+    largest = np.linalg.norm(weight.numpy().swapaxes(0, 1).reshape(u.size, v.size), 2)
+    inputs = dict(Weight=weight, U=u, V=v)
+    return "spectral_norm", inputs, dict(dim=1, power_iters=50), weight.numpy() / largest
+
+
+CASES.append(spectral_case(draw(2, 3, 4), draw(3), draw(8)))

@@ -8,11 +8,16 @@ from scipy.special import expit
 X = np.float32([[0.5, 1.5, -2.5, 0.26], [4, -1.34, 2, 7]])
 GAPPED = np.where(X > 3, np.nan, X)
 W = np.arange(12, dtype="float32").reshape(3, 4)
+SHIFTS = dict(X=np.int32([5, -9]), Y=np.int32([1, 2]))
 
 CASES = [
     ("pd_op.share_data_", dict(X=X), {}, X),
     ("pd_op.rint", dict(X=X), {}, np.round(X)),
     ("pd_op.trunc_divide", dict(X=np.int64([7, -7]), Y=np.int64([2, 2])), {}, np.int64([3, -3])),
+    ("pd_op.copysign", dict(X=W[:2], Y=X), {}, np.copysign(W[:2], X)),
+    ("pd_op.bitwise_left_shift", SHIFTS, {}, np.int32([10, -36])),
+    ("pd_op.bitwise_right_shift", SHIFTS, {}, np.int32([2, -3])),
+    ("pd_op.reduce_as", dict(X=W, Target=W[:, :1]), {}, W.sum(1, keepdims=True)),
     ("pd_op.masked_fill", dict(X=X, Mask=X > 1, Value=np.float32([9])), {}, np.where(X > 1, 9, X)),
     ("pd_op.swiglu", dict(X=X), {}, X[:, :2] * expit(X[:, :2]) * X[:, 2:]),
     ("pd_op.swiglu", dict(X=X, Y=X + 1), {}, X * expit(X) * (X + 1)),
