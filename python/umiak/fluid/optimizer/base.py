@@ -48,6 +48,11 @@ class Optimizer(optimizer.Optimizer):
         if isinstance(self._source, LearningRateDecay):
             vars(self)["_learning_rate"] = self._source  # where scripts look for it
 
+    def _construct(self, arguments: Mapping[str, Any], **fixed: Any) -> None:
+        """Takes a constructor's `locals()`. Those that are the rule's own become its options."""
+        given = {name: value for name, value in arguments.items() if value is not self}
+        Optimizer.__init__(self, **given, **fixed)
+
     def _rate_variable(self, pairs: Pairs) -> Tensor:
         if self._source is None:
             return super()._rate_variable(pairs)

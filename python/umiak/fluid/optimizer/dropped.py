@@ -27,8 +27,7 @@ class DecayedAdagrad(Optimizer):
         grad_clip: Clip = None,
         name: str | None = None,
     ) -> None:
-        options: Options = {"decay": decay, "epsilon": epsilon}
-        super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
+        self._construct(locals())
 
     def _slots(self, parameter: Tensor, options: Options) -> Sequence[Slot]:
         return [Slot("moment")]
@@ -52,8 +51,7 @@ class Ftrl(Optimizer):
         grad_clip: Clip = None,
         name: str | None = None,
     ) -> None:
-        options: Options = {"l1": l1, "l2": l2, "lr_power": lr_power}
-        super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
+        self._construct(locals())
 
     def _slots(self, parameter: Tensor, options: Options) -> Sequence[Slot]:
         return [Slot("squared"), Slot("linear")]
@@ -81,12 +79,7 @@ class LarsMomentum(Optimizer):
         grad_clip: Clip = None,
         name: str | None = None,
     ) -> None:
-        options: Options = {
-            "momentum": momentum,
-            "lars_coeff": lars_coeff,
-            "lars_weight_decay": lars_weight_decay,
-        }
-        super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
+        self._construct(locals())
 
     def _slots(self, parameter: Tensor, options: Options) -> Sequence[Slot]:
         return [Slot("velocity")]
@@ -116,14 +109,7 @@ class Lamb(Optimizer):
         exclude_from_weight_decay_fn: Callable[[Tensor], bool] | None = None,
         name: str | None = None,
     ) -> None:
-        options: Options = {
-            "lamb_weight_decay": lamb_weight_decay,
-            "beta1": beta1,
-            "beta2": beta2,
-            "epsilon": epsilon,
-            "exclude_from_weight_decay_fn": exclude_from_weight_decay_fn,
-        }
-        super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
+        self._construct(locals())
 
     def _slots(self, parameter: Tensor, options: Options) -> Sequence[Slot]:
         return adam_slots(options)

@@ -25,7 +25,7 @@ class SGD(Optimizer, optimizer.SGD):
         grad_clip: Clip = None,
         name: str | None = None,
     ) -> None:
-        super().__init__(learning_rate, parameter_list, regularization, grad_clip, name)
+        self._construct(locals())
 
 
 class Momentum(Optimizer, optimizer.Momentum):
@@ -41,8 +41,7 @@ class Momentum(Optimizer, optimizer.Momentum):
         grad_clip: Clip = None,
         name: str | None = None,
     ) -> None:
-        options: Options = {"momentum": momentum, "use_nesterov": use_nesterov, "rescale_grad": 1.0}
-        super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
+        self._construct(locals(), rescale_grad=1.0)
 
 
 class Adagrad(Optimizer, optimizer.Adagrad):
@@ -58,11 +57,7 @@ class Adagrad(Optimizer, optimizer.Adagrad):
         name: str | None = None,
         initial_accumulator_value: float = 0.0,
     ) -> None:
-        options: Options = {
-            "epsilon": epsilon,
-            "initial_accumulator_value": initial_accumulator_value,
-        }
-        super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
+        self._construct(locals())
 
 
 class Adam(Optimizer, optimizer.Adam):
@@ -80,13 +75,7 @@ class Adam(Optimizer, optimizer.Adam):
         name: str | None = None,
         lazy_mode: bool = False,
     ) -> None:
-        options: Options = {
-            "beta1": beta1,
-            "beta2": beta2,
-            "epsilon": epsilon,
-            "lazy_mode": lazy_mode,
-        }
-        super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
+        self._construct(locals())
 
     def _update(
         self,
@@ -117,8 +106,7 @@ class Adamax(Optimizer, optimizer.Adamax):
         grad_clip: Clip = None,
         name: str | None = None,
     ) -> None:
-        options: Options = {"beta1": beta1, "beta2": beta2, "epsilon": epsilon}
-        super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
+        self._construct(locals())
 
 
 class Adadelta(Optimizer, optimizer.Adadelta):
@@ -140,8 +128,7 @@ class Adadelta(Optimizer, optimizer.Adadelta):
                 "paddle.optimizer.Adadelta has a learning rate",
                 stacklevel=2,
             )
-        options: Options = {"epsilon": epsilon, "rho": rho}
-        super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
+        self._construct(locals())
 
     def _compute(self, step: Step) -> Sequence[Tensor]:
         return super()._compute(step._replace(rate=1.0))
@@ -162,10 +149,4 @@ class RMSProp(Optimizer, optimizer.RMSProp):
         grad_clip: Clip = None,
         name: str | None = None,
     ) -> None:
-        options: Options = {
-            "rho": rho,
-            "epsilon": epsilon,
-            "momentum": momentum,
-            "centered": centered,
-        }
-        super().__init__(learning_rate, parameter_list, regularization, grad_clip, name, **options)
+        self._construct(locals())
