@@ -61,6 +61,13 @@ typedef struct {
     um_tensor *places, *weights; /* [taps, after] */
 } taps;
 
+/* Paddle's bilinear and bicubic filters put a lone cell at the first edge, not in the middle. */
+static bool starts_at_edge(const um_call *call, int64_t after)
+{
+    return after == 1 && call->in[0]->shape.rank == 4 && !call->attr[ANTIALIAS].integer &&
+           call->attr[METHOD].integer != UM_RESAMPLE_NEAREST;
+}
+
 static stretch stretch_of(const um_call *call, int index, int64_t before, int64_t after)
 {
     um_alignment alignment = (um_alignment)call->attr[ALIGNMENT].integer;
@@ -68,7 +75,7 @@ static stretch stretch_of(const um_call *call, int index, int64_t before, int64_
     double step = scale > 0 ? fmin(1 / scale, (double)before) : (double)before / (double)after;
     if (alignment == UM_ALIGN_CORNERS)
         step = after > 1 ? (double)(before - 1) / (double)(after - 1) : 0;
-    return (stretch){before, after, step, alignment};
+    return (stretch){before, after, starts_at_edge(call, after) ? 0 : step, alignment};
 }
 
 static um_tensor *clipped(um_tensor *places, stretch s)

@@ -35,7 +35,8 @@ um_reach um_reach_of(const um_pooling *pooling, int slide, int64_t window)
 {
     const um_slide *s = &pooling->windows.slides[slide];
     int64_t start = window * s->stride - s->before;
-    int64_t end = um_least(start + s->kernel, s->size + s->after);
+    /* Paddle counts as much padding after an axis as before it, however much there is. */
+    int64_t end = um_least(start + s->kernel, s->size + s->before);
     if (pooling->adaptive) {
         start = window * s->size / s->windows;
         end = um_ceil_div((window + 1) * s->size, s->windows);

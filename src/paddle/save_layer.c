@@ -97,9 +97,6 @@ static bool save_pool(um_saving *s, const um_saved_call *c)
     short_list kernel = for_axes(a[KERNEL].ints, out, 1, 1),
                strides = for_axes(a[STRIDE].ints, out, 1, 1),
                paddings = paddings_of(a[PADDING].ints, out);
-    bool is_lopsided = !adaptive && (a[PADDING].ints.count == 0 || paddings.count > kernel.count);
-    if (!is_max && !a[EXCLUSIVE].integer && is_lopsided) /* Paddle counts such padding otherwise */
-        return um_save_own(s, c);
     if (image && is_max && adaptive) /* Paddle 3's pool2d gets these wrong */
         return um_emit(
                    s, out->shape.rank == 5 ? "max_pool3d_with_index" : "max_pool2d_with_index",

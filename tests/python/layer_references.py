@@ -86,7 +86,7 @@ def pool_windows(x, kernel, stride, padding, ceil_mode, adaptive):
     ):
         count = count_windows(n + before + after - k + (s - 1) * ceil_mode, s)
         starts = range(-before, count * s - before, s)
-        windows.append([range(start, min(start + k, n + after)) for start in starts])
+        windows.append([range(start, min(start + k, n + before)) for start in starts])
     return windows
 
 

@@ -72,8 +72,10 @@ def test_a_recomputed_scale_is_that_of_the_sizes():
     assert not np.allclose(recomputed.numpy(), F.interpolate(x, None, 1.4, "bicubic").numpy())
 
 
-def test_one_cell_reads_the_centre():
-    close(F.interpolate(umiak.to_tensor(ROW), [1, 1], mode="bilinear"), [[[[2.5]]]])
+def test_one_cell_reads_the_first_of_an_image_but_the_centre_of_a_line():
+    row = umiak.to_tensor(ROW)
+    close(F.interpolate(row, [1, 1], mode="bilinear"), row.numpy()[..., :1])
+    close(F.interpolate(row[0], [1], mode="linear"), [[[2.5]]])
 
 
 def test_bytes_are_interpolated():

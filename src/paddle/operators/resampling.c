@@ -77,9 +77,6 @@ static bool interpolate(um_operation *o)
     if (!strstr(o->kind->type, "_v2") || um_in_list(o, "SizeTensor").count)
         memset(options.scales, 0, sizeof options.scales);
     size = size.count ? size : (um_ints){sizes, axes};
-    for (int axis = 0; axis < axes && axis < size.count; axis++)
-        if (size.at[axis] == 1)
-            options.scales[axis] = INT32_MAX; /* Paddle puts a lone cell at the first edge */
     return um_give(o, "Out", um_interpolate(x, size, options));
 }
 

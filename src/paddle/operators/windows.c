@@ -98,39 +98,6 @@ static um_pool_options read_windows(um_operation *o, const geometry *g)
     return (um_pool_options){kernel, g->stride, g->padding, .ceil_mode = ceil_mode};
 }
 
-/* Paddle counts as much padding after an axis as before it, however much there is. */
-static um_tensor *mean_with_padding(um_tensor *x, um_pool_options options)
-{
-    um_sliding windows;
-    if (!um_read_windows(&windows, &x->shape, options.kernel, options.stride, options.padding,
-                         UM_NO_INTS) ||
-        !um_count_windows(&windows, options.ceil_mode))
-        return NULL;
-    int64_t counted[2 * (2 + UM_IMAGE_AXES)] = {0}, uncounted[2 * UM_IMAGE_AXES] = {0};
-    bool is_even = true, is_known = true;
-    for (int64_t axis = 0; axis < windows.axes; axis++) {
-        const um_slide *s = um_slide_at(&windows, (int)axis);
-        if (s->before < 0 || s->after < 0)
-            return um_avg_pool(x, options, false); /* which refuses it */
-        counted[4 + 2 * axis] = counted[5 + 2 * axis] = s->before;
-        uncounted[2 * axis + 1] = um_most(s->after - s->before, 0);
-        is_even &= s->before == s->after && (options.padding.count || s->windows >= 0);
-        is_known &= s->windows >= 0;
-    }
-    if (is_even)
-        return um_avg_pool(x, options, false);
-    if (!is_known) {
-        um_error_set(UM_UNIMPLEMENTED, "umiak cannot count uneven padding on an unknown size");
-        return NULL;
-    }
-    x = um_pad(x, um_integer(0), (um_ints){counted, 2L * x->shape.rank}, UM_PAD_CONSTANT);
-    options.padding = (um_ints){uncounted, 2L * windows.axes};
-    x = um_avg_pool(x, options, true);
-    for (int axis = 0; axis < windows.axes; axis++)
-        x = um_slice(x, 2 + axis, 0, um_slide_at(&windows, axis)->windows, 1);
-    return x;
-}
-
 static bool pool(um_operation *o)
 {
     static const char *const kinds[] = {"max", "avg", NULL};
@@ -140,9 +107,8 @@ static bool pool(um_operation *o)
     um_pool_options windows = read_windows(o, &g);
     bool averages = um_attr_word(o, "pooling_type", kinds, 0);
     bool exclusive = um_attr_int(o, "exclusive", true) || windows.adaptive;
-    um_tensor *y = !averages   ? um_max_pool(g.image, windows, NULL)
-                   : exclusive ? um_avg_pool(g.image, windows, true)
-                               : mean_with_padding(g.image, windows);
+    um_tensor *y =
+        averages ? um_avg_pool(g.image, windows, exclusive) : um_max_pool(g.image, windows, NULL);
     return um_give(o, "Out", to_layout(y, g.channels_last));
 }
 

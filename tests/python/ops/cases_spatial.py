@@ -35,8 +35,10 @@ def keys(d, a):
     return (a + 2) * d**3 - (a + 3) * d**2 + 1 if d < 1 else far if d < 2 else 0
 
 
-def resampling_matrix(before, after, scale, method, alignment, antialias):
+def resampling_matrix(before, after, scale, method, alignment, antialias, axes):
     step = 1 / scale if scale else before / after
+    if after == 1 and axes == 2 and not antialias:
+        step = 0
     if alignment == CORNERS:
         step = (before - 1) / (after - 1) if after > 1 else 0
     matrix, width = np.zeros((after, before)), max(step, 1) if antialias else 1
@@ -61,7 +63,9 @@ def interpolate(x, sizes, *options):
         before = x.shape[axis]
         after = sizes[i] if sizes else int(before * scales[i])
         need(before and after)
-        matrix = resampling_matrix(before, after, scales[i], method, alignment, antialias)
+        matrix = resampling_matrix(
+            before, after, scales[i], method, alignment, antialias, x.ndim - 2
+        )
         if method == NEAREST:
             x = x.take(matrix.argmax(1), axis)
         else:

@@ -159,7 +159,7 @@ class Pool2D(Layer):
         super().__init__()
         self._pool_type, self._exclusive, self._data_format = pool_type, exclusive, data_format
         last = is_channels_last(data_format, FORMATS[2])
-        options = (pool_stride, pool_padding, global_pooling, ceil_mode, exclusive, last)
+        options = (pool_stride, pool_padding, global_pooling, ceil_mode, last)
         self._windows = windows_of(2, pool_size, pool_type, *options)
 
     def forward(self, input: Tensor) -> Tensor:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, Callable
 
 from ..._C import Tensor, ops
@@ -14,6 +15,7 @@ from ...nn.functional._windows import (
     check_image,
     for_each_axis,
 )
+from ...nn.functional.pooling import window_sums
 from ...tensor._arguments import deliver, documented
 from ...tensor._shapes import check_choice, invalid
 
@@ -28,7 +30,6 @@ def windows_of(
     padding: Padding,
     is_global: bool,
     ceil_mode: bool,
-    exclusive: bool,
     last: bool,
 ) -> tuple[Any, ...]:
     """Checks a pool's options, and gives the attributes of its op."""
@@ -41,10 +42,6 @@ def windows_of(
     if ceil_mode and isinstance(padding, str) and padding.upper() == "VALID":
         raise invalid(function, "padding 'VALID' cannot go with ceil_mode")
     steps, sides = for_each_axis(stride, axes, "pool_stride"), both_sides(padding, axes, last)
-    if ceil_mode and sides and pool_type == "avg" and not exclusive:
-        # 1.x divides by the whole kernel even where that overhangs the padding.
-        sides = [side + (steps[i // 2] - 1) * (i % 2) for i, side in enumerate(sides)]
-        ceil_mode = False
     return for_each_axis(size, axes, "pool_size"), steps, sides, ceil_mode, False
 
 
@@ -53,7 +50,14 @@ def pooled(
 ) -> Tensor:
     """The maximum or the mean of each of those windows."""
     x = channels_first(x, last)
-    y = ops.max_pool(x, *windows)[0] if pool_type == "max" else ops.avg_pool(x, *windows, exclusive)
+    kernel, steps, sides, ceil_mode, is_adaptive = windows
+    is_even = is_adaptive or (sides and sides[::2] == sides[1::2] and not ceil_mode)
+    if pool_type == "max":
+        y = ops.max_pool(x, *windows)[0]
+    elif exclusive or is_even:
+        y = ops.avg_pool(x, *windows, exclusive)
+    else:  # 1.x divides by the whole kernel, even where that overhangs the padding
+        y = window_sums(x, kernel, steps, sides, ceil_mode) / math.prod(kernel)
     return channels_back(y, last)
 
 
@@ -72,7 +76,7 @@ def _pool(axes: int, default_format: str) -> Callable[..., Tensor]:
         data_format: str = default_format,
     ) -> Tensor:
         last = check_image(input, axes, data_format)
-        options = (pool_stride, pool_padding, global_pooling, ceil_mode, exclusive, last)
+        options = (pool_stride, pool_padding, global_pooling, ceil_mode, last)
         windows = windows_of(axes, pool_size, pool_type, *options)
         return deliver(pooled(input, pool_type, windows, exclusive, last), name)
 

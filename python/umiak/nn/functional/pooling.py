@@ -90,17 +90,24 @@ def _largest(windows: _Windows, return_mask: bool, name: str | None) -> Any:
     return (values, channels_back(places.detach(), windows.last)) if return_mask else values
 
 
+def window_sums(
+    image: Tensor, kernel: list[Any], steps: list[Any], sides: Sequence[Any], ceil_mode: bool
+) -> Tensor:
+    """A convolution with ones, since what a mean divides by varies at the edges."""
+    if ceil_mode and sides:
+        sides = [side + (steps[i // 2] - 1) * (i % 2) for i, side in enumerate(sides)]
+    channels = dims_of(image)[1]
+    ones = ops.full(1, [channels, 1, *kernel], image.dtype)
+    return ops.conv(image, ones, steps, sides, (), channels)
+
+
 def _power_mean(windows: _Windows, p: float) -> Tensor:
     if p == 0:
         raise ValueError("(InvalidArgument) norm_type cannot be 0")
     if p == math.inf:
         return _largest(windows, False, None)
-    # Padding on by a stride gives each window the whole kernel to divide by, under ceil_mode too.
-    kernel, steps, sides, ceil_mode, _ = windows.attrs
-    if ceil_mode and sides:
-        sides = [side + (steps[i // 2] - 1) * (i % 2) for i, side in enumerate(sides)]
-    mean = ops.avg_pool(windows.image**p, kernel, steps, sides, False, False, False)
-    return channels_back((mean * math.prod(kernel)) ** (1 / p), windows.last)
+    sums = window_sums(windows.image**p, *windows.attrs[:4])
+    return channels_back(sums ** (1 / p), windows.last)
 
 
 def avg_pool1d(
