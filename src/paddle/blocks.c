@@ -35,11 +35,22 @@ static bool check_feed(um_operation *o)
     um_dtype dtype = (um_dtype)um_attr_int(o, "dtype", 0);
     um_ints shape = um_attr_ints(o, "shape", UM_NO_INTS);
     bool is_single = x->numel == 1 && x->shape.rank + shape.count == 1; /* as eras differ on */
-    if (x->dtype != dtype || (x->shape.rank != shape.count && !is_single))
+    bool fits = um_attr_int(o, "is_strict", true)
+                    ? x->dtype == dtype && (x->shape.rank == shape.count || is_single)
+                    : x->dtype == dtype || um_kind_of(x->dtype) != UM_KIND_REAL;
+    if (!fits)
         return um_invalid("the input is declared as %s %s, but is given %s %s",
                           um_dtype_name(dtype), UM_INTS_TEXT(shape), um_dtype_name(x->dtype),
                           UM_SHAPE_TEXT(x->shape));
     return um_give(o, "Out", x);
+}
+
+/* An input that asks for no check is still refused floats of another width: Paddle's kernels refuse
+ * them, where umiak's would promote the whole model. */
+static bool needs_check(const um_described_var *var)
+{
+    return var && (var->checks_feed ||
+                   (var->kind == UM_VAR_TENSOR && um_kind_of(var->dtype) == UM_KIND_REAL));
 }
 
 static bool append_feed_check(um_builder *b, const um_described_op *op, um_variable *variable)
@@ -51,6 +62,7 @@ static bool append_feed_check(um_builder *b, const um_described_op *op, um_varia
     bool ok = UM_PUSH(plan.inputs, (um_argument){"X", var->name}) &&
               UM_PUSH(plan.outputs, (um_argument){"Out", var->name}) &&
               UM_PUSH(plan.attrs, integer_attr("dtype", var->dtype)) &&
+              UM_PUSH(plan.attrs, integer_attr("is_strict", var->checks_feed)) &&
               UM_PUSH(plan.attrs,
                       (um_paddle_attr){"shape", UM_PADDLE_INTS, .ints = um_dims(&var->shape)});
     return um_append_step(b, plan, ok, &checked) && um_variable_write(b, variable, checked);
@@ -78,8 +90,7 @@ static bool build_feed(um_builder *b, const um_described_op *op)
     if (variable && variable->handle)
         return um_invalid("feed: '%s' has a value already", variable->name);
     return variable && fill_column(b, op, variable, b->built->inputs.at, b->built->inputs.count) &&
-           (!variable->declared || !variable->declared->checks_feed ||
-            append_feed_check(b, op, variable));
+           (!needs_check(variable->declared) || append_feed_check(b, op, variable));
 }
 
 static bool build_fetch(um_builder *b, const um_described_op *op)
