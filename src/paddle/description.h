@@ -42,6 +42,7 @@ typedef struct {
     const char *type;
     UM_LIST(um_argument) inputs, outputs;
     UM_LIST(um_paddle_attr) attrs;
+    uint64_t booleans, wides; /* which of the first 64 a ProgramDesc had as a bool, or in 64 bits */
 } um_described_op;
 
 /* A block's parent, and an operator's "sub_block", are indices. Only block 0 has the parent -1. */

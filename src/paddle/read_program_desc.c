@@ -235,6 +235,17 @@ static bool lists_states(const um_described_op *op, um_bytes name)
            memcmp(name.at + name.size - size, "states", size) == 0;
 }
 
+/* Paddle converts no attribute, so the next one must be written again as it was. */
+static void note_type(um_described_op *op, int type)
+{
+    enum { BOOLEAN = 6, LONG = 9, LONGS = 11 };
+    uint64_t bit = op->attrs.count < 64 ? UINT64_C(1) << op->attrs.count : 0;
+    if (type == BOOLEAN)
+        op->booleans |= bit;
+    if (type == LONG || type == LONGS || attr_types[type].item == FLOAT64)
+        op->wides |= bit;
+}
+
 static bool read_attr(reader *r, um_bytes message, um_described_op *op)
 {
     um_field given[6];
@@ -252,6 +263,7 @@ static bool read_attr(reader *r, um_bytes message, um_described_op *op)
     /* An operator looks for an absent attribute among its inputs. */
     if (item == VARIABLE || (item == TEXT && attr_types[type].is_list))
         return read_arguments(r, message, field, attr.name, true, op);
+    note_type(op, type);
     if (item != TEXT)
         return read_numbers(r, message, type, &attr) && UM_PUSH(op->attrs, attr);
     attr.kind = UM_PADDLE_TEXT;

@@ -14,17 +14,34 @@ static bool gives_any(const um_step *step, const bool *values)
     return any;
 }
 
+/* Marks the values that need an input which the model will not have. */
+static void find_starved(const um_program *program, const bool *is_fed, bool *is_starved)
+{
+    for (int i = 0; i < program->values.count; i++)
+        is_starved[i] = program->values.at[i].kind == UM_VALUE_INPUT && !is_fed[i];
+    for (int at = 0; at < program->steps.count; at++) {
+        const um_step *step = program->steps.at[at];
+        bool any = false;
+        for (int k = 0; k < step->n_in + step->n_late; k++)
+            any |= is_starved[step->in[k]];
+        for (int value = step->first_out; value < step->first_out + step->n_out; value++)
+            is_starved[value] |= any && !is_fed[value];
+    }
+}
+
 /* Drops what only a feed's own value or a side effect needs. A write to a variable stays if
- * something may read it later in the run. */
-static void drop_side_effects(um_program *program, bool *is_read, const bool *is_fed)
+ * something may read it later in the run, and an assertion if the feeds are enough for it. */
+static void drop_side_effects(um_program *program, bool *is_read, const bool *is_fed,
+                              const bool *is_starved)
 {
     int kept = program->steps.count, loops = 0;
     for (int at = kept - 1; at >= 0; at--) {
         um_step *step = program->steps.at[at];
         loops += (step->op == &um_op_end_loop) - (step->op == &um_op_loop);
-        bool is_control = um_is_control(step);
-        if (!is_control && (step->op == &um_op_copy ? !loops && !is_read[step->in[0]]
-                                                    : !gives_any(step, is_read))) {
+        bool stays = step->op == &um_op_copy ? loops || is_read[step->in[0]]
+                     : um_is_assertion(step) ? !is_starved[step->in[0]]
+                                             : um_is_control(step) || gives_any(step, is_read);
+        if (!stays) {
             um_drop(step);
             continue;
         }
@@ -42,15 +59,16 @@ static bool make_plan(um_saving *s, const int *ends)
 {
     um_program *draft = s->draft;
     int n_feeds = s->request->feeds.count, n_fetches = s->request->fetches.count;
-    bool *is_read = um_alloc_zeroed(2 * (size_t)draft->values.count, sizeof(bool));
+    bool *is_read = um_alloc_zeroed(3 * (size_t)draft->values.count, sizeof(bool));
     if (!is_read)
         return false;
-    bool *is_fed = is_read + draft->values.count;
+    bool *is_fed = is_read + draft->values.count, *is_starved = is_fed + draft->values.count;
     for (int i = 0; i < n_feeds; i++)
         is_fed[ends[i]] = true;
     for (int i = n_feeds; i < n_feeds + n_fetches; i++)
         is_read[ends[i]] = !is_fed[ends[i]];
-    drop_side_effects(draft, is_read, is_fed);
+    find_starved(draft, is_fed, is_starved);
+    drop_side_effects(draft, is_read, is_fed, is_starved);
     um_free(is_read);
     s->plan = um_plan_for(draft, ends + n_feeds, n_fetches);
     while (draft->steps.count > 0)

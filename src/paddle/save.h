@@ -30,6 +30,12 @@ typedef struct {
 /* Describes what the fetches need, as a clone for testing would compute it. The result is owned. */
 um_saved *um_describe_program(const um_save_request *request);
 
+/* As um_program_call, for steps that can be saved too. `check` fails unless the condition holds.
+ * `work` runs the model, whose inputs and weights `inputs` has by name. */
+bool um_program_assert(um_program *program, um_callback check, um_tensor *condition);
+bool um_program_call_model(um_program *program, um_callback work, um_description *model,
+                           um_named_tensors inputs, um_tensors likes, um_tensor **outputs);
+
 /* The operator for a type that starts with UM_OWN_PREFIX, or NULL if there is no such op. */
 const um_operator *um_own_operator(const char *type);
 

@@ -89,9 +89,10 @@ static bool gives_array(const um_saving *s, const um_step *step)
 
 static bool declare_results(um_saving *s, const um_step *step)
 {
-    if (step->op == &um_op_call || step->op == &um_op_backward)
-        return um_fail(UM_UNIMPLEMENTED, "%s cannot be saved in a model",
-                       step->op == &um_op_call ? "a call of a function" : "a gradient");
+    if (step->op == &um_op_backward)
+        return um_fail(UM_UNIMPLEMENTED, "a gradient cannot be saved in a model");
+    if (step->op == &um_op_call)
+        return um_declare_call(s, step);
     um_saved_call c;
     if (!call_of(s, step, &c))
         return false;
@@ -154,6 +155,8 @@ bool um_save_step(um_saving *s, const um_step *step)
     um_saved_call c;
     if (!call_of(s, step, &c))
         return false;
+    if (step->op == &um_op_call)
+        return um_save_call(s, step, &c.call);
     if (!saver)
         return um_save_own(s, &c);
     c.type = saver->type;

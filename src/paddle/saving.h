@@ -121,6 +121,12 @@ bool um_save_drafted(um_saving *s);
 /* Saves the plan's steps from `first` up to `end`, with their branches and loops. */
 bool um_save_steps(um_saving *s, int first, int end);
 
+/* ---- Calls of functions. Only those that save.h appends can be declared. ---- */
+
+bool um_is_assertion(const um_step *step);
+bool um_declare_call(um_saving *s, const um_step *step);
+bool um_save_call(um_saving *s, const um_step *step, const um_call *call);
+
 /* ---- For savers ---- */
 
 /* Saves the call as "umiak.<op>": for a saver that meets a case which Paddle lacks. */

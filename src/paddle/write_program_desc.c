@@ -96,9 +96,13 @@ static bool is_wide(const char *type, const um_paddle_attr *attr)
     return strncmp(type, UM_OWN_PREFIX, strlen(UM_OWN_PREFIX)) == 0;
 }
 
-static attr_type type_of(const char *type, const um_paddle_attr *attr)
+static attr_type type_of(const um_described_op *op, int index)
 {
-    bool wide = is_wide(type, attr);
+    const um_paddle_attr *attr = &op->attrs.at[index];
+    uint64_t bit = index < 64 ? UINT64_C(1) << index : 0;
+    bool wide = (op->wides & bit) || is_wide(op->type, attr);
+    if (op->booleans & bit)
+        return BOOLEAN;
     switch (attr->kind) {
     case UM_PADDLE_TEXT:
         return STRING;
@@ -151,9 +155,10 @@ static void put_real(um_writer *to, attr_type type, double real)
     um_put_fixed(to, wide ? 8 : 4, wide ? whole.bits : single.bits);
 }
 
-static void put_attr(um_writer *to, const char *op_type, const um_paddle_attr *attr)
+static void put_attr(um_writer *to, const um_described_op *op, int index)
 {
-    attr_type type = type_of(op_type, attr);
+    const um_paddle_attr *attr = &op->attrs.at[index];
+    attr_type type = type_of(op, index);
     put_text(to, 1, attr->name);
     um_put_integer(to, 2, type);
     if (attr->kind == UM_PADDLE_TEXT)
@@ -222,7 +227,7 @@ static void put_op(um_writer *to, const um_described_op *op)
     put_slots(to, 2, op->outputs.at, op->outputs.count);
     put_text(to, 3, op->type);
     for (int i = 0; i < op->attrs.count; i++)
-        PUT_MESSAGE(to, 4, put_attr, op->type, &op->attrs.at[i]);
+        PUT_MESSAGE(to, 4, put_attr, op, i);
 }
 
 static void put_lod_desc(um_writer *to, const um_described_var *var)

@@ -93,7 +93,41 @@ static PyObject *program_serialize(PyObject *args)
     return result;
 }
 
-#define FUNCTIONS(F) F(program_serialize)
+/* (program, the function that checks, condition). */
+static PyObject *program_assert(PyObject *args)
+{
+    um_program *program;
+    PyObject *check;
+    um_tensor *condition;
+    bool ok = PyArg_ParseTuple(args, "O&OO&", convert_program, &program, &check, convert_tensor,
+                               &condition) &&
+              um_program_assert(program, to_callback(check), condition);
+    return ok ? Py_BuildValue("") : NULL;
+}
+
+/* (program, the function that runs a model, its file, its inputs and weights, its outputs). */
+static PyObject *program_call_model(PyObject *args)
+{
+    um_program *program;
+    PyObject *function, *file;
+    um_named_tensors inputs;
+    tensor_list likes, outputs;
+    if (!PyArg_ParseTuple(args, "O&OSO&O&", convert_program, &program, &function, &file,
+                          convert_named, &inputs, convert_tensors, &likes))
+        return NULL;
+    um_bytes bytes = {(const uint8_t *)PyBytes_AS_STRING(file), (size_t)PyBytes_GET_SIZE(file)};
+    um_description *model = um_describe_bytes(bytes, "the loaded model");
+    bool ok = model && new_tensor_list(likes.count, &outputs) &&
+              um_program_call_model(program, to_callback(function), model, inputs,
+                                    (um_tensors){likes.at, likes.count}, outputs.at);
+    um_drop(model);
+    return ok ? wrap_list(outputs.at, outputs.count) : NULL;
+}
+
+#define FUNCTIONS(F) \
+    F(program_serialize) \
+    F(program_assert) \
+    F(program_call_model)
 
 FUNCTIONS(DEFINE_FRAMED)
 PyMethodDef saving_functions[] = {FUNCTIONS(FRAMED_ENTRY){0}};

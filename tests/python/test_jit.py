@@ -96,8 +96,90 @@ def test_a_loaded_model_learns_as_its_layer_does_and_is_saved_again(tmp_path):
     jit.save(loaded, tmp_path / "tuned")
     assert_close(jit.load(tmp_path / "tuned")(x), layer(x))
     assert_close(copy.deepcopy(loaded)(x), layer(x))
-    with pytest.raises(NotImplementedError, match="holds one"):
-        jit.save(nn.Sequential(loaded), tmp_path / "wrapped", SPEC)
+
+
+class Tuned(nn.Layer):
+    def __init__(self, base):
+        super().__init__()
+        self.base, self.head = base, nn.Linear(2, 4)
+
+    def forward(self, x):
+        y = self.head(self.base(x))
+        return self.base(y) if x.sum() > 0 else y[:, :2]
+
+
+class Halving(nn.Layer):
+    def forward(self, x):
+        while x.abs().max() > 1:
+            x = x / 2
+        return x
+
+
+@pytest.mark.parametrize("unread", [".json", ".pdmodel"])
+def test_a_layer_that_holds_a_loaded_model_is_tuned_and_saved(tmp_path, unread):
+    jit.save(nn.Sequential(Halving(), network()), tmp_path / "base", SPEC)
+    os.remove(tmp_path / f"base{unread}")
+    layer, x = Tuned(jit.load(tmp_path / "base")).train(), paddle.rand([6, 4]) * 9
+    layer(x).sum().backward()
+    paddle.optimizer.SGD(0.1, parameters=layer.parameters()).step()
+    jit.save(layer, tmp_path / "tuned", SPEC)
+    os.remove(tmp_path / f"tuned{unread}")
+    tuned = jit.load(tmp_path / "tuned")
+    assert len(tuned.parameters()) == len(layer.parameters())
+    traced = jit.to_static(layer.forward, SPEC).concrete_program
+    for value in (x, -x[:2]):
+        assert_close(tuned(value), layer(value))
+        found = paddle.static.Executor().run(traced.main_program, {"x": value}, traced.outputs)
+        assert_close(found[0], layer(value))
+
+
+def test_a_model_refuses_floats_of_another_width(tmp_path):
+    jit.save(network(), prefix := str(tmp_path / "model"), SPEC)
+    x = paddle.ones([2, 4], "float64")
+    predictor = paddle.inference.create_predictor(
+        paddle.inference.Config(f"{prefix}.json", f"{prefix}.pdiparams")
+    )
+    with paddle.static.scope_guard(paddle.static.Scope()):
+        program, _, fetches = paddle.static.load_inference_model(prefix, None)
+        for run in (
+            lambda: jit.load(prefix)(x),
+            lambda: predictor.run([x]),
+            lambda: paddle.static.Executor().run(program, {"x": x}, fetches),
+        ):
+            with pytest.raises(ValueError, match=r"declared as float32 .* given float64.*'x'"):
+                run()
+
+
+def average(x, padding):
+    return nn.functional.avg_pool2d(x * 0 + 1, [4, 4], 1, padding, exclusive=False)
+
+
+@pytest.mark.parametrize(
+    ("function", "paddles"),
+    [
+        (lambda x: nn.functional.interpolate(x, [1, 2], mode="bilinear"), [0.75, 3.25]),
+        (lambda x: nn.functional.interpolate(x, None, 0.25, "bicubic"), [-0.5625]),
+        (lambda x: average(x, [0, 0, 0, 2]), [1, 1, 1, 1]),
+        (lambda x: average(x, [0, 0, 2, 0]), [0.5, 0.75, 1, 1]),
+        (lambda x: average(x, [0, 0, 1, 2]), [0.75, 1, 1, 0.75, 2 / 3]),
+        (lambda x: nn.functional.lp_pool2d(x * 0 + 1, 1, 4, 1, [0, 0, 0, 2]), [16, 16, 12, 8]),
+    ],
+)
+def test_lone_cells_and_uneven_padding_are_paddles_saved_or_not(tmp_path, function, paddles):
+    x = paddle.arange(20, dtype="float32").reshape([1, 1, 4, 5])
+    jit.save(function, tmp_path / "model", [InputSpec([None, 1, None, None])])
+    assert_close(function(x).flatten(), paddles)
+    assert_close(jit.load(tmp_path / "model")(x).flatten(), paddles)
+
+
+def test_an_assert_on_an_input_that_is_pruned_goes_with_it(tmp_path):
+    def function(x, label):
+        assert label.min() >= 0
+        return x + 1
+
+    specs = [*SPEC, InputSpec([None], name="label")]
+    jit.save(function, tmp_path / "model", specs, input_names_after_prune=["x"])
+    assert_close(jit.load(tmp_path / "model")(paddle.zeros([1, 4])), [[1] * 4])
 
 
 def test_the_last_call_gives_nested_and_plain_arguments(tmp_path):

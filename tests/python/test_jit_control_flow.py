@@ -1,5 +1,9 @@
 """A traced program takes the same paths as its function, for inputs other than the traced one."""
 
+import collections
+import itertools
+import types
+
 import numpy as np
 import pytest
 
@@ -377,11 +381,82 @@ def test_a_function_joins_the_program_that_is_being_built():
     assert Executor().run(program, {"x": INPUTS[0]}, [y, steps])[1] == 4
 
 
-def test_an_assert_on_a_tensor_is_left_out_with_a_warning():
+@pytest.mark.parametrize("suffix", [".json", ".pdmodel"])
+def test_an_assert_on_a_tensor_is_checked_by_each_run_that_reaches_it(tmp_path, suffix):
     def function(x):
-        if x.ndim == 2:
-            assert x.shape[0] > 0
-        return x + 1
+        scale = 1
+        if x.shape[0] > 1:
+            assert x.sum() > 0
+        else:
+            scale = 2
+        return x * scale
 
-    with pytest.warns(UserWarning, match="assert on a tensor"):
-        assert_agrees(function)
+    program = traced(function)
+    paddle.jit.save(function, tmp_path / "model", SPEC)
+    loaded = paddle.jit.load(tmp_path / f"model{suffix}")
+
+    def run(x):
+        return Executor().run(program.main_program, {"x": x}, program.outputs)[0]
+
+    for call, error in ((run, AssertionError), (loaded, ValueError)):
+        np.testing.assert_allclose(call(-INPUTS[0]), -2 * INPUTS[0])
+        np.testing.assert_allclose(call(INPUTS[2]), INPUTS[2])
+        with pytest.raises(error, match="assert"):
+            call(INPUTS[1])
+
+
+class Slotted:
+    __slots__ = ("count",)
+
+
+class Counted:
+    count = 0
+
+
+def cycled():
+    items = itertools.cycle([1, 1])
+    return items if list(itertools.islice(items, 3)) else None
+
+
+def started():
+    items = (1 for _ in range(99))
+    return items if next(items) else None
+
+
+@pytest.mark.parametrize(
+    ("make", "change"),
+    [
+        (lambda: iter([1] * 99), next),
+        (lambda: zip(range(99), "a" * 99), next),
+        (lambda: iter(dict.fromkeys(range(99))), list),
+        (lambda: itertools.count().__next__, lambda advance: advance()),
+        (cycled, next),
+        (started, next),
+        (collections.deque, lambda items: items.append(1)),
+        (lambda: np.zeros(2), lambda array: array.fill(1)),
+        (Slotted, lambda holder: setattr(holder, "count", 1)),
+        (Counted, lambda holder: setattr(type(holder), "count", holder.count + 1)),
+    ],
+)
+def test_a_branch_may_hold_but_not_change_what_cannot_be_undone(make, change):
+    state = make()
+
+    def function(x, act=id):
+        if x.sum() > 0:
+            act(state)
+            x = x + 1
+        return x
+
+    assert_agrees(function)
+    with pytest.raises(TypeError, match=r"control_flow.py:\d+: .* changes a Python"):
+        traced(lambda x: function(x, change))
+
+
+def test_a_branch_may_change_a_namespace():
+    def function(x):
+        notes = types.SimpleNamespace(scale=1)
+        if x.sum() > 0:
+            notes.scale = 3
+        return x * notes.scale
+
+    assert_agrees(function)

@@ -6,13 +6,13 @@ Each function does as Python would, unless it is given a tensor.
 from __future__ import annotations
 
 import functools
-import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, Callable
 
+from .. import _C
 from .._C import Tensor, ops
 from ..framework import dtypes
-from ..framework.program import mode, user_line
+from ..framework.program import as_callback, default_main_program, mode, user_line
 from ._merging import GrowingList
 from ._regions import Region, as_predicate
 from ._symbolic import ConversionError, current, dims, has_unknown_length, is_symbolic, refuse
@@ -63,9 +63,16 @@ def or_(left: Any, right: Thunk) -> Any:
 
 
 def asserted(test: Any) -> Any:
-    if not is_symbolic(test):
+    if not (isinstance(test, Tensor) and mode.is_tracing):
         return test
-    warnings.warn(f"{user_line()}: an assert on a tensor is left out of the program", stacklevel=2)
+    line = user_line()
+
+    def check(holds: Tensor) -> list[Tensor]:
+        if not holds:
+            raise AssertionError(f"the assert at {line} failed")
+        return []
+
+    _C.program_assert(default_main_program()._handle, as_callback(check), as_predicate(test))
     return True
 
 

@@ -15,6 +15,7 @@ from ..framework import dtypes
 from ..framework.program import user_line
 from ..static.control_flow import cond
 from ..static.loop import while_loop
+from ._hidden import Watch
 from ._merging import (
     GrowingList,
     Kind,
@@ -61,6 +62,7 @@ class Region:
 
     def _begin(self) -> None:
         self._state = State(self._roots)
+        self._watch = Watch(self._state.opaque)
         self._plan: Plan = {}
         self._needed: Plan = {}  # the part of the plan that proved to differ between the paths
         self._lost: set[Slot] = set()  # variables that cannot be merged, which is fine if unread
@@ -69,6 +71,10 @@ class Region:
 
     def _run(self, function: Callable[[], Any]) -> tuple[Any, Values]:
         result = function()
+        if (changed := self._watch.changed()) is not None:
+            kind = changed if isinstance(changed, type) else type(changed)
+            cause = f"one way changes a Python {kind.__name__}, which a program cannot do"
+            raise refuse(f"the path depends on a tensor, and {cause}", self._line)
         changes, state = self._state.take_changes(), self._state
         names = {slot: state.variables.get(slot) for slot in changes}
         has_returned = any(names[slot] == RETURNED and changes[slot] is True for slot in changes)

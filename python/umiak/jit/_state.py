@@ -7,11 +7,21 @@ import functools
 import operator
 import sys
 from collections.abc import Iterable, Iterator
-from types import CellType, CodeType, FunctionType, MethodType, ModuleType
+from types import (
+    BuiltinMethodType,
+    CellType,
+    CodeType,
+    FunctionType,
+    MethodType,
+    MethodWrapperType,
+    ModuleType,
+    SimpleNamespace,
+)
 from typing import Any
 
 from .._C import Tensor
 from ..nn.layer.layers import Layer
+from ._hidden import OPAQUE, class_attributes
 from ._nests import copied
 from ._settings import is_ignored, is_library
 
@@ -40,12 +50,17 @@ def _global_names(code: CodeType) -> Iterator[str]:
             yield from _global_names(inner)
 
 
+def _is_users(kind: type) -> bool:
+    path = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    if path is None:  # built in, or else typed at a prompt
+        return kind.__module__ == "__main__" or kind.__module__ not in sys.modules
+    return not (is_library(path) or is_ignored(kind.__module__))
+
+
 def _has_users_attributes(value: object) -> bool:
     if isinstance(value, (type, ModuleType, Tensor)) or not hasattr(value, "__dict__"):
         return False
-    module = type(value).__module__
-    path = getattr(sys.modules.get(module), "__file__", None) or ""
-    return isinstance(value, Layer) or not (is_library(path) or is_ignored(module))
+    return isinstance(value, (Layer, SimpleNamespace)) or _is_users(type(value))
 
 
 class State:
@@ -55,6 +70,7 @@ class State:
         self.holders: dict[int, Any] = {}
         self.variables: dict[Slot, str] = {}
         self.attributes: set[int] = set()  # the dicts that are an object's or a module's
+        self.opaque: list[object] = []  # whose changes cannot be undone
         seen, waiting = set(), list(roots)
         while waiting:
             value = waiting.pop()
@@ -86,7 +102,14 @@ class State:
             return *cells, *map(value.__globals__.get, _global_names(code))
         if _has_users_attributes(value):
             self.attributes.add(id(vars(value)))
-            return [vars(value)]
+            return vars(value), type(value)
+        if isinstance(value, type) and _is_users(value):
+            self.opaque.append(value)
+            return *value.__bases__, *(x for x in class_attributes(value) if not callable(x))
+        if isinstance(value, OPAQUE) or _is_users(type(value)):  # which then has slots
+            self.opaque.append(value)
+        if isinstance(value, (BuiltinMethodType, MethodWrapperType)):
+            return [value.__self__]
         return [getattr(value, "__dict__", {}).get("__wrapped__")]  # under a library's decorator
 
     def _read(self) -> Values:

@@ -13,7 +13,13 @@ from .. import _C
 from .._C import Tensor
 from ..framework import unpickle
 from ..framework.parameter import Parameter
-from ..framework.program import Program, building, in_dynamic_mode
+from ..framework.program import (
+    Program,
+    as_callback,
+    building,
+    default_main_program,
+    in_dynamic_mode,
+)
 from ..framework.records import Path
 from ..nn.layer.layers import Layer
 from ..static.input import InputSpec
@@ -40,6 +46,26 @@ class _Method(NamedTuple):
 
     def __deepcopy__(self, memo: object) -> _Method:
         return self  # nothing in it changes
+
+    def run(self, values: Mapping[str, Tensor], learns: bool) -> list[Tensor]:
+        """The outputs, for the inputs and the weights by name."""
+        scope, (program, _, fetches, _) = _C.scope_new(), self.model
+        for name, tensor in values.items():
+            _C.scope_set(scope, name, tensor)
+        return _C.run(program._handle, scope, scope, fetches, learns and _C.grad_enabled())
+
+    def append(self, values: Mapping[str, Tensor], learns: bool) -> list[Tensor]:
+        """Adds a run to the program that is being built. It is saved as the model's operators."""
+        if not self.files:
+            raise NotImplementedError("to add a loaded model to a program, load it by its prefix")
+        names = list(values)
+        return _C.program_call_model(
+            default_main_program()._handle,
+            as_callback(lambda *tensors: self.run(dict(zip(names, tensors)), learns)),
+            next(iter(self.files.values())),
+            tuple(values.items()),
+            self.model.fetches,
+        )
 
 
 def _read_info(path: str) -> Info:
@@ -74,7 +100,8 @@ def _read_method(path: str, parameters: str | None = None) -> tuple[_Method, dic
 class TranslatedLayer(Layer):
     """What `jit.load` gives. It starts in eval mode; after `train()` it has gradients.
 
-    Either way its dropout and batch norm act as in testing, so their statistics stay as saved.
+    Either way its dropout and batch norm act as in testing, as in Paddle 3, so their statistics
+    stay as saved. Another layer may hold it, and be saved with it.
     """
 
     def __init__(self) -> None:
@@ -110,21 +137,14 @@ class TranslatedLayer(Layer):
         return {key: getattr(self, self._member_names[key]) for key in method.model.weights}
 
     def _run(self, name: str, *inputs: Any) -> Any:
-        if not in_dynamic_mode():
-            raise NotImplementedError(
-                "umiak cannot add a loaded model to a program, so it cannot save a layer that "
-                "holds one; save the two apart"
-            )
         method = self._method(name)
-        program, names, fetches, _ = method.model
+        names = method.model.feed_names
         tensors = [x if isinstance(x, Tensor) else to_tensor(x) for x in leaves_of(inputs)]
         if len(tensors) != len(names):
             raise ValueError(f"the model's inputs are {names}, but {len(tensors)} are given")
-        scope = _C.scope_new()
-        for key, tensor in (*self._weights(method).items(), *zip(names, tensors)):
-            _C.scope_set(scope, key, tensor)
+        values = {**self._weights(method), **dict(zip(names, tensors))}
         learns = self.training or not all(tensor.stop_gradient for tensor in tensors)
-        outputs = _C.run(program._handle, scope, scope, fetches, learns and _C.grad_enabled())
+        outputs = (method.run if in_dynamic_mode() else method.append)(values, learns)
         return outputs[0] if len(outputs) == 1 else outputs
 
     def forward(self, *inputs: Any) -> Any:
