@@ -103,6 +103,9 @@ PyObject *get_item(PyObject *self, PyObject *index);
 int set_item(PyObject *self, PyObject *index, PyObject *value);
 
 extern const PyType_Slot operator_slots[];
+
+/* (the function that has older rules for the operators, those that it has for real tensors). */
+PyObject *divert_operators(PyObject *args);
 extern PyMethodDef program_functions[], control_functions[], autograd_functions[],
     saving_functions[], record_functions[];
 

@@ -180,6 +180,7 @@ static PyObject *empty_cache(PyObject *args)
 
 #define FUNCTIONS(F) \
     F(connect_package) \
+    F(divert_operators) \
     F(from_buffer) \
     F(from_capsule) \
     F(grad_enabled) \

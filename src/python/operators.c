@@ -3,8 +3,56 @@
 
 typedef um_tensor *binary_function(um_tensor *, um_tensor *);
 
-static PyObject *binary(binary_function *function, PyObject *left, PyObject *right)
+/* ---- Older releases' rules are in Python. It is asked only about the tensors that may follow
+ * them, since a wrapper of the operators would double the time of every small op. ---- */
+
+static PyObject *old_rules;       /* (the operator's name, its tensor, its operands), or NULL */
+static PyObject *eager_operators; /* the names that it is asked about for real tensors too */
+
+static bool is_asked(const char *name, PyObject *self)
 {
+    if (um_is_symbolic(to_tensor(self)))
+        return true;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(eager_operators); i++)
+        if (PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(eager_operators, i), name) == 0)
+            return true;
+    return false;
+}
+
+/* Whether the old rules gave a result or failed. They decline with NotImplemented. */
+static bool is_diverted(const char *name, PyObject *a, PyObject *b, PyObject *c, PyObject **result)
+{
+    PyObject *self = !old_rules ? NULL : is_tensor(a) ? a : b;
+    if (!self || !is_asked(name, self))
+        return false;
+    PyObject *operands = PyTuple_Pack(c ? 3 : b ? 2 : 1, a, b, c);
+    *result = operands ? PyObject_CallFunction(old_rules, "sON", name, self, operands) : NULL;
+    if (*result != Py_NotImplemented)
+        return true;
+    Py_DECREF(*result);
+    return false;
+}
+
+PyObject *divert_operators(PyObject *args)
+{
+    PyObject *rules, *names;
+    if (!PyArg_ParseTuple(args, "OO!", &rules, &PyTuple_Type, &names))
+        return NULL;
+    Py_INCREF(rules);
+    Py_INCREF(names);
+    Py_XSETREF(eager_operators, names);
+    Py_XSETREF(old_rules, rules);
+    Py_RETURN_NONE;
+}
+
+/* ---- The slots ---- */
+
+static PyObject *binary(const char *name, binary_function *function, PyObject *left,
+                        PyObject *right)
+{
+    PyObject *result;
+    if (is_diverted(name, left, right, NULL, &result))
+        return result;
     um_frame frame = um_frame_open();
     bool unsupported = false;
     um_tensor *x = to_operand(left, &unsupported), *y = x ? to_operand(right, &unsupported) : NULL;
@@ -42,12 +90,15 @@ static um_tensor *matrix_product(um_tensor *x, um_tensor *y)
 #define DEFINE_BINARY(slot, function) \
     static PyObject *slot_##slot(PyObject *left, PyObject *right) \
     { \
-        return binary(function, left, right); \
+        return binary(#slot, function, left, right); \
     }
 
 #define DEFINE_UNARY(slot, function) \
     static PyObject *slot_##slot(PyObject *self) \
     { \
+        PyObject *result; \
+        if (is_diverted(#slot, self, NULL, NULL, &result)) \
+            return result; \
         um_frame frame = um_frame_open(); \
         return finish(frame, wrap(function(to_tensor(self)))); \
     }
@@ -59,7 +110,7 @@ static PyObject *power(PyObject *base, PyObject *exponent, PyObject *modulus)
 {
     if (modulus != Py_None)
         Py_RETURN_NOTIMPLEMENTED;
-    return binary(um_pow, base, exponent);
+    return binary("power", um_pow, base, exponent);
 }
 
 static PyObject *compare(PyObject *left, PyObject *right, int relation)
@@ -68,7 +119,25 @@ static PyObject *compare(PyObject *left, PyObject *right, int relation)
         [Py_LT] = um_less_than, [Py_LE] = um_less_equal,   [Py_EQ] = um_equal,
         [Py_NE] = um_not_equal, [Py_GT] = um_greater_than, [Py_GE] = um_greater_equal,
     };
-    return binary(relations[relation], left, right);
+    static const char *const names[] = {[Py_LT] = "lt", [Py_LE] = "le", [Py_EQ] = "eq",
+                                        [Py_NE] = "ne", [Py_GT] = "gt", [Py_GE] = "ge"};
+    return binary(names[relation], relations[relation], left, right);
+}
+
+static PyObject *read_part(PyObject *self, PyObject *index)
+{
+    PyObject *part;
+    return is_diverted("getitem", self, index, NULL, &part) ? part : get_item(self, index);
+}
+
+static int write_part(PyObject *self, PyObject *index, PyObject *value)
+{
+    PyObject *result;
+    if (!value || !is_diverted("setitem", self, index, value, &result))
+        return set_item(self, index, value);
+    int status = result ? 0 : -1;
+    Py_XDECREF(result);
+    return status;
 }
 
 /* By identity, so that tensors can be keys although == is elementwise. */
@@ -83,7 +152,7 @@ const PyType_Slot operator_slots[] = {
     {Py_nb_power, power},
     {Py_tp_richcompare, compare},
     {Py_tp_hash, hash},
-    {Py_mp_subscript, get_item},
-    {Py_mp_ass_subscript, set_item},
+    {Py_mp_subscript, read_part},
+    {Py_mp_ass_subscript, write_part},
     BINARY_SLOTS(ENTRY) UNARY_SLOTS(ENTRY){0},
 };

@@ -244,3 +244,15 @@ def test_eval_stopped_recording_in_1x():
     print(bool(x))
     """
     assert output(code, "--era", "1.7") == ["01010101True"]
+
+
+def test_a_fluid_program_costs_eager_operators_no_python_call():
+    with fluid.program_guard(fluid.Program()), fluid.unique_name.guard():
+        variable = fluid.layers.data("x", [1], dtype="int64")
+        assert [(variable // 2).name, (7 % variable).name] == ["tmp_0", "tmp_1"]
+    x, events = umiak.ones([2]), []
+    sys.setprofile(lambda frame, event, _: events.append(event))
+    result = -(x + x) * x < x
+    sys.setprofile(None)
+    assert "call" not in events
+    assert result.all()

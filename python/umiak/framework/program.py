@@ -433,9 +433,8 @@ def assume_static(*operands: object) -> None:
     if mode.building is None and not mode.insists_on_eager and not is_eager:
         enable_static()
     if mode.building is not None and not mode.building._is_fluid:
-        from .._eras import tensors, variables
+        from .._eras import variables
 
-        tensors.adapt_tensor()
         variables.adapt_variable()
         mode.building._is_fluid = True
 
