@@ -35,7 +35,7 @@ target_compile_definitions(umiak_flags INTERFACE _GNU_SOURCE UM_VERSION="${PROJE
 target_include_directories(umiak_flags INTERFACE include src)
 target_link_libraries(umiak_flags INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
 
-set(folders base tensor core ops autograd graph cpu paddle paddle/operators)
+set(folders base tensor core ops autograd graph cpu paddle paddle/operators paddle/passes)
 list(TRANSFORM folders REPLACE ".+" "src/\\0/*.c")
 file(GLOB sources CONFIGURE_DEPENDS ${folders})
 add_library(umiak_core OBJECT ${sources})

@@ -192,8 +192,13 @@ void *um_block_alloc(size_t bytes)
     header *block = NULL;
     if (size_class >= 0) {
         lock_cache();
-        block = pop_cached(size_class);
+        for (int larger = 0; !block && larger <= CLASSES_PER_DOUBLING; larger++)
+            block = pop_cached(size_class + larger);
         unlock_cache();
+    }
+    if (block) { /* one of up to twice the size keeps the process smaller than a new one would */
+        capacity = block->capacity;
+        size_class = block->size_class;
     }
     if (!block && !(block = obtain(capacity))) {
         um_empty_cache();

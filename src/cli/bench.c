@@ -89,7 +89,8 @@ bool bench_model(const options *given)
 {
     timings t = {.opening = um_seconds()};
     um_operator_watcher watcher = {note_operator, &t.operators};
-    um_model *model = um_model_open_watched(given->model, given->parameters, &watcher);
+    um_model *model = um_model_open_with(given->model, given->parameters,
+                                         (um_model_options){given->as_written, &watcher});
     t.opening = um_seconds() - t.opening;
     bool ok = model && measure(given, model, &t);
     if (ok)

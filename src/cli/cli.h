@@ -14,7 +14,7 @@ typedef struct {
     const char *model, *parameters, *out;
     word_list files, shapes, lengths; /* each is VALUE or NAME=VALUE */
     int runs, threads;
-    bool json, dot;
+    bool json, dot, as_written;
 } options;
 
 bool inspect_model(const options *given);

@@ -19,6 +19,7 @@ static const char usage[] =
     "  run      writes each output to FOLDER/NAME.npy, and its offsets to NAME.lod0.npy\n"
     "  bench    its latency, and the time of each type of operator\n"
     "\n"
+    "  --as-written       runs each operator by itself, with nothing folded or fused\n"
     "  --dot              draws the model in Graphviz's language instead\n"
     "  --json             prints JSON\n"
     "  --lengths [NAME=]3,2   cuts an input's rows into sequences; a / begins the next level\n"
@@ -37,8 +38,8 @@ static const struct command {
     bool (*act)(const options *);
 } commands[] = {
     {"inspect", " --json --dot ", inspect_model},
-    {"run", " --json --lengths --out --params --threads ", run_model},
-    {"bench", " --json --lengths --params --runs --shape --threads ", bench_model},
+    {"run", " --as-written --json --lengths --out --params --threads ", run_model},
+    {"bench", " --as-written --json --lengths --params --runs --shape --threads ", bench_model},
 };
 
 static bool takes(const struct command *command, const char *option)
@@ -83,6 +84,8 @@ static bool read_arguments(const struct command *command, char **arguments, opti
             ok = um_invalid("%s does not take '%s'", command->name, argument);
         else if (um_same_text(argument, "--json") || um_same_text(argument, "--dot"))
             *(um_same_text(argument, "--json") ? &given->json : &given->dot) = true;
+        else if (um_same_text(argument, "--as-written"))
+            given->as_written = true;
         else
             ok = read_value(argument, *arguments++, given);
     }

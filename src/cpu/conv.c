@@ -1,14 +1,15 @@
 /* Convolution and its two transposes, each as matrix products over a sweep of the image. */
+#include "cpu/conv.h"
+
 #include <string.h>
 
 #include "cpu/channels_last.h"
 #include "cpu/sweep.h"
 
 enum {
-    TASK_WORK = 1 << 18, /* multiply-adds that are worth waking a thread for */
-    FEW_CHANNELS = 8,    /* a sweep reads fewer than these from any layout */
-    WEIGHT_ROWS = 768,   /* of a weight's gradient, in one task */
-    WEIGHT_TASKS = 16,   /* at least, if the pixels have to be shared out to make them */
+    FEW_CHANNELS = 8,  /* a sweep reads fewer than these from any layout */
+    WEIGHT_ROWS = 768, /* of a weight's gradient, in one task */
+    WEIGHT_TASKS = 16, /* at least, if the pixels have to be shared out to make them */
 };
 
 typedef struct {
@@ -26,8 +27,8 @@ typedef struct {
     const int64_t *weight_rows;
     int64_t weight_column, weight_group;
 
-    char *packed;
-    const char *bias;
+    const char *packed, *bias;
+    const um_epilogue *epilogue;
     int64_t slabs, slab_size, row_parts; /* of a weight's gradient */
 } conv_job;
 
@@ -43,46 +44,48 @@ static int64_t size_of(const um_tensor *image, int slide)
     return axis >= 2 ? image->shape.dims[axis] : 1;
 }
 
-/* Sets up the plain convolution of `image` that gives `pixels`, which is channels-last. */
-static bool start_job(conv_job *job, const um_call *call, um_tensor *image, um_tensor *pixels)
+static void cut_columns(conv_job *job, int64_t channels, int64_t filters, int64_t groups)
 {
-    um_dtype dtype = pixels->dtype;
-    int64_t channels = image->shape.dims[1];
+    um_sweep *s = &job->sweep;
+    s->dtype = job->loops->dtype;
+    s->depthwise = channels > 1 && channels == groups && channels == filters;
+    s->groups = s->depthwise ? 1 : groups;
+    s->channels = channels / s->groups;
+    job->size = um_itemsize(s->dtype);
+    job->columns = filters / s->groups;
+    job->parts = s->depthwise ? 1 : um_ceil_div(job->columns * job->size, UM_GEMM_WIDTH);
+    job->width = um_packed_columns(um_ceil_div(job->columns, job->parts), s->dtype);
+    job->parts = um_ceil_div(job->columns, job->width);
+}
+
+/* Sets up the plain convolution of `image` that gives `pixels`, which is channels-last. Returns the
+ * image as that will read it. */
+static um_tensor *start_job(conv_job *job, const um_call *call, um_tensor *image, um_tensor *pixels)
+{
+    int64_t batch = image->shape.dims[0], channels = image->shape.dims[1];
     image = channels < FEW_CHANNELS || image->layout.strides[1] == 1
-                ? um_as(image, dtype)
-                : um_channels_last_input(image, dtype);
+                ? um_as(image, pixels->dtype)
+                : um_channels_last_input(image, pixels->dtype);
     if (!image || !um_convolution_of(call, &job->shape))
-        return false;
-    bool depthwise =
-        channels > 1 && channels == job->shape.groups && channels == pixels->shape.dims[1];
-    int64_t groups = depthwise ? 1 : job->shape.groups, batch = image->shape.dims[0];
+        return NULL;
     job->sweep = (um_sweep){
         .axes = {{batch, 0, 1, 1, 1, batch, image->layout.strides[0], pixels->layout.strides[0]}},
         .image = um_data(image),
-        .dtype = dtype,
-        .groups = groups,
-        .channels = channels / groups,
-        .channel_stride = channels > 1 ? image->layout.strides[1] : 1,
-        .depthwise = depthwise};
+        .channel_stride = channels > 1 ? image->layout.strides[1] : 1};
     for (int i = 0; i < UM_IMAGE_AXES; i++) {
         const um_slide *s = &job->shape.windows.slides[i];
         job->sweep.axes[1 + i] = (um_sweep_axis){
             size_of(pixels, i), -s->before,        s->stride,           s->kernel,
             s->dilation,        size_of(image, i), stride_of(image, i), stride_of(pixels, i)};
     }
-    job->loops = um_map_loops(dtype);
-    job->size = um_itemsize(dtype);
     job->pixels = um_data(pixels);
-    job->columns = pixels->shape.dims[1] / groups;
-    job->parts = depthwise ? 1 : um_ceil_div(job->columns * job->size, UM_GEMM_WIDTH);
-    job->width = um_round_up(um_ceil_div(job->columns, job->parts), UM_GEMM_PANEL / job->size);
-    job->parts = um_ceil_div(job->columns, job->width);
-    return true;
+    cut_columns(job, channels, pixels->shape.dims[1], job->shape.groups);
+    return image;
 }
 
 static bool run_tasks(conv_job *job, int64_t count, int64_t work, um_task *task)
 {
-    int64_t grain = um_ceil_div(TASK_WORK, um_most(work * (job->sweep.depthwise ? 4 : 1), 1));
+    int64_t grain = um_ceil_div(UM_TASK_WORK, um_most(work * (job->sweep.depthwise ? 4 : 1), 1));
     return um_parallel_with_scratch(count, grain, task, job, &job->scratch, job->scratch_size);
 }
 
@@ -103,9 +106,10 @@ static int64_t first_channel_of(const conv_job *job, int64_t part)
     return part / job->parts * job->columns + part % job->parts * job->width;
 }
 
-static char *packed_part(const conv_job *job, int64_t part)
+static int64_t packed_offset(const conv_job *job, int64_t part)
 {
-    return job->packed + part * job->width * job->sweep.depth * job->size;
+    int64_t group = part / job->parts * um_packed_columns(job->columns, job->loops->dtype);
+    return (group + part % job->parts * job->width) * job->sweep.depth * job->size;
 }
 
 static void pack_weights(void *context, int64_t begin, int64_t end, int thread)
@@ -115,10 +119,23 @@ static void pack_weights(void *context, int64_t begin, int64_t end, int thread)
     for (int64_t part = begin; part < end; part++) {
         int64_t offset = part / job->parts * job->weight_group +
                          part % job->parts * job->width * job->weight_column;
-        job->loops->layer.pack(packed_part(job, part), job->weight + offset * job->size,
-                               job->weight_rows, job->sweep.depth, job->weight_column,
-                               columns_in(job, part));
+        job->loops->layer.pack((char *)job->packed + packed_offset(job, part),
+                               job->weight + offset * job->size, job->weight_rows, job->sweep.depth,
+                               job->weight_column, columns_in(job, part));
     }
+}
+
+static um_tensor *pack(conv_job *job)
+{
+    const um_sweep *s = &job->sweep;
+    um_dtype dtype = job->loops->dtype;
+    um_tensor *packed =
+        um_empty(UM_INTS(s->groups, um_packed_columns(job->columns, dtype), s->depth), dtype);
+    if (!packed)
+        return NULL;
+    job->packed = um_data(packed);
+    um_parallel(s->groups * job->parts, um_grain_for(job->width * s->depth), pack_weights, job);
+    return packed;
 }
 
 static void convolve_blocks(void *context, int64_t begin, int64_t end, int thread)
@@ -129,40 +146,31 @@ static void convolve_blocks(void *context, int64_t begin, int64_t end, int threa
         int64_t part = task % (s->groups * job->parts), channel = first_channel_of(job, part);
         um_block block = um_sweep_block(s, task / (s->groups * job->parts), part / job->parts,
                                         job->scratch + thread * job->scratch_size);
-        multiply(job,
-                 &(um_window_product){block.pixels, columns_in(job, part), s->depth, block.windows,
-                                      s->pixel_offsets, s->tap_offsets, packed_part(job, part),
-                                      job->bias ? job->bias + channel * job->size : NULL,
-                                      .c = job->pixels + (block.out_offset + channel) * job->size,
-                                      .c_rows = s->out_offsets});
+        multiply(job, &(um_window_product){
+                          block.pixels, columns_in(job, part), s->depth, block.windows,
+                          s->pixel_offsets, s->tap_offsets, job->packed + packed_offset(job, part),
+                          job->bias ? job->bias + channel * job->size : NULL,
+                          .c = job->pixels + (block.out_offset + channel) * job->size,
+                          .c_rows = s->out_offsets, .epilogue = job->epilogue});
     }
 }
 
 /* `steps` lead through the weight: along each axis's taps, and then along the channels. */
-static bool plan(conv_job *job, const int64_t *steps)
+static bool find_weight_rows(conv_job *job, const int64_t *steps)
 {
-    um_sweep *s = &job->sweep;
+    const um_sweep *s = &job->sweep;
     int64_t counts[] = {s->axes[1].taps, s->axes[2].taps, s->axes[3].taps,
                         s->depthwise ? 1 : s->channels};
-    return um_sweep_plan(s) &&
-           (job->weight_rows = um_grid_offsets(counts, steps, UM_COUNT(counts)));
+    return (job->weight_rows = um_grid_offsets(counts, steps, UM_COUNT(counts)));
 }
 
-static bool convolve(conv_job job, const int64_t *weight_steps)
+/* Of a job that has been planned and packed. */
+static bool convolve(conv_job *job)
 {
-    const um_sweep *s = &job.sweep;
-    int64_t parts = s->groups * job.parts;
-    um_frame frame = um_frame_open();
-    bool ok = plan(&job, weight_steps) &&
-              (job.packed = um_scratch(parts * job.width * s->depth, s->dtype));
-    if (ok) {
-        um_parallel(parts, um_grain_for(job.width * s->depth), pack_weights, &job);
-        job.scratch_size = s->scratch;
-        ok = run_tasks(&job, s->blocks * parts, s->block_pixels * job.width * (s->depth + 8),
-                       convolve_blocks);
-    }
-    um_frame_close(frame);
-    return ok;
+    const um_sweep *s = &job->sweep;
+    job->scratch_size = s->scratch;
+    return run_tasks(job, s->blocks * s->groups * job->parts,
+                     s->block_pixels * job->width * (s->depth + 8), convolve_blocks);
 }
 
 /* The results at one remainder by the stride use the same taps, which make a plain convolution with
@@ -199,7 +207,11 @@ static bool convolve_phases(const conv_job *whole, const int64_t *weight_steps)
         memcpy(steps, weight_steps, sizeof steps);
         for (int64_t i = 0, rest = phase; i < UM_IMAGE_AXES; rest /= phases[i++])
             take_phase(&job, (int)i, rest % phases[i], &steps[i]);
-        if (!convolve(job, steps))
+        um_frame frame = um_frame_open();
+        bool ok = um_sweep_plan(&job.sweep) && find_weight_rows(&job, steps) && pack(&job) &&
+                  convolve(&job);
+        um_frame_close(frame);
+        if (!ok)
             return false;
     }
     return true;
@@ -216,23 +228,74 @@ static void take_weight(conv_job *job, const um_tensor *weight, bool transposed,
     job->weight_group = weight->shape.dims[0] / job->sweep.groups * strides[0];
 }
 
+um_tensor *um_pack_filters(const um_loops *loops, um_tensor *weight, int64_t groups)
+{
+    if (!weight)
+        return NULL;
+    const int64_t *dims = weight->shape.dims;
+    conv_job job = {.loops = loops};
+    cut_columns(&job, dims[1] * groups, dims[0], groups);
+    job.sweep.depth = job.sweep.depthwise ? 1 : job.sweep.channels;
+    for (int i = 0; i < UM_IMAGE_AXES; i++)
+        job.sweep.depth *= job.sweep.axes[1 + i].taps = size_of(weight, i);
+    int64_t steps[UM_IMAGE_AXES + 1];
+    take_weight(&job, weight, false, steps);
+    return find_weight_rows(&job, steps) ? pack(&job) : NULL;
+}
+
+static bool is_pointwise(const um_convolution *c)
+{
+    for (const um_slide *s = c->windows.slides; s < c->windows.slides + UM_IMAGE_AXES; s++)
+        if (s->kernel != 1 || s->stride != 1 || s->before != 0 || s->after != 0)
+            return false;
+    return c->groups == 1;
+}
+
+bool um_cpu_convolve(const um_call *call, um_packed_layer layer, um_tensor *out)
+{
+    conv_job job = {layer.loops, .packed = layer.packed, .bias = layer.bias,
+                    .epilogue = layer.epilogue};
+    um_tensor *image = start_job(&job, call, call->in[0], out);
+    if (!image)
+        return false;
+    if (!layer.packed) {
+        um_tensor *weight = um_as(call->in[1], out->dtype);
+        int64_t steps[UM_IMAGE_AXES + 1];
+        if (weight)
+            take_weight(&job, weight, true, steps);
+        return weight && convolve_phases(&job, steps);
+    }
+    if (um_is_channels_last(image)) {
+        if (job.sweep.depthwise && um_try_depthwise(layer, &job.shape.windows, image, out))
+            return true;
+        if (is_pointwise(&job.shape)) {
+            um_multiply_packed(layer, um_data(image), um_data(out), out->numel / job.columns,
+                               job.sweep.channels, job.columns);
+            return true;
+        }
+    }
+    return um_sweep_plan(&job.sweep) && convolve(&job);
+}
+
 static bool run_either_way(const um_call *call, bool transposed)
 {
-    um_dtype dtype = um_map_loops(call->out[0]->dtype)->dtype;
+    um_packed_layer layer = {.loops = um_map_loops(call->out[0]->dtype)};
+    um_dtype dtype = layer.loops->dtype;
     um_tensor *out = um_channels_last_output(call->out[0], dtype);
-    um_tensor *weight = um_as(call->in[1], dtype);
     um_tensor *bias = call->n_in > 2 ? um_working_input(call->in[2], dtype) : NULL;
-    if (!out || !weight || (call->n_in > 2 && !bias))
+    um_convolution shape;
+    if (!out || (call->n_in > 2 && !bias) || !um_convolution_of(call, &shape))
         return false;
     if (call->in[0]->numel == 0)
         return um_copy_elements(um_swap_axes(call->out[0], 1, -1), bias ? bias : um_integer(0));
-    conv_job job = {.bias = bias ? um_data(bias) : NULL};
-    int64_t steps[UM_IMAGE_AXES + 1];
-    if (!start_job(&job, call, call->in[0], out))
-        return false;
-    take_weight(&job, weight, transposed, steps);
-    return (transposed ? convolve_phases(&job, steps) : convolve(job, steps)) &&
-           um_finish_output(call->out[0], out);
+    if (!transposed) {
+        um_tensor *packed = um_pack_filters(layer.loops, um_as(call->in[1], dtype), shape.groups);
+        if (!packed)
+            return false;
+        layer.packed = um_data(packed);
+    }
+    layer.bias = bias ? um_data(bias) : NULL;
+    return um_cpu_convolve(call, layer, out) && um_finish_output(call->out[0], out);
 }
 
 static bool run_conv(const um_call *call)
@@ -277,7 +340,7 @@ static bool run_conv_weight(const um_call *call)
     if (call->in[0]->numel == 0 || call->in[1]->numel == 0)
         return um_copy_elements(out, um_integer(0));
     um_tensor *grad = um_channels_last_input(call->in[1], um_map_loops(out->dtype)->dtype);
-    conv_job job = {.slab_size = out->numel};
+    conv_job job = {um_map_loops(out->dtype), .slab_size = out->numel};
     const um_sweep *s = &job.sweep;
     if (!grad || !start_job(&job, call, call->in[0], grad))
         return false;
@@ -285,7 +348,7 @@ static bool run_conv_weight(const um_call *call)
     for (int i = 0; i < UM_IMAGE_AXES; i++)
         steps[i] = stride_of(out, i) * filters;
     steps[UM_IMAGE_AXES] = out->layout.strides[1] * filters;
-    if (!plan(&job, steps))
+    if (!um_sweep_plan(&job.sweep) || !find_weight_rows(&job, steps))
         return false;
     job.row_parts = um_ceil_div(s->depth, WEIGHT_ROWS);
     int64_t tasks = s->groups * job.parts * job.row_parts;

@@ -6,6 +6,20 @@
 #include "ops/dropout.h"
 #include "ops/window.h"
 
+/* With ramp(x) as x * slope + offset held within [low, high], the forms are x, ramp(x),
+ * x * ramp(x) + shift, and x * slope below 0. They make the activations that are piecewise
+ * polynomial, such as ReLU and hardswish, with any scaling and shifting that follows. */
+typedef struct {
+    enum { UM_UNCHANGED, UM_RAMP, UM_GATED, UM_LEAKY } form;
+    float slope, offset, low, high, shift;
+} um_activation;
+
+/* After the bias comes any residual, which is laid out like the result, and then the activation. */
+typedef struct {
+    um_activation activation;
+    const char *result, *residual;
+} um_epilogue;
+
 /* c = a b + bias, where a[i][k] lies at a_rows[i] + a_depths[k]. An image's windows make such a
  * matrix, with pixels along one side and taps along the other, and need not be copied out. */
 typedef struct {
@@ -17,7 +31,36 @@ typedef struct {
     bool accumulates; /* c itself takes the place of the bias */
     char *c;
     const int64_t *c_rows;
+    int64_t a_row, c_row; /* for plain rows, in place of the tables */
+    const um_epilogue *epilogue;
 } um_window_product;
+
+/* One row of a depthwise convolution's result, from those lines of its windows that are within the
+ * image. The channels fill whole vectors. */
+typedef struct {
+    const char *image, *taps; /* the first such line, and its part of the packed weight */
+    int64_t lines, line_stride, depth;
+    int64_t channels, width, before, count;
+    const char *bias;
+    char *out;
+    const um_epilogue *epilogue;
+} um_depthwise_row;
+
+typedef void um_depthwise_loop(const um_depthwise_row *row);
+
+/* Winograd's method takes a patch of the image to a square of the result. Its points are these and
+ * their negatives, which are exact in binary and lose less to rounding than 1 and 2. */
+enum { UM_WINOGRAD_PATCH = 6, UM_WINOGRAD_SQUARE = 4 };
+#define UM_WINOGRAD_NEAR 0.625
+#define UM_WINOGRAD_FAR 1.5
+
+/* A patch or a square, which may overhang its image. The channels fill whole vectors. */
+typedef struct {
+    char *image;
+    int64_t height, width, top, left, channels;
+    char *points;
+    int64_t point_stride;
+} um_winograd_tile;
 
 /* One row of a pooling's result, and the image that it is from. */
 typedef struct {
@@ -48,14 +91,25 @@ typedef struct {
 } um_norm_row;
 
 typedef struct {
+    int64_t lanes; /* of a vector */
+
     /* b[k][j] is at depths[k] + j * column. Columns are padded to UM_GEMM_PANEL bytes, and those
      * from any multiple of that on are a packed matrix too. */
     void (*pack)(void *packed, const void *b, const int64_t *depths, int64_t depth, int64_t column,
                  int64_t columns);
     void (*multiply)(const um_window_product *product);
+    void (*multiply_rows)(const um_window_product *product);
 
     /* Here each column has an a of its own, one element on from the last. */
     void (*multiply_depthwise)(const um_window_product *product);
+
+    /* A quicker loop for windows of this width and stride, or NULL. */
+    um_depthwise_loop *(*find_depthwise)(int64_t kernel, int64_t stride);
+
+    /* float32 only. */
+    void (*winograd_in)(const um_winograd_tile *patch);
+    void (*winograd_out)(const um_winograd_tile *square, const void *bias,
+                         const um_epilogue *epilogue);
 
     void (*max_pool)(const um_pool_row *row);
     void (*avg_pool)(const um_pool_row *row);

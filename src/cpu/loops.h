@@ -28,6 +28,7 @@ enum {
     UM_GEMM_PANEL = 64,    /* in bytes; a part's columns should start at a multiple */
     UM_GEMM_TILE_ROWS = 6, /* likewise for its rows */
     UM_GEMM_FEW_ROWS = 48,
+    UM_PACKED_DEPTH = 384, /* of a packed weight at a time, which leaves room in L2 for a */
     UM_GEMM_SCRATCH = UM_GEMM_DEPTH * UM_GEMM_WIDTH,
 };
 

@@ -93,6 +93,17 @@ static um_dtype working_dtype(const um_call *call)
     return um_map_loops(call->in[0]->dtype)->dtype;
 }
 
+static bool covers_image(const pool_job *job)
+{
+    bool covers = job->rows * job->first.count == 1;
+    for (int slide = 0; covers && slide < UM_IMAGE_AXES; slide++) {
+        um_reach reach = um_reach_of(&job->pooling, slide, 0);
+        int64_t size = job->pooling.windows.slides[slide].size;
+        covers = reach.start == 0 && reach.end == size && reach.extent == size;
+    }
+    return covers;
+}
+
 static bool run_pool(const um_call *call)
 {
     bool averages = call->n_out == 1;
@@ -101,6 +112,10 @@ static bool run_pool(const um_call *call)
     pool_job job = {0};
     if (!start_job(&job, image, out) || !add_windows(&job, call, image, averages))
         return false;
+    if (averages && job.work > UM_GRAIN && covers_image(&job)) { /* threads can share a reduction */
+        um_ints axes = {(const int64_t[]){2, 3, 4}, image->shape.rank - 2};
+        return um_copy_elements(call->out[0], um_mean(image, axes, true));
+    }
     job.pool = averages ? job.loops->avg_pool : job.loops->max_pool;
     job.first.where = averages ? NULL : um_data(um_lay_channels_last(call->out[1]));
     um_parallel(image->shape.dims[0] * job.rows, um_grain_for(job.work / job.rows), pool_rows,

@@ -5,8 +5,6 @@
 
 extern const um_op um_op_conv, um_op_conv_transpose, um_op_conv_weight;
 
-enum { STRIDE, PADDING, DILATION, GROUPS, SIZE, EXTRA };
-
 #define CONV_ATTRS \
     {"stride", UM_ATTR_INTS}, {"padding", UM_ATTR_INTS}, {"dilation", UM_ATTR_INTS}, \
     { \
@@ -46,17 +44,18 @@ static bool read_convolution(const um_op *op, const um_attr *attr, const um_shap
                              const um_shape *weight, um_convolution *c)
 {
     int64_t known[UM_MAX_RANK];
-    um_ints kernel = op == &um_op_conv_weight ? attr[SIZE].ints : um_image_size(weight);
+    um_ints kernel = op == &um_op_conv_weight ? attr[UM_CONV_SIZE].ints : um_image_size(weight);
     for (int i = 0; i < kernel.count && i < UM_MAX_RANK; i++)
         known[i] = kernel.at[i] == UM_UNKNOWN ? UM_LATE : kernel.at[i];
-    c->groups = attr[GROUPS].integer;
+    c->groups = attr[UM_CONV_GROUPS].integer;
     if (c->groups < 1 && c->groups != UM_LATE)
         return um_invalid("there cannot be %" PRId64 " groups", c->groups);
-    if (!um_read_windows(&c->windows, image, (um_ints){known, kernel.count}, attr[STRIDE].ints,
-                         attr[PADDING].ints, attr[DILATION].ints))
+    if (!um_read_windows(&c->windows, image, (um_ints){known, kernel.count},
+                         attr[UM_CONV_STRIDE].ints, attr[UM_CONV_PADDING].ints,
+                         attr[UM_CONV_DILATION].ints))
         return false;
     if (op == &um_op_conv_transpose)
-        return size_transposed(&c->windows, attr[SIZE].ints, attr[EXTRA].ints);
+        return size_transposed(&c->windows, attr[UM_CONV_SIZE].ints, attr[UM_CONV_EXTRA].ints);
     return um_count_windows(&c->windows, false);
 }
 
@@ -104,9 +103,9 @@ static bool infer_conv(um_call *call)
 static bool infer_conv_weight(um_call *call)
 {
     const um_tensor *x = call->in[0], *grad = call->in[1];
-    um_ints kernel = call->attr[SIZE].ints;
+    um_ints kernel = call->attr[UM_CONV_SIZE].ints;
     um_shape shape = {x->shape.rank,
-                      {grad->shape.dims[1], x->shape.dims[1] / call->attr[GROUPS].integer}};
+                      {grad->shape.dims[1], x->shape.dims[1] / call->attr[UM_CONV_GROUPS].integer}};
     for (int axis = 0; axis < kernel.count; axis++)
         shape.dims[2 + axis] = kernel.at[axis];
     *call->meta = (um_meta){um_promote(x->dtype, grad->dtype), shape, NULL};
@@ -129,8 +128,8 @@ static um_tensor *apply_kin(const um_vjp *v, const um_op *op, um_tensor *a, um_t
         dilation[axis] = s->dilation;
     }
     return um_apply_one(op, UM_TENSORS(a, b),
-                        UM_ATTRS(v->attr[STRIDE], {.ints = {padding, 2L * axes}},
-                                 {.ints = {dilation, axes}}, v->attr[GROUPS],
+                        UM_ATTRS(v->attr[UM_CONV_STRIDE], {.ints = {padding, 2L * axes}},
+                                 {.ints = {dilation, axes}}, v->attr[UM_CONV_GROUPS],
                                  {.ints = um_image_size(&um_input_meta(v, input)->shape)},
                                  {.ints = UM_NO_INTS}));
 }

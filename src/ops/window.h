@@ -35,6 +35,16 @@ static inline um_ints um_image_size(const um_shape *image)
     return (um_ints){image->dims + 2, image->rank - 2};
 }
 
+/* The attributes of conv_transpose. conv has the first four, and conv_weight then its kernel. */
+enum {
+    UM_CONV_STRIDE,
+    UM_CONV_PADDING,
+    UM_CONV_DILATION,
+    UM_CONV_GROUPS,
+    UM_CONV_SIZE,
+    UM_CONV_EXTRA
+};
+
 /* The forward convolution that a call of conv, conv_transpose or conv_weight belongs to. */
 typedef struct {
     um_sliding windows;

@@ -302,7 +302,7 @@ static bool append(um_builder *b, const um_described_op *op)
     um_control_builder *build = um_control_builder_find(op->type);
     if (build)
         return build(b, op);
-    const um_operator *overload = um_array_overload(b, op);
+    const um_operator *overload = op->kind ? op->kind : um_array_overload(b, op);
     return um_append_operator(b, op, overload ? overload : operator_for(op->type));
 }
 

@@ -17,6 +17,9 @@ static void destroy_description(void *self)
     }
     for (int i = 0; i < description->space.count; i++)
         um_free(description->space.at[i]);
+    for (int i = 0; i < description->held.count; i++)
+        um_drop(description->held.at[i]);
+    um_free(description->held.at);
     um_free(description->space.at);
     um_free(description->blocks.at);
     um_free(description);
@@ -71,6 +74,15 @@ const char *um_input_named(const um_described_op *op, const char *slot)
 const char *um_output_named(const um_described_op *op, const char *slot)
 {
     return first_in_slot(op->outputs.at, op->outputs.count, slot);
+}
+
+const char *um_chief_slot(const um_described_op *op)
+{
+    static const char *const usual[] = {"Out", "Y", "Output"};
+    for (int i = 0; i < UM_COUNT(usual); i++)
+        if (um_output_named(op, usual[i]))
+            return usual[i];
+    return op->outputs.count > 0 ? op->outputs.at->slot : NULL;
 }
 
 int um_compare_names(const void *a, const void *b)

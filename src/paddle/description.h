@@ -43,6 +43,7 @@ typedef struct {
     UM_LIST(um_argument) inputs, outputs;
     UM_LIST(um_paddle_attr) attrs;
     uint64_t booleans, wides; /* which of the first 64 a ProgramDesc had as a bool, or in 64 bits */
+    const struct um_operator *kind; /* only a pass sets it, to run in place of the type's own */
 } um_described_op;
 
 /* A block's parent, and an operator's "sub_block", are indices. Only block 0 has the parent -1. */
@@ -59,6 +60,7 @@ typedef struct {
     UM_LIST(um_described_block) blocks;
     bool has_0d; /* false before Paddle 2.5, when a single value had the shape [1] */
     UM_LIST(void *) space;
+    UM_LIST(const void *) held; /* objects that it owns */
 } um_description;
 
 /* An empty one. um_drop frees it, with its lists and all the space that it gave out. */
@@ -73,7 +75,10 @@ const um_paddle_attr *um_attr_named(const um_described_op *op, const char *name)
 const char *um_input_named(const um_described_op *op, const char *slot);
 const char *um_output_named(const um_described_op *op, const char *slot);
 
-/* For qsort and bsearch over an array of names. */
+/* The slot of an operator's chief result, or NULL if it has no outputs. */
+const char *um_chief_slot(const um_described_op *op);
+
+/* For qsort and bsearch over an array of names, or of records that begin with one. */
 int um_compare_names(const void *a, const void *b);
 
 #endif

@@ -28,45 +28,67 @@ static um_model *kept_if(bool ok, um_model *model)
     return ok ? model : NULL;
 }
 
+/* Replaces whatever was built before. */
+static bool build(um_model *model, um_description *description, const um_operator_watcher *watcher)
+{
+    um_program *program = um_program_new();
+    UM_REPLACE(model->built, program ? um_build(description, program, true, watcher) : NULL);
+    um_program_release(model->program);
+    model->program = program;
+    um_free(model->fetches);
+    int count = model->built ? model->built->outputs.count : 0;
+    model->fetches = model->built ? um_alloc_zeroed((size_t)count, sizeof(um_tensor *)) : NULL;
+    for (int i = 0; model->fetches && i < count; i++)
+        model->fetches[i] = model->built->outputs.at[i].tensor;
+    return model->fetches != NULL;
+}
+
 /* A model without its weights. It takes over the description. */
-static um_model *model_of(um_description *description, const char *source,
-                          const um_operator_watcher *watcher)
+static um_model *model_of(um_description *description, const char *source, um_model_options options)
 {
     um_model *model = description ? um_alloc_zeroed(1, sizeof *model) : NULL;
-    bool ok = model && (model->program = um_program_new()) && (model->weights = um_scope_new()) &&
-              (model->built = um_build(description, model->program, true, watcher)) &&
-              (model->fetches =
-                   um_alloc_zeroed((size_t)model->built->outputs.count, sizeof(um_tensor *)));
-    for (int i = 0; ok && i < model->built->outputs.count; i++)
-        model->fetches[i] = model->built->outputs.at[i].tensor;
+    bool ok =
+        model && (model->weights = um_scope_new()) && build(model, description, options.watcher);
     if (!ok)
         um_error_prefix(source);
     um_drop(description);
     return kept_if(ok, model);
 }
 
-um_model *um_model_open_watched(const char *program, const char *parameters,
-                                const um_operator_watcher *watcher)
+static bool finish(um_model *model, um_model_options options)
+{
+    return options.is_as_written || (um_freeze(model->built, &model->weights) &&
+                                     build(model, model->built->description, options.watcher));
+}
+
+um_model *um_model_open_with(const char *program, const char *parameters, um_model_options options)
 {
     um_path file;
     if (!um_find_program(program, &file))
         return NULL;
-    um_model *model = model_of(um_describe_file(file.text), file.text, watcher);
-    return kept_if(model && um_load_weights(model->built, file.text, parameters, model->weights),
+    um_model *model = model_of(um_describe_file(file.text), file.text, options);
+    return kept_if(model && um_load_weights(model->built, file.text, parameters, model->weights) &&
+                       finish(model, options),
                    model);
+}
+
+um_model *um_model_read_with(um_bytes program, um_bytes parameters, um_model_options options)
+{
+    um_model *model = model_of(um_describe_bytes(program, "the program"), "the program", options);
+    return kept_if(
+        model && um_read_weights(model->built, parameters, "the parameters", model->weights) &&
+            finish(model, options),
+        model);
 }
 
 um_model *um_model_open(const char *program, const char *parameters)
 {
-    return um_model_open_watched(program, parameters, NULL);
+    return um_model_open_with(program, parameters, (um_model_options){0});
 }
 
 um_model *um_model_read(um_bytes program, um_bytes parameters)
 {
-    um_model *model = model_of(um_describe_bytes(program, "the program"), "the program", NULL);
-    return kept_if(model &&
-                       um_read_weights(model->built, parameters, "the parameters", model->weights),
-                   model);
+    return um_model_read_with(program, parameters, (um_model_options){0});
 }
 
 const um_built *um_model_built(const um_model *model)

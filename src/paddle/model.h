@@ -45,9 +45,17 @@ bool um_load_weights(const um_built *built, const char *program, const char *par
 bool um_read_weights(const um_built *built, um_bytes parameters, const char *source,
                      um_scope *scope);
 
-/* um_model_open, with a watcher of every run. */
-um_model *um_model_open_watched(const char *program, const char *parameters,
-                                const um_operator_watcher *watcher);
+/* Rewrites the description of `built` for speed, given that these weights will never change, and
+ * replaces the scope by one with what the new description needs. `built` is then of no more use. */
+bool um_freeze(const um_built *built, um_scope **weights);
+
+typedef struct {
+    bool is_as_written;                 /* each operator runs by itself, with no um_freeze */
+    const um_operator_watcher *watcher; /* of every run; may be NULL */
+} um_model_options;
+
+um_model *um_model_open_with(const char *program, const char *parameters, um_model_options options);
+um_model *um_model_read_with(um_bytes program, um_bytes parameters, um_model_options options);
 
 const um_built *um_model_built(const um_model *model);
 

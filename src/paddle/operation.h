@@ -11,7 +11,7 @@
 
 typedef struct um_operation um_operation;
 
-typedef struct {
+typedef struct um_operator {
     const char *type;
     bool (*apply)(um_operation *o);
     const char *op; /* for a function that serves several operators: the name of umiak's op */

@@ -139,11 +139,8 @@ static bool plan_outputs(const um_builder *b, um_step_plan *plan)
 /* If the program reads nothing of an operator, a user may still fetch its chief result. */
 static bool plan_chief_output(um_step_plan *plan)
 {
-    static const char *const usual[] = {"Out", "Y", "Output"};
     const um_described_op *op = plan->op;
-    const char *slot = op->outputs.count > 0 ? op->outputs.at->slot : NULL;
-    for (int i = UM_COUNT(usual) - 1; i >= 0; i--)
-        slot = um_output_named(op, usual[i]) ? usual[i] : slot;
+    const char *slot = um_chief_slot(op);
     bool ok = true;
     for (int i = 0; ok && slot && i < op->outputs.count; i++)
         ok = !um_same_text(op->outputs.at[i].slot, slot) ||

@@ -65,16 +65,21 @@ static PyObject *by_name(const um_named_tensor *variables, int count, const um_s
 static PyObject *model_open(PyObject *args)
 {
     const char *program, *parameters;
-    return PyArg_ParseTuple(args, "yO&", &program, convert_path, &parameters)
-               ? wrap_model(um_model_open(program, parameters))
+    int as_written;
+    return PyArg_ParseTuple(args, "yO&p", &program, convert_path, &parameters, &as_written)
+               ? wrap_model(
+                     um_model_open_with(program, parameters, (um_model_options){as_written, NULL}))
                : NULL;
 }
 
 static PyObject *model_read(PyObject *args)
 {
     um_bytes program, parameters;
-    return PyArg_ParseTuple(args, "O&O&", convert_bytes, &program, convert_bytes, &parameters)
-               ? wrap_model(um_model_read(program, parameters))
+    int as_written;
+    return PyArg_ParseTuple(args, "O&O&p", convert_bytes, &program, convert_bytes, &parameters,
+                            &as_written)
+               ? wrap_model(
+                     um_model_read_with(program, parameters, (um_model_options){as_written, NULL}))
                : NULL;
 }
 

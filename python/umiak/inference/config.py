@@ -34,6 +34,7 @@ class Config(Switches):
     def __init__(self, model: Config | Path = "", params: Path = "") -> None:
         self._threads = _NO_LIMIT
         self._matches_names = False
+        self._optimises = True
         self._passes = PassBuilder()
         if isinstance(model, Config):
             vars(self).update(copy.deepcopy(vars(model)))
@@ -100,6 +101,14 @@ class Config(Switches):
         """What `switch_specify_input_names` chose."""
         return self._matches_names
 
+    def switch_ir_optim(self, x: bool = True) -> None:
+        """With False, each operator runs by itself: nothing is folded or fused, which is slower."""
+        self._optimises = bool(x)
+
+    def ir_optim(self) -> bool:
+        """What `switch_ir_optim` chose."""
+        return self._optimises
+
     def pass_builder(self) -> PassBuilder:
         """The names of passes, which are hints."""
         return self._passes
@@ -133,8 +142,8 @@ class Config(Switches):
 
     def _open(self) -> object:
         if self._buffers is not None:
-            return _C.model_read(*self._buffers)
+            return _C.model_read(*self._buffers, not self._optimises)
         if not (self._program or self._folder):
             raise ValueError("(InvalidArgument) the Config names no model; call set_model")
         program = os.fsencode(self._program or self._folder)
-        return _C.model_open(program, os.fsencode(self._params) or None)
+        return _C.model_open(program, os.fsencode(self._params) or None, not self._optimises)

@@ -113,7 +113,6 @@ class PassBuilder:
 class Switches:
     """The base of Config."""
 
-    switch_ir_optim, ir_optim = _remembered("_ir_optim", True)
     switch_use_feed_fetch_ops, use_feed_fetch_ops_enabled = _remembered("_feed_fetch_ops", False)
     enable_new_ir, new_ir_enabled = _remembered("_new_ir", False)
     disable_glog_info, glog_info_disabled = _remembered("_is_quiet", False)

@@ -11,6 +11,7 @@
 #include "cpu/loops/attention.h"
 #include "cpu/loops/conv.h"
 #include "cpu/loops/crf.h"
+#include "cpu/loops/depthwise.h"
 #include "cpu/loops/fold.h"
 #include "cpu/loops/gemm.h"
 #include "cpu/loops/norm.h"
@@ -18,6 +19,9 @@
 #include "cpu/loops/recurrent.h"
 #include "cpu/loops/softmax.h"
 #include "cpu/loops/step.h"
+#endif
+#ifdef UM_ELEMENT_float32
+#include "cpu/loops/winograd.h"
 #endif
 
 const um_loops UM_LOOPS = {
@@ -35,9 +39,16 @@ const um_loops UM_LOOPS = {
     .log_softmax = log_softmax,
     .cross_entropy = cross_entropy,
     .step = step,
-    .layer = {.pack = pack_columns,
+    .layer = {.lanes = LANES,
+              .pack = pack_columns,
               .multiply = multiply_windows,
+              .multiply_rows = multiply_rows,
               .multiply_depthwise = multiply_depthwise,
+              .find_depthwise = find_depthwise,
+#ifdef UM_ELEMENT_float32
+              .winograd_in = winograd_in,
+              .winograd_out = winograd_out,
+#endif
               .max_pool = max_pool,
               .avg_pool = avg_pool,
               .avg_unpool = avg_unpool,

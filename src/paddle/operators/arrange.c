@@ -1,9 +1,26 @@
 /* Operators that join, split, repeat, move and pad. */
 #include "ops/arrange.h"
 
+#include "ops/spatial.h"
 #include "paddle/operation.h"
 #include "umiak/levels.h"
-#include "umiak/spatial.h"
+
+/* Images that have their channels adjacent stay so, since a convolution is likely to follow. */
+static um_tensor *concat_as_stored(um_tensors parts, int axis)
+{
+    bool are_images = axis == 1;
+    for (int i = 0; are_images && i < parts.count; i++) {
+        um_shape shape = parts.at[i]->shape;
+        shape.dims[1] = parts.at[0]->shape.dims[1];
+        are_images = !um_is_symbolic(parts.at[i]) && stored_channels_last(parts.at[i]) &&
+                     um_shapes_equal(&shape, &parts.at[0]->shape);
+    }
+    if (!are_images)
+        return um_concat(parts.at, parts.count, axis);
+    for (int i = 0; i < parts.count; i++)
+        parts.at[i] = channels_to_last(parts.at[i]);
+    return channels_to_first(um_concat(parts.at, parts.count, -1));
+}
 
 static bool concat(um_operation *o)
 {
@@ -13,7 +30,7 @@ static bool concat(um_operation *o)
         return false;
     if (axis == 0 && parts.at[0]->is.lod)
         return um_give(o, "Out", um_concat_batches(parts.at, parts.count));
-    return um_give(o, "Out", um_concat(parts.at, parts.count, axis));
+    return um_give(o, "Out", concat_as_stored(parts, axis));
 }
 
 static bool stack(um_operation *o)

@@ -3,6 +3,7 @@
 #define UM_PADDLE_OPERATORS_LAYERS_H
 
 #include "ops/spatial.h"
+#include "ops/window.h"
 #include "paddle/operation.h"
 
 /* Whether the layout that this attribute names has the channels last. */
@@ -53,5 +54,19 @@ static inline um_tensor *along_axis(um_tensor *values, const um_tensor *x, int64
         values = um_unsqueeze(values, UM_INTS(-1));
     return values;
 }
+
+/* ---- windows.c, for a pass that has to know a convolution ahead of any run ---- */
+
+typedef struct {
+    const um_op *op;
+    um_attr attrs[UM_MAX_ATTRS];
+    bool channels_last;
+    int64_t sides[2 * UM_IMAGE_AXES]; /* which the padding may point to */
+} um_conv_reading;
+
+bool um_is_convolution(const um_operator *kind);
+
+/* Reads the attributes of such an operator, for an image with this many axes. */
+bool um_read_conv(um_operation *o, int axes, um_conv_reading *reading);
 
 #endif

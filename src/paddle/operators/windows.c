@@ -1,5 +1,4 @@
 /* Operators that slide a window over an image: convolution and pooling. */
-#include "ops/window.h"
 #include "paddle/operators/layers.h"
 #include "umiak/arrange.h"
 #include "umiak/nn.h"
@@ -17,19 +16,19 @@ typedef struct {
 } geometry;
 
 /* Paddings come one for each axis, or one for each side. */
-static bool read_padding(um_operation *o, geometry *g)
+static bool read_padding(um_operation *o, int axes, int64_t *sides, um_ints *padding)
 {
     static const char *const algorithms[] = {"EXPLICIT", "VALID", "SAME", NULL};
     enum { EXPLICIT, VALID, SAME };
     int algorithm = um_attr_word(o, "padding_algorithm", algorithms, EXPLICIT);
     um_ints given = um_attr_ints(o, "paddings", UM_NO_INTS);
-    g->padding = algorithm == SAME ? UM_NO_INTS : (um_ints){g->sides, 2L * g->axes};
+    *padding = algorithm == SAME ? UM_NO_INTS : (um_ints){sides, 2L * axes};
     if (algorithm != EXPLICIT || given.count == 0)
         return true;
-    if (given.count != g->axes && given.count != g->padding.count)
-        return um_invalid("the paddings %s do not fit %d axes", UM_INTS_TEXT(given), g->axes);
-    for (int side = 0; side < g->padding.count; side++)
-        g->sides[side] = given.at[given.count == g->axes ? side / 2 : side];
+    if (given.count != axes && given.count != padding->count)
+        return um_invalid("the paddings %s do not fit %d axes", UM_INTS_TEXT(given), axes);
+    for (int side = 0; side < padding->count; side++)
+        sides[side] = given.at[given.count == axes ? side / 2 : side];
     return true;
 }
 
@@ -41,7 +40,7 @@ static bool read_geometry(um_operation *o, const char *slot, geometry *g)
         return false;
     g->axes = g->image->shape.rank - 2;
     g->stride = um_attr_ints(o, "strides", (um_ints){ones, g->axes});
-    return read_padding(o, g);
+    return read_padding(o, g->axes, g->sides, &g->padding);
 }
 
 /* ---- Convolution ---- */
@@ -56,32 +55,38 @@ static void refuse_fusions(um_operation *o)
     um_attr_fixed(o, "fuse_relu_before_depthwise_conv", false);
 }
 
-static bool convolve(um_operation *o, const um_op *op, um_ints size, um_ints output_padding)
+bool um_read_conv(um_operation *o, int axes, um_conv_reading *reading)
 {
-    geometry g;
+    bool transposes = um_same_text(o->kind->op, "conv_transpose");
     refuse_fusions(o);
-    if (!read_geometry(o, "Input", &g))
-        return false;
-    um_tensor *inputs[] = {g.image, um_in(o, "Filter"), flat_or_null(o, um_in_or_null(o, "Bias"))};
-    um_attr attrs[] = {{.ints = g.stride},
-                       {.ints = g.padding},
-                       {.ints = um_attr_ints(o, "dilations", UM_NO_INTS)},
-                       {.integer = um_attr_int(o, "groups", 1)},
-                       {.ints = size},
-                       {.ints = output_padding}};
-    um_tensor *y = o->failed ? NULL : um_apply_one(op, inputs, inputs[2] ? 3 : 2, attrs);
-    return um_give(o, "Output", to_layout(y, g.channels_last));
+    *reading = (um_conv_reading){
+        transposes ? &um_op_conv_transpose : &um_op_conv,
+        {{.ints = um_attr_ints(o, "strides", (um_ints){ones, axes})},
+         {.ints = UM_NO_INTS},
+         {.ints = um_attr_ints(o, "dilations", UM_NO_INTS)},
+         {.integer = um_attr_int(o, "groups", 1)},
+         {.ints = transposes ? um_attr_ints(o, "output_size", UM_NO_INTS) : UM_NO_INTS},
+         {.ints = transposes ? um_attr_ints(o, "output_padding", UM_NO_INTS) : UM_NO_INTS}},
+        .channels_last = has_channels_last(o, "data_format")};
+    return read_padding(o, axes, reading->sides, &reading->attrs[UM_CONV_PADDING].ints) &&
+           !o->failed;
 }
 
 static bool conv(um_operation *o)
 {
-    return convolve(o, &um_op_conv, UM_NO_INTS, UM_NO_INTS);
+    um_conv_reading c;
+    um_tensor *x = ranked_input(o, "Input", 3, 2 + UM_IMAGE_AXES);
+    if (!x || !um_read_conv(o, x->shape.rank - 2, &c))
+        return false;
+    um_tensor *inputs[] = {from_layout(x, c.channels_last), um_in(o, "Filter"),
+                           flat_or_null(o, um_in_or_null(o, "Bias"))};
+    um_tensor *y = o->failed ? NULL : um_apply_one(c.op, inputs, inputs[2] ? 3 : 2, c.attrs);
+    return um_give(o, "Output", to_layout(y, c.channels_last));
 }
 
-static bool conv_transpose(um_operation *o)
+bool um_is_convolution(const um_operator *kind)
 {
-    um_ints size = um_attr_ints(o, "output_size", UM_NO_INTS);
-    return convolve(o, &um_op_conv_transpose, size, um_attr_ints(o, "output_padding", UM_NO_INTS));
+    return kind && kind->apply == conv;
 }
 
 /* ---- Pooling ---- */
@@ -146,12 +151,12 @@ static bool unpool(um_operation *o)
 }
 
 const um_operator um_windows_operators[] = {
-    {"conv2d", .apply = conv},
-    {"conv3d", .apply = conv},
-    {"depthwise_conv2d", .apply = conv},
-    {"conv2d_transpose", .apply = conv_transpose},
-    {"conv3d_transpose", .apply = conv_transpose},
-    {"depthwise_conv2d_transpose", .apply = conv_transpose},
+    {"conv2d", conv, "conv"},
+    {"conv3d", conv, "conv"},
+    {"depthwise_conv2d", conv, "conv"},
+    {"conv2d_transpose", conv, "conv_transpose"},
+    {"conv3d_transpose", conv, "conv_transpose"},
+    {"depthwise_conv2d_transpose", conv, "conv_transpose"},
     {"pool2d", .apply = pool},
     {"pool3d", .apply = pool},
     {"max_pool2d_with_index", .apply = max_pool_with_index},

@@ -1,0 +1,59 @@
+/* The ways to convolve, and to multiply by a packed weight. */
+#ifndef UM_CPU_CONV_H
+#define UM_CPU_CONV_H
+
+#include "cpu/cpu.h"
+
+enum { UM_TASK_WORK = 1 << 18 }; /* multiply-adds that are worth waking a thread for */
+
+/* A layer's parameters as `loops` read them. The bias and the epilogue may be NULL. */
+typedef struct {
+    const um_loops *loops;
+    const char *packed, *bias;
+    const um_epilogue *epilogue;
+} um_packed_layer;
+
+/* A packed matrix has whole panels. */
+static inline int64_t um_packed_columns(int64_t columns, um_dtype dtype)
+{
+    return um_round_up(columns, UM_GEMM_PANEL / um_itemsize(dtype));
+}
+
+/* The weight of a plain convolution, which has the loops' dtype, as a matrix for each group. A
+ * depthwise one makes a single matrix. */
+um_tensor *um_pack_filters(const um_loops *loops, um_tensor *weight, int64_t groups);
+
+/* Does a call of conv, from its packed weight, or of conv_transpose, from the call's own. `out` is
+ * channels-last, of the loops' dtype, and not empty. */
+bool um_cpu_convolve(const um_call *call, um_packed_layer layer, um_tensor *out);
+
+/* ---- dense.c ---- */
+
+/* out = x times the layer's matrix, where both are dense rows. */
+void um_multiply_packed(um_packed_layer layer, const void *x, void *out, int64_t rows,
+                        int64_t depth, int64_t columns);
+
+/* ---- depthwise.c ---- */
+
+/* False, with nothing done, unless the loops have one for such windows. The images are
+ * channels-last. */
+bool um_try_depthwise(um_packed_layer layer, const um_sliding *windows, const um_tensor *image,
+                      um_tensor *out);
+
+/* ---- winograd.c and spread.c: float32 only, each with its own packing ---- */
+
+/* The images are channels-last, and there is a bias. */
+typedef bool um_convolver(um_packed_layer layer, const um_sliding *windows, const um_tensor *image,
+                          um_tensor *out);
+
+bool um_suits_winograd(const um_loops *loops, const um_convolution *c, const um_shape *weight);
+um_tensor *um_pack_winograd(const um_loops *loops, um_tensor *weight);
+um_convolver um_convolve_winograd;
+
+/* For a transposed convolution with no output size or padding. It takes the bias repeated for each
+ * tap along a line. */
+bool um_suits_spreading(const um_convolution *c);
+um_tensor *um_pack_spreading(const um_loops *loops, um_tensor *weight);
+um_convolver um_spread;
+
+#endif

@@ -1,0 +1,26 @@
+/* A convolution or a product whose weight never changes. That is packed once, and the bias, a
+ * residual and an activation take no pass of their own. It computes in float32, off the tape. */
+#ifndef UM_CPU_FROZEN_H
+#define UM_CPU_FROZEN_H
+
+#include "cpu/cpu.h"
+
+/* activation(op(x, weight) + bias + residual). */
+typedef struct {
+    const um_op *op; /* conv or conv_transpose; or matmul or flat_matmul, by a matrix as it lies */
+    const um_attr *attrs;
+    um_tensor *weight, *bias; /* float32, and not empty */
+    um_activation activation;
+    bool residual_is_first; /* of the sum's operands, and so lends its LoD first */
+} um_layer_formula;
+
+/* It starts with a um_object, and is immutable, so threads share it. */
+typedef struct um_frozen_layer um_frozen_layer;
+
+/* An owned layer, which needs nothing of the formula. `op` must be able to take the weight. */
+um_frozen_layer *um_freeze_layer(const um_layer_formula *formula);
+
+/* `residual` may be NULL, or anything that broadcasts. */
+um_tensor *um_run_frozen_layer(const um_frozen_layer *layer, um_tensor *x, um_tensor *residual);
+
+#endif

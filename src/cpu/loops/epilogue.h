@@ -1,0 +1,57 @@
+/* What a layer does to its sums while they are still in registers. */
+#ifndef UM_CPU_LOOPS_EPILOGUE_H
+#define UM_CPU_LOOPS_EPILOGUE_H
+
+#include "cpu/loops/vector.h"
+
+enum { MOST_NEIGHBOURS = 8 };
+
+UM_INLINE vec ramp(const um_activation *a, vec x)
+{
+    return at_most(at_least(fmadd(x, splat(a->slope), splat(a->offset)), splat(a->low)),
+                   splat(a->high));
+}
+
+/* Finishes `count` vectors, which are bound for these places. `e` may be NULL. */
+UM_INLINE void finish_sums(const um_epilogue *e, vec *sums, T *const *places, int count,
+                           int64_t lanes)
+{
+    if (!e)
+        return;
+    if (e->residual) {
+        UNROLL
+        for (int i = 0; i < count; i++)
+            sums[i] += load_lanes((const T *)e->residual + (places[i] - (T *)e->result), lanes);
+    }
+    const um_activation *a = &e->activation;
+    if (a->form == UM_RAMP) {
+        UNROLL
+        for (int i = 0; i < count; i++)
+            sums[i] = ramp(a, sums[i]);
+    } else if (a->form == UM_GATED) {
+        UNROLL
+        for (int i = 0; i < count; i++)
+            sums[i] = fmadd(sums[i], ramp(a, sums[i]), splat(a->shift));
+    } else if (a->form == UM_LEAKY) {
+        UNROLL
+        for (int i = 0; i < count; i++)
+            sums[i] = choose(sums[i] < 0, sums[i] * a->slope, sums[i]);
+    }
+}
+
+/* Finishes and stores a vector for each of `count` neighbouring pixels, of which the image has only
+ * so many `left`. The others are aimed at the first, which is stored last. */
+UM_INLINE void store_pixels(const um_epilogue *e, vec *sums, int count, T *first, int64_t channels,
+                            int64_t left)
+{
+    T *places[MOST_NEIGHBOURS];
+    UNROLL
+    for (int i = 0; i < count; i++)
+        places[i] = first + (i < left ? i : 0) * channels;
+    finish_sums(e, sums, places, count, LANES);
+    UNROLL
+    for (int i = count - 1; i >= 0; i--)
+        store(places[i], sums[i]);
+}
+
+#endif

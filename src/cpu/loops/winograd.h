@@ -1,0 +1,109 @@
+/* The transforms of one tile, a vector of channels at a time. cpu/winograd.c has the method. */
+#ifndef UM_CPU_LOOPS_WINOGRAD_H
+#define UM_CPU_LOOPS_WINOGRAD_H
+
+#include "cpu/loops/epilogue.h"
+
+enum { PATCH = UM_WINOGRAD_PATCH, SQUARE = UM_WINOGRAD_SQUARE };
+
+#define NEAR ((T)UM_WINOGRAD_NEAR)
+#define FAR ((T)UM_WINOGRAD_FAR)
+
+UM_INLINE vec plus_times(vec a, T factor, vec b)
+{
+    return fmadd(splat(factor), b, a);
+}
+
+/* One line of a patch becomes its values at the points 0, ±NEAR, ±FAR and infinity. */
+UM_INLINE void line_to_points(vec *points, const vec *d)
+{
+    const T product = NEAR * NEAR * FAR * FAR, sum = NEAR * NEAR + FAR * FAR;
+    UNROLL
+    for (int pair = 0; pair < 2; pair++) {
+        const T point = pair ? FAR : NEAR, other = pair ? NEAR : FAR;
+        vec even = plus_times(d[4], -other * other, d[2]);
+        vec odd = plus_times(d[3], -other * other, d[1]);
+        points[1 + 2 * pair] = plus_times(even, point, odd);
+        points[2 + 2 * pair] = plus_times(even, -point, odd);
+    }
+    points[0] = plus_times(plus_times(d[4], -sum, d[2]), product, d[0]);
+    points[5] = plus_times(plus_times(d[5], -sum, d[3]), product, d[1]);
+}
+
+/* Result j is the sum of each product times its point to the power j. */
+UM_INLINE void points_to_line(vec *y, const vec *m)
+{
+    vec near_even = m[1] + m[2], near_odd = m[1] - m[2];
+    vec far_even = m[3] + m[4], far_odd = m[3] - m[4];
+    y[0] = m[0] + near_even + far_even;
+    y[1] = plus_times(near_odd * NEAR, FAR, far_odd);
+    y[2] = plus_times(near_even * (NEAR * NEAR), FAR * FAR, far_even);
+    y[3] = plus_times(plus_times(m[5], NEAR * NEAR * NEAR, near_odd), FAR * FAR * FAR, far_odd);
+}
+
+UM_INLINE void patch_to_points(const um_winograd_tile *t, int64_t channel, bool is_whole)
+{
+    vec halfway[PATCH][PATCH], line[PATCH], points[PATCH];
+    for (int64_t y = 0; y < PATCH; y++) {
+        int64_t start = (t->top + y) * t->width + t->left;
+        bool has_line = is_whole || (uint64_t)(t->top + y) < (uint64_t)t->height;
+        UNROLL
+        for (int64_t x = 0; x < PATCH; x++)
+            line[x] = is_whole || (has_line && (uint64_t)(t->left + x) < (uint64_t)t->width)
+                          ? load((const T *)t->image + (start + x) * t->channels + channel)
+                          : splat(0);
+        line_to_points(points, line);
+        UNROLL
+        for (int x = 0; x < PATCH; x++)
+            halfway[x][y] = points[x];
+    }
+    T *to = (T *)t->points + channel;
+    for (int x = 0; x < PATCH; x++) {
+        line_to_points(points, halfway[x]);
+        UNROLL
+        for (int y = 0; y < PATCH; y++, to += t->point_stride)
+            store(to, points[y]);
+    }
+}
+
+static void winograd_in(const um_winograd_tile *tile)
+{
+    const um_winograd_tile t = *tile;
+    bool is_whole =
+        t.top >= 0 && t.left >= 0 && t.top + PATCH <= t.height && t.left + PATCH <= t.width;
+    for (int64_t channel = 0; channel < t.channels; channel += LANES) {
+        if (is_whole)
+            patch_to_points(&t, channel, true);
+        else
+            patch_to_points(&t, channel, false);
+    }
+}
+
+static void winograd_out(const um_winograd_tile *tile, const void *bias,
+                         const um_epilogue *epilogue)
+{
+    const um_winograd_tile t = *tile;
+    for (int64_t channel = 0; channel < t.channels; channel += LANES) {
+        vec halfway[SQUARE][PATCH], points[PATCH], line[SQUARE];
+        const T *from = (const T *)t.points + channel;
+        for (int x = 0; x < PATCH; x++) {
+            UNROLL
+            for (int y = 0; y < PATCH; y++, from += t.point_stride)
+                points[y] = load(from);
+            points_to_line(line, points);
+            UNROLL
+            for (int y = 0; y < SQUARE; y++)
+                halfway[y][x] = line[y];
+        }
+        for (int64_t y = 0; y < um_least(SQUARE, t.height - t.top); y++) {
+            T *first = (T *)t.image + ((t.top + y) * t.width + t.left) * t.channels + channel;
+            points_to_line(line, halfway[y]);
+            UNROLL
+            for (int x = 0; x < SQUARE; x++)
+                line[x] += load((const T *)bias + channel);
+            store_pixels(epilogue, line, SQUARE, first, t.channels, t.width - t.left);
+        }
+    }
+}
+
+#endif
