@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-import threading
+from _thread import _local  # threading.local, without the time to import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -50,7 +50,7 @@ class SlotsByThread:
     """A thread that feeds has slots of its own. Any other sees those that were last fed."""
 
     def __init__(self) -> None:
-        self._own = threading.local()
+        self._own = _local()
         self._latest = Slots()
 
     def current(self) -> Slots:
