@@ -1,6 +1,8 @@
 /* A model is a program, built for testing, and a scope that no run writes to. */
 #include "paddle/model.h"
 
+#include <stdio.h>
+
 #include "paddle/files.h"
 
 struct um_model {
@@ -55,10 +57,23 @@ static um_model *model_of(um_description *description, const char *source, um_mo
     return kept_if(ok, model);
 }
 
+/* The passes try things that may fail, so an error that the caller has yet to read is set aside. */
+static bool freeze(um_model *model)
+{
+    um_status earlier = um_error_status();
+    char message[1024];
+    snprintf(message, sizeof message, "%s", um_error_message());
+    um_error_clear();
+    bool ok = um_freeze(model->built, &model->weights);
+    if (ok && earlier != UM_OK)
+        um_error_set(earlier, "%s", message);
+    return ok;
+}
+
 static bool finish(um_model *model, um_model_options options)
 {
-    return options.is_as_written || (um_freeze(model->built, &model->weights) &&
-                                     build(model, model->built->description, options.watcher));
+    return options.is_as_written ||
+           (freeze(model) && build(model, model->built->description, options.watcher));
 }
 
 um_model *um_model_open_with(const char *program, const char *parameters, um_model_options options)

@@ -330,6 +330,13 @@ static um_tensor *load_and_run(void)
     return run_once(read_looping(), LIST(VECTOR(1, 1), INDICES(3)));
 }
 
+static void test_opening_keeps_an_unread_error(void)
+{
+    um_tensor *lost = um_empty(UM_INTS(1LL << 50), UM_FLOAT64);
+    CHECK(!run_once(read_looping(), LIST(lost, INDICES(3))));
+    CHECK(error_is(UM_RESOURCE_EXHAUSTED, "out of memory"));
+}
+
 static void *run_many_times(void *model)
 {
     for (int n = 3; n < 60; n++) {
@@ -369,6 +376,7 @@ int main(void)
     RUN(test_nesting_is_limited());
     RUN(test_every_truncation_is_refused());
     RUN(test_mutations());
+    RUN(test_opening_keeps_an_unread_error());
     RUN(fail_each_allocation(load_and_run));
     RUN(fail_each_allocation(sum_backwards));
     RUN(test_threads_share_a_model());
