@@ -10,7 +10,7 @@ import pytest
 
 RUNNER = Path(__file__).resolve().parents[3] / "shared" / "paddletest" / "run.py"
 CHECKOUT = os.environ.get("PADDLETEST")
-LEAST_PASSED = 3009
+LEAST_PASSED = 3025
 
 
 @pytest.mark.slow
