@@ -35,10 +35,11 @@ target_compile_definitions(umiak_flags INTERFACE _GNU_SOURCE UM_VERSION="${PROJE
 target_include_directories(umiak_flags INTERFACE include src)
 target_link_libraries(umiak_flags INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
 
-set(folders base tensor core ops autograd graph cpu paddle paddle/operators paddle/passes)
+set(folders base tensor core ops autograd graph cpu gpu paddle paddle/operators paddle/passes)
 list(TRANSFORM folders REPLACE ".+" "src/\\0/*.c")
 file(GLOB sources CONFIGURE_DEPENDS ${folders})
-add_library(umiak_core OBJECT ${sources})
+include(cmake/kernels.cmake)
+add_library(umiak_core OBJECT ${sources} ${embedded_kernels})
 target_link_libraries(umiak_core PRIVATE umiak_flags)
 set(objects $<TARGET_OBJECTS:umiak_core>)
 

@@ -5,7 +5,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
 NATIVE := CMakeLists.txt $(wildcard python/*.p*) $(shell find include src -type f)
-C_FILES := $(shell find include src tests examples bench -name '*.[ch]')
+C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cl')
 
 .PHONY: demo test test-python test-c test-arm fuzz lint format docs bench check-all install clean
 

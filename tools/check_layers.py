@@ -7,7 +7,19 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-ORDER = ["base", "tensor", "core", "ops", "autograd", "graph", "cpu", "paddle", "python", "cli"]
+ORDER = [
+    "base",
+    "tensor",
+    "core",
+    "ops",
+    "autograd",
+    "graph",
+    "cpu",
+    "gpu",
+    "paddle",
+    "python",
+    "cli",
+]
 PUBLIC = "umiak"
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
 

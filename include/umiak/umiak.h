@@ -11,6 +11,7 @@
 #include "umiak/callback.h"
 #include "umiak/declared.h"
 #include "umiak/detection.h"
+#include "umiak/device.h"
 #include "umiak/error.h"
 #include "umiak/gated.h"
 #include "umiak/levels.h"

@@ -88,7 +88,8 @@ static bool pass_back(const walk *w, um_node *node, um_vjp *v, um_tensor **kept)
         if (!slot)
             continue;
         um_frame frame = um_frame_open();
-        um_tensor *grad = um_hold(um_fit_gradient(node->op->vjp(v, i), &node->ports[i].meta));
+        um_tensor *grad = um_fit_gradient(node->op->vjp(v, i), &node->ports[i].meta);
+        grad = um_hold(grad ? um_to_device(grad, node->ports[i].device) : NULL);
         um_frame_close(frame);
         if (!accumulate(w, slot, grad))
             return false;
@@ -103,6 +104,7 @@ static bool run_vjp(const walk *w, um_node *node, const um_slot *slots)
     um_tensor *joint[UM_MAX_JOINT] = {0};
     unsigned reached = 0;
     bool ok = tensors != NULL;
+    const um_device *before = um_device_switch(node->ports[node->n_in].device);
     for (int i = 0; ok && i < node->n_out; i++) {
         const um_meta *meta = &node->ports[node->n_in + i].meta;
         reached |= slots[i].grad && i < 32 ? 1U << i : 0;
@@ -122,6 +124,7 @@ static bool run_vjp(const walk *w, um_node *node, const um_slot *slots)
     }
     for (int i = 0; i < UM_MAX_JOINT && joint[i]; i++)
         um_drop(joint[i]);
+    um_device_switch(before);
     um_frame_close(frame);
     um_free(tensors_heap);
     return ok;
@@ -208,7 +211,7 @@ static bool plant_seed(const walk *w, um_tensor *target, um_tensor *seed)
     um_meta meta = um_meta_of(target);
     if (!seed || seed->is.weak)
         seed = um_full_like(target, seed ? seed : um_integer(1), target->dtype);
-    um_tensor *grad = um_hold(um_fit_gradient(seed, &meta));
+    um_tensor *grad = um_hold(um_to_device(um_fit_gradient(seed, &meta), um_device_of(target)));
     um_frame_close(frame);
     return accumulate(w, slot, grad);
 }

@@ -3,6 +3,7 @@
 
 #include "core/autocast.h"
 #include "core/mode.h"
+#include "core/placement.h"
 #include "core/program.h"
 #include "core/tape.h"
 #include "core/view.h"
@@ -48,6 +49,9 @@ static bool run_composition(um_call *call, um_mode mode)
     um_mode_switch(before);
     for (int i = 0; i < call->n_out; i++) {
         um_tensor *result = ok ? call->out[i] : NULL;
+        if (result && um_thread_device && um_device_of(result) != um_thread_device &&
+            !result->is.requires_grad && !call->op->places)
+            result = um_moved(result, um_thread_device); /* a table that the host worked out */
         call->out[i] = result ? um_tensor_alias(result) : NULL;
         ok = call->out[i] != NULL;
         if (!ok)
@@ -73,23 +77,10 @@ static bool make_symbolic_outputs(um_call *call)
     return ok;
 }
 
-static um_kernel *kernel_for(const um_op *op, const um_device *device)
-{
-    um_kernel *kernel = atomic_load_explicit(&op->kernels[device->index], memory_order_relaxed);
-    if (!kernel && (kernel = device->find_kernel(op)))
-        atomic_store_explicit(&op->kernels[device->index], kernel, memory_order_relaxed);
-    return kernel;
-}
-
-static const um_device *device_for(const um_call *call)
-{
-    return call->n_in > 0 ? um_device_of(call->in[0]) : &um_cpu;
-}
-
 bool um_allocate_output(const um_call *call, int output, int axis, int64_t dim)
 {
     call->meta[output].shape.dims[axis] = dim;
-    return (call->out[output] = um_tensor_new(device_for(call), &call->meta[output])) != NULL;
+    return (call->out[output] = um_tensor_new(um_thread_device, &call->meta[output])) != NULL;
 }
 
 /* A kernel may use other ops on its operands. */
@@ -113,7 +104,7 @@ static bool run_kernel(um_kernel *kernel, um_call *call)
         bool sized = true;
         for (int axis = 0; axis < meta->shape.rank; axis++)
             sized = sized && meta->shape.dims[axis] >= 0;
-        if (sized && !(call->out[i] = um_tensor_new(device_for(call), meta)))
+        if (sized && !(call->out[i] = um_tensor_new(um_thread_device, meta)))
             return false;
         has_work = has_work || !sized || call->out[i]->numel > 0;
     }
@@ -143,7 +134,7 @@ static bool run_view(um_call *call, bool records)
     return call->out[0] && (!records || um_view_record(call));
 }
 
-static bool run(um_call *call, bool tape_on)
+static bool run_here(um_call *call, bool tape_on)
 {
     const um_op *op = call->op;
     bool records = tape_on && um_call_wants_grad(call);
@@ -151,13 +142,22 @@ static bool run(um_call *call, bool tape_on)
         return false;
     if (!op->infer || (records && !op->vjp))
         return run_composition(call, (um_mode){.no_grad = !tape_on});
-    um_kernel *kernel = op->view ? NULL : kernel_for(op, device_for(call));
+    um_kernel *kernel = op->view ? NULL : um_kernel_for(op, um_thread_device);
     bool ok = op->view      ? run_view(call, tape_on)
               : kernel      ? run_kernel(kernel, call)
               : op->compose ? run_composition(call, UM_UNRECORDED)
-                            : um_fail(UM_UNIMPLEMENTED, "the device %s has no kernel for it",
-                                      device_for(call)->name);
+                            : run_kernel(um_run_on_host, call);
     return ok && (!records || um_tape_record(call));
+}
+
+/* Whatever the op makes on the way goes to its device too. */
+static bool run(um_call *call, bool tape_on)
+{
+    const um_device *device = um_place_call(call);
+    const um_device *before = um_device_switch(device);
+    bool ok = device && run_here(call, tape_on);
+    um_device_switch(before);
+    return ok;
 }
 
 static bool run_with_dense_inputs(um_call *call, bool tape_on)
@@ -356,8 +356,16 @@ bool um_apply_over(const um_op *op, um_tensor *const *inputs, int n_inputs, cons
                     .out = &target};
     if (!check_signature(&call) || !op->infer(&call) || !um_check_overwrites(target, &meta))
         return false;
-    if (target->numel > 0 && !launch(kernel_for(op, device_for(&call)), &call))
+    const um_device *device = um_place_call(&call);
+    if (!device || (device != um_device_of(target) &&
+                    !um_invalid("a result on %s cannot be written over a tensor on %s",
+                                device->name, um_device_of(target)->name)))
         return false;
-    um_note_write(target, op->name);
-    return true;
+    um_kernel *kernel = um_kernel_for(op, device);
+    const um_device *before = um_device_switch(device);
+    bool ok = target->numel == 0 || launch(kernel ? kernel : um_run_on_host, &call);
+    um_device_switch(before);
+    if (ok)
+        um_note_write(target, op->name);
+    return ok;
 }

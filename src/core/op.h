@@ -78,18 +78,20 @@ struct um_op {
     uint8_t mutates;    /* inputs that it writes. Such an op has no outputs, and is not recorded */
     uint8_t sparse;     /* inputs that may be row-sparse; others are made dense first */
     bool view;          /* its output shares the storage of its input */
+    bool creates;       /* with all its inputs on the host, it still runs on the chosen device */
+    bool places;        /* its composition chooses the device of its result */
     bool checks_values; /* in its kernel, which therefore runs even for an empty result */
 
     /* A clone for testing leaves such an op out, and clears any op's attribute named "training". */
     bool trains;
     const struct um_elementwise *elementwise;
 
-    _Atomic(um_kernel *) *kernels; /* a cache, by device */
+    _Atomic(um_kernel *) *kernels; /* a cache, by kind of device */
 };
 
 /* Defines um_op_<name>. */
 #define UM_OP(op_name, ...) \
-    static _Atomic(um_kernel *) kernels_of_##op_name[UM_DEVICE_COUNT]; \
+    static _Atomic(um_kernel *) kernels_of_##op_name[UM_DEVICE_KINDS]; \
     const um_op um_op_##op_name = {.name = #op_name, .kernels = kernels_of_##op_name, __VA_ARGS__}
 
 static inline int um_attr_count(const um_op *op)

@@ -59,7 +59,9 @@ static um_node *new_node(const um_call *call)
         node->attr = um_attrs_copy(call->op, call->attr, node->ports + ports);
     for (int i = 0; i < ports; i++) {
         um_port *port = &node->ports[i];
-        port->meta = um_meta_of(i < call->n_in ? call->in[i] : call->out[i - call->n_in]);
+        const um_tensor *tensor = i < call->n_in ? call->in[i] : call->out[i - call->n_in];
+        port->meta = um_meta_of(tensor);
+        port->device = um_device_of(tensor);
         um_hold(port->meta.lod);
         port->source = NULL;
         port->is_own_output = false;

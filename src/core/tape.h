@@ -16,6 +16,7 @@ typedef struct um_cell {
 /* One input or output of a node. */
 typedef struct {
     um_meta meta;
+    const um_device *device;
     struct um_node *source; /* of an input that wants a gradient */
     int index;              /* which output of `source` */
     bool is_own_output;     /* saved by a custom op that made it; `index` says which */

@@ -19,13 +19,6 @@ static bool run_full(const um_call *call)
     return true;
 }
 
-static bool run_shape(const um_call *call)
-{
-    const um_shape *shape = &call->in[0]->shape;
-    um_convert(um_data(call->out[0]), UM_INT64, shape->dims, UM_INT64, shape->rank);
-    return true;
-}
-
 /* A tensor whose i-th element is a function of i, worked out as an int64 or a double and rounded
  * once. */
 typedef union {
@@ -154,9 +147,7 @@ static bool run_randint(const um_call *call)
 }
 
 const um_cpu_entry um_cpu_create[] = {
-    {"empty", run_empty},     {"full", run_full},
-    {"full_like", run_full},  {"shape", run_shape},
-    {"arange", run_arange},   {"linspace", run_linspace},
-    {"uniform", run_uniform}, {"normal", run_normal},
-    {"randint", run_randint}, {0},
+    {"empty", run_empty},   {"full", run_full},         {"full_like", run_full},
+    {"arange", run_arange}, {"linspace", run_linspace}, {"uniform", run_uniform},
+    {"normal", run_normal}, {"randint", run_randint},   {0},
 };

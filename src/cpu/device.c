@@ -53,9 +53,22 @@ static um_kernel *find_kernel(const um_op *op)
     return NULL;
 }
 
+static void *allocate(const um_device *device, size_t bytes)
+{
+    (void)device;
+    return um_block_alloc(bytes);
+}
+
+static void release(const um_device *device, void *handle)
+{
+    (void)device;
+    um_block_free(handle);
+}
+
 const um_device um_cpu = {
     .name = "cpu",
-    .allocate = um_block_alloc,
-    .release = um_block_free,
+    .kind = UM_HOST,
+    .allocate = allocate,
+    .release = release,
     .find_kernel = find_kernel,
 };

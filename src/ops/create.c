@@ -34,7 +34,7 @@ static bool infer_full(um_call *call)
     return check_single(call->in[0], "the value") && infer_from_attrs(call);
 }
 
-UM_OP(full, .inputs = 1, .attrs = {SHAPE_AND_DTYPE}, .infer = infer_full);
+UM_OP(full, .inputs = 1, .creates = true, .attrs = {SHAPE_AND_DTYPE}, .infer = infer_full);
 
 um_tensor *um_full(um_ints shape, um_tensor *value, um_dtype dtype)
 {
@@ -94,7 +94,8 @@ static bool infer_arange(um_call *call)
     return !known || count_steps(bounds[0], bounds[1], bounds[2], call->meta->shape.dims);
 }
 
-UM_OP(arange, .inputs = 3, .attrs = {{"dtype", UM_ATTR_DTYPE}}, .infer = infer_arange);
+UM_OP(arange, .inputs = 3, .creates = true, .attrs = {{"dtype", UM_ATTR_DTYPE}},
+      .infer = infer_arange);
 
 um_tensor *um_arange(um_tensor *start, um_tensor *end, um_tensor *step, um_dtype dtype)
 {
@@ -210,8 +211,15 @@ static bool infer_shape(um_call *call)
     return true;
 }
 
-/* A tensor's dims, which a program can know only when it runs. */
-UM_OP(shape, .inputs = 1, .infer = infer_shape);
+static bool compose_shape(const um_call *call, um_tensor **result)
+{
+    const um_shape *shape = &call->in[0]->shape;
+    return (*result = um_from_data(UM_INT64, UM_INTS(shape->rank), shape->dims));
+}
+
+/* A tensor's dims, which a program can know only when it runs. They stay on the host. */
+UM_OP(shape, .inputs = 1, .constants = UM_IN(0), .places = true, .infer = infer_shape,
+      .compose = compose_shape);
 
 const um_op *const um_create_ops[] = {
     &um_op_empty, &um_op_full,  &um_op_full_like, &um_op_arange, &um_op_linspace,

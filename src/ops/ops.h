@@ -3,6 +3,7 @@
 #define UM_OPS_OPS_H
 
 #include "core/apply.h"
+#include "core/placement.h"
 #include "core/tape.h"
 #include "ops/elementwise.h"
 #include "umiak/autograd.h"

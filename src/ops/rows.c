@@ -97,6 +97,6 @@ um_tensor *um_sequence_ids(const um_lod *level)
 
 um_ints um_read_integers(um_tensor *integers)
 {
-    um_tensor *dense = um_contiguous(um_as(integers, UM_INT64));
+    um_tensor *dense = um_contiguous(um_as(um_on_host(integers), UM_INT64));
     return dense ? (um_ints){um_data(dense), dense->numel} : (um_ints){0};
 }

@@ -27,6 +27,30 @@ um_tensor *um_clone(um_tensor *x)
     return um_apply_one(&um_op_clone, &x, 1, NULL);
 }
 
+/* A device's address is its name to the op, which no program holds: a run has one device. */
+static bool compose_to_device(const um_call *call, um_tensor **result)
+{
+    const um_device *device;
+    memcpy((void *)&device, &call->attr->integer, sizeof(void *));
+    return (*result = um_moved(call->in[0], device));
+}
+
+UM_OP(to_device, .inputs = 1, .attrs = {{"device", UM_ATTR_INTEGER}}, .places = true,
+      .infer = um_infer_same, .compose = compose_to_device, .vjp = um_vjp_same);
+
+um_tensor *um_to_device(um_tensor *x, const um_device *device)
+{
+    if (!um_present(x) || !um_present(device))
+        return NULL;
+    if (um_device_of(x) == device || um_is_symbolic(x) || x->is.rows)
+        return um_moved(x, device);
+    um_mode before = um_mode_switch((um_mode){.no_grad = um_thread_mode.no_grad});
+    x = um_apply_one(&um_op_to_device, UM_TENSORS(x->is.weak ? um_detach(x) : x),
+                     UM_ATTRS({.integer = (intptr_t)device}));
+    um_mode_switch(before);
+    return x;
+}
+
 um_tensor *um_contiguous(um_tensor *x)
 {
     return x && x->is.storage && um_is_contiguous(x) ? x : um_clone(x);
@@ -38,7 +62,9 @@ um_tensor *um_to_dense(um_tensor *x)
         return x;
     um_meta meta = um_meta_of(x);
     um_mode before = um_mode_switch(UM_UNRECORDED);
+    const um_device *device = um_device_switch(um_device_of(x));
     um_tensor *dense = um_scatter(um_broadcast_zeros(&meta), x->is.rows, x->is.row_ids, 0, true);
+    um_device_switch(device);
     um_mode_switch(before);
     return dense;
 }
@@ -59,7 +85,7 @@ bool um_read(um_tensor *tensor, void *data, size_t bytes)
         return um_invalid("read: the tensor has %zu bytes, not %zu", size, bytes);
     um_frame frame = um_frame_open();
     um_mode before = um_mode_switch(UM_UNRECORDED);
-    tensor = um_contiguous(tensor);
+    tensor = um_contiguous(um_on_host(tensor));
     bool ok = tensor && (size == 0 || (um_present(data) && memcpy(data, um_data(tensor), size)));
     um_mode_switch(before);
     um_frame_close(frame);

@@ -97,7 +97,7 @@ PyObject *function_of(um_callback callback);
 void leave_python(void);
 void return_to_python(void);
 
-extern PyMethodDef model_functions[];
+extern PyMethodDef model_functions[], device_functions[];
 
 PyObject *get_item(PyObject *self, PyObject *index);
 int set_item(PyObject *self, PyObject *index, PyObject *value);

@@ -205,6 +205,7 @@ PyMODINIT_FUNC PyInit__C(void)
     PyObject *module = PyModule_Create(&definition);
     if (module && !(PyModule_AddFunctions(module, program_functions) == 0 &&
                     PyModule_AddFunctions(module, model_functions) == 0 &&
+                    PyModule_AddFunctions(module, device_functions) == 0 &&
                     PyModule_AddFunctions(module, control_functions) == 0 &&
                     PyModule_AddFunctions(module, autograd_functions) == 0 &&
                     PyModule_AddFunctions(module, saving_functions) == 0 &&

@@ -3,23 +3,45 @@
 #define UM_TENSOR_DEVICE_H
 
 #include "base/object.h"
+#include "umiak/device.h"
 #include "umiak/op.h"
 
-enum { UM_DEVICE_COUNT = 1 };
+/* Each kind has one table of kernels. */
+enum { UM_HOST, UM_ACCELERATOR, UM_DEVICE_KINDS };
 
 /* Fills the call's outputs, which are allocated already unless their size depends on data. */
 struct um_call;
 typedef bool um_kernel(const struct um_call *call);
 
-typedef struct {
+struct um_device {
     const char *name;
-    int index; /* into each op's kernel cache */
-    void *(*allocate)(size_t bytes);
-    void (*release)(void *handle);
+    int kind;
+    void *(*allocate)(const um_device *device, size_t bytes);
+    void (*release)(const um_device *device, void *handle);
     um_kernel *(*find_kernel)(const um_op *op); /* NULL if the device has none */
-} um_device;
+
+    /* The host has neither. Both wait for all the work that has been asked of the device. */
+    bool (*read)(const um_device *device, void *handle, int64_t offset, void *to, size_t bytes);
+    bool (*wait)(const um_device *device);
+};
 
 extern const um_device um_cpu;
+
+/* Takes the place of the process's choice while an op, a gradient or a program runs; else NULL. */
+extern _Thread_local const um_device *um_thread_device;
+
+/* Returns what to go back to. */
+static inline const um_device *um_device_switch(const um_device *device)
+{
+    const um_device *before = um_thread_device;
+    um_thread_device = device;
+    return before;
+}
+
+extern struct um_device_tallies {
+    atomic_llong launches, uploads, downloads, fallbacks;
+    _Atomic(const char *) last_fallback;
+} um_device_tallies;
 
 typedef struct {
     um_object object;

@@ -26,15 +26,13 @@ static int order_axes(const um_tensor *tensor, int *order)
     return count;
 }
 
-void um_iterator_init(um_iterator *iterator, um_tensor *const *operands, int count)
+void um_iterator_plan(um_iterator *iterator, um_tensor *const *operands, int count)
 {
     const um_shape *shape = &operands[0]->shape;
     int order[UM_MAX_RANK], axes = order_axes(operands[0], order), rank = 0;
     iterator->dims[0] = 1;
-    for (int k = 0; k < count; k++) {
-        iterator->base[k] = um_data(operands[k]);
+    for (int k = 0; k < count; k++)
         iterator->steps[k][0] = um_itemsize(operands[k]->dtype);
-    }
     for (int i = 0; i < axes; i++) {
         bool merges = rank > 0;
         for (int k = 0; k < count; k++) {
@@ -49,6 +47,13 @@ void um_iterator_init(um_iterator *iterator, um_tensor *const *operands, int cou
     }
     iterator->operands = count;
     iterator->rank = rank ? rank : 1;
+}
+
+void um_iterator_init(um_iterator *iterator, um_tensor *const *operands, int count)
+{
+    um_iterator_plan(iterator, operands, count);
+    for (int k = 0; k < count; k++)
+        iterator->base[k] = um_data(operands[k]);
 }
 
 void um_cursor_init(um_cursor *cursor, const um_iterator *iterator, int64_t begin, int64_t end)

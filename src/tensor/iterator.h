@@ -17,6 +17,9 @@ typedef struct {
 /* The other operands broadcast to the first one, which must not be empty. */
 void um_iterator_init(um_iterator *iterator, um_tensor *const *operands, int count);
 
+/* The same but for `base`, so the tensors may be on any device. */
+void um_iterator_plan(um_iterator *iterator, um_tensor *const *operands, int count);
+
 typedef struct {
     int64_t length; /* of the current run */
     char *at[UM_MAX_OPERANDS];

@@ -15,7 +15,7 @@ static void destroy_storage(void *self)
 {
     bundle *all = self;
     if (all->storage.handle != all->elements)
-        all->storage.device->release(all->storage.handle);
+        all->storage.device->release(all->storage.device, all->storage.handle);
     um_free(all);
 }
 
@@ -66,7 +66,7 @@ um_tensor *um_tensor_new(const um_device *device, const um_meta *meta)
     bundle *all = um_alloc(sizeof *all + (is_inline ? (size_t)bytes : 0));
     if (!all)
         return NULL;
-    void *handle = is_inline ? all->elements : device->allocate((size_t)bytes);
+    void *handle = is_inline ? all->elements : device->allocate(device, (size_t)bytes);
     if (!handle) {
         um_error_append(" for the shape %s", UM_SHAPE_TEXT(meta->shape));
         um_free(all);
@@ -149,7 +149,14 @@ bool um_scalar_of(const um_tensor *tensor, um_scalar *value)
     if (tensor->numel != 1)
         return um_invalid("one element is needed, but the shape is %s",
                           UM_SHAPE_TEXT(tensor->shape));
-    *value = um_scalar_load(tensor->dtype, um_data(tensor));
+    const um_storage *storage = tensor->is.storage;
+    int64_t size = um_itemsize(tensor->dtype);
+    double copy[2];
+    if (storage->device != &um_cpu &&
+        !storage->device->read(storage->device, storage->handle, tensor->layout.offset * size, copy,
+                               (size_t)size))
+        return false;
+    *value = um_scalar_load(tensor->dtype, storage->device == &um_cpu ? um_data(tensor) : copy);
     return true;
 }
 

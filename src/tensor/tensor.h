@@ -72,14 +72,17 @@ static inline bool um_is_symbolic(const um_tensor *tensor)
     return !tensor->is.storage && !tensor->is.rows;
 }
 
+/* A symbolic tensor counts as the CPU's. */
 static inline const um_device *um_device_of(const um_tensor *tensor)
 {
-    return (tensor->is.rows ? tensor->is.rows : tensor)->is.storage->device;
+    const um_storage *storage = (tensor->is.rows ? tensor->is.rows : tensor)->is.storage;
+    return storage ? storage->device : &um_cpu;
 }
 
 /* The first element of a dense tensor on the CPU. */
 static inline void *um_data(const um_tensor *tensor)
 {
+    UM_ASSUME(tensor->is.storage->device == &um_cpu);
     return (char *)tensor->is.storage->handle + tensor->layout.offset * um_itemsize(tensor->dtype);
 }
 
@@ -108,7 +111,7 @@ bool um_is_sole_owner(const um_tensor *tensor);
 /* Whether writing `target` element by element could change what `source` has yet to give. */
 bool um_may_clobber(const um_tensor *target, const um_tensor *source);
 
-/* The value of a dense tensor with one element. */
+/* The value of a dense tensor with one element. On a device that means waiting for it. */
 bool um_scalar_of(const um_tensor *tensor, um_scalar *value);
 
 #endif

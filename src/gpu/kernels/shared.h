@@ -1,0 +1,24 @@
+/* What the host and every kernel agree on. The host has its integer types already. */
+#ifndef UM_GPU_KERNELS_SHARED_H
+#define UM_GPU_KERNELS_SHARED_H
+
+#include <stdint.h>
+
+enum { UM_GROUP = 256 }; /* threads, unless a launch asks for fewer */
+
+enum { UM_STRIDED_AXES = 9, UM_STRIDED_OPERANDS = 4 };
+
+/* Several tensors, walked in step. Axis 0 is the innermost, and steps are in bytes. */
+typedef struct {
+    int64_t count, rank, dims[UM_STRIDED_AXES], steps[UM_STRIDED_OPERANDS][UM_STRIDED_AXES];
+} um_strided;
+
+/* What a kernel may find wrong with a value. gpu/faults.c has the words for each. */
+enum { UM_FAULT_INDEX = 1, UM_FAULT_DIVISION, UM_FAULT_ID, UM_FAULT_LABEL, UM_FAULT_VALUE };
+
+typedef struct {
+    int32_t kind, unused;
+    int64_t value, bound;
+} um_fault;
+
+#endif
