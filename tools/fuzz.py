@@ -27,9 +27,25 @@ class Halving(nn.Layer):
         return x
 
 
+class Fusable(nn.Layer):
+    """Has a layer for each kernel of a predictor, and constants to fold."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.winograd = nn.Sequential(nn.Conv2D(16, 16, 3, padding=1), nn.BatchNorm2D(16))
+        self.depthwise = nn.Sequential(nn.Conv2D(16, 16, 3, groups=16), nn.Hardswish())
+        self.spreading = nn.Sequential(nn.Conv2DTranspose(16, 2, 2, 2), nn.LeakyReLU())
+        self.weight = self.create_parameter([2, 4])
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = self.spreading(self.depthwise((self.winograd(x) + x).clip(0, 6)) * 2 - 1)
+        return x @ umiak.concat([self.weight, self.weight.sqrt()]).T + umiak.full([4], 0.5)
+
+
 def networks() -> Iterator[tuple[str, nn.Layer, InputSpec]]:
     convolving = nn.Sequential(nn.Conv2D(1, 2, 3), nn.BatchNorm2D(2), nn.MaxPool2D(2))
     yield "conv", convolving, InputSpec([None, 1, 6, 6])
+    yield "fusable", Fusable(), InputSpec([None, 16, 4, 4])
     yield "lstm", nn.LSTM(2, 2), InputSpec([None, 3, 2])
     yield "transformer", nn.TransformerEncoderLayer(4, 2, 4), InputSpec([None, 3, 4])
     yield "loop", Halving(), InputSpec([2])

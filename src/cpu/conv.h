@@ -52,7 +52,7 @@ um_convolver um_convolve_winograd;
 
 /* For a transposed convolution with no output size or padding. It takes the bias repeated for each
  * tap along a line. */
-bool um_suits_spreading(const um_convolution *c);
+bool um_suits_spreading(const um_convolution *c, const um_tensor *weight);
 um_tensor *um_pack_spreading(const um_loops *loops, um_tensor *weight);
 um_convolver um_spread;
 

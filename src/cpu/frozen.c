@@ -32,6 +32,18 @@ static bool is_convolution(const um_op *op)
     return op == &um_op_conv || op == &um_op_conv_transpose;
 }
 
+int64_t um_frozen_size(const um_layer_formula *f)
+{
+    const int64_t *dims = f->weight->shape.dims;
+    int64_t groups = is_convolution(f->op) ? f->attrs[UM_CONV_GROUPS].integer : 1;
+    bool is_depthwise = dims[0] == groups && dims[1] == 1;
+    int64_t columns = f->bias->numel / (is_depthwise ? 1 : groups);
+    int64_t size = f->weight->numel / columns * um_packed_columns(columns, UM_FLOAT32);
+    bool may_suit_winograd = f->op == &um_op_conv && groups == 1 && f->weight->shape.rank == 4 &&
+                             dims[2] == 3 && dims[3] == 3;
+    return may_suit_winograd ? size / 9 * UM_WINOGRAD_PATCH * UM_WINOGRAD_PATCH : size;
+}
+
 static bool keep_packed(um_frozen_layer *layer, um_tensor *weight, um_tensor *bias,
                         um_convolver *special)
 {
@@ -64,7 +76,7 @@ static bool pack(um_frozen_layer *layer)
                                  um_convolve_winograd)
                    : keep_packed(layer, um_pack_filters(loops, weight, c.groups), f->bias, NULL);
     if (f->attrs[UM_CONV_PADDING].ints.count && !f->attrs[UM_CONV_SIZE].ints.count &&
-        !f->attrs[UM_CONV_EXTRA].ints.count && um_suits_spreading(&c))
+        !f->attrs[UM_CONV_EXTRA].ints.count && um_suits_spreading(&c, weight))
         return keep_packed(layer, um_pack_spreading(loops, weight),
                            um_repeat(f->bias, UM_INTS(weight->shape.dims[3])), um_spread);
     /* Which taps any other transposed convolution needs depends on the image. */

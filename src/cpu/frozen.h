@@ -17,6 +17,9 @@ typedef struct {
 /* It starts with a um_object, and is immutable, so threads share it. */
 typedef struct um_frozen_layer um_frozen_layer;
 
+/* About how many elements the layer will hold. Packing pads a narrow weight many times over. */
+int64_t um_frozen_size(const um_layer_formula *formula);
+
 /* An owned layer, which needs nothing of the formula. `op` must be able to take the weight. */
 um_frozen_layer *um_freeze_layer(const um_layer_formula *formula);
 

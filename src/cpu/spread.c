@@ -2,9 +2,10 @@
  * line of the image times one line of the filters is then a whole line of the result. */
 #include "cpu/conv.h"
 
-bool um_suits_spreading(const um_convolution *c)
+bool um_suits_spreading(const um_convolution *c, const um_tensor *weight)
 {
-    bool suits = c->groups == 1 && c->windows.axes == 2;
+    /* Lines of one element would be packed as a depthwise weight. */
+    bool suits = c->groups == 1 && c->windows.axes == 2 && weight->numel > weight->shape.dims[2];
     for (const um_slide *s = c->windows.slides; s < c->windows.slides + UM_IMAGE_AXES; s++)
         suits = suits && s->kernel == s->stride && s->dilation == 1 && !s->before && !s->after;
     return suits;

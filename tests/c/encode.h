@@ -6,7 +6,7 @@
 
 typedef struct {
     size_t size;
-    uint8_t at[4096];
+    uint8_t at[16384];
 } message;
 
 enum { DENSE = 7, SELECTED_ROWS = 8, ARRAY = 13 };
@@ -158,10 +158,10 @@ static inline message program_of(const message *blocks, int count, int64_t versi
 
 static inline void put_record(message *file, um_tensor *tensor)
 {
-    uint8_t record[256];
     size_t size = um_record_size(tensor);
-    if (CHECK(size <= sizeof record && um_record_write(tensor, record, size)))
-        put(file, record, size);
+    if (CHECK(size <= sizeof file->at - file->size &&
+              um_record_write(tensor, file->at + file->size, size)))
+        file->size += size;
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* Reads any bytes as a JSON program, and builds what it can. */
+/* Reads any bytes as a JSON program, and builds and freezes what it can. */
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

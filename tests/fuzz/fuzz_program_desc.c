@@ -1,4 +1,4 @@
-/* Reads any bytes as a ProgramDesc, and builds what it can. */
+/* Reads any bytes as a ProgramDesc, and builds and freezes what it can. */
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

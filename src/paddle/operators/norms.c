@@ -31,8 +31,12 @@ static bool batch_norm(um_operation *o)
     um_norm_state state = {vector_or(o, "Scale", 1, x, 1, 2), vector_or(o, "Bias", 0, x, 1, 2),
                            um_in(o, "Mean"), um_in(o, "Variance")};
     bool always_learns = um_attr_int(o, "trainable_statistics", false);
-    bool learns = !um_attr_int(o, "use_global_stats", false) &&
-                  (!um_attr_int(o, "is_test", false) || always_learns);
+    bool is_test = um_attr_int(o, "is_test", false);
+    bool learns = !um_attr_int(o, "use_global_stats", false) && (!is_test || always_learns);
+    if (learns && is_test && !o->failed) { /* threads may be sharing the weights */
+        state.mean = um_clone(state.mean);
+        state.variance = um_clone(state.variance);
+    }
     double momentum = um_real_from(o, "MomentumTensor", "momentum", 0.9), epsilon = epsilon_of(o);
     um_attr_fixed(o, "fuse_with_relu", false);
     um_tensor *y = o->failed ? NULL : um_batch_norm(x, state, epsilon, learns, momentum);

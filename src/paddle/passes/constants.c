@@ -4,8 +4,16 @@
 
 bool um_spend(um_rewriter *r, int64_t elements)
 {
-    bool affords = elements >= 0 && elements <= r->allowance;
+    bool affords = elements > 0 && elements <= r->allowance;
     r->allowance -= affords ? elements : 0;
+    return affords;
+}
+
+bool um_spend_on_inputs(um_rewriter *r, const um_operation *o)
+{
+    bool affords = o != NULL;
+    for (int i = 0; affords && i < o->given->n_inputs; i++)
+        affords = um_spend(r, o->given->inputs[i].tensor->numel);
     return affords;
 }
 
@@ -58,11 +66,9 @@ static um_tensor *result_of(um_rewriter *r, um_operation o, um_mode mode)
 um_tensor *um_evaluate(um_rewriter *r, const um_described_op *op, um_named_tensor stand_in)
 {
     const um_operation *o = um_operation_on(r, op, stand_in);
-    bool affords = o != NULL;
-    for (int i = 0; affords && i < o->given->n_inputs; i++)
-        affords = um_spend(r, o->given->inputs[i].tensor->numel);
-    const um_tensor *shape =
-        affords ? result_of(r, *o, (um_mode){.no_grad = true, .shapes_only = true}) : NULL;
+    const um_tensor *shape = um_spend_on_inputs(r, o)
+                                 ? result_of(r, *o, (um_mode){.no_grad = true, .shapes_only = true})
+                                 : NULL;
     return shape && um_spend(r, um_span(&shape->shape, 0, shape->shape.rank))
                ? result_of(r, *o, UM_UNRECORDED)
                : NULL;

@@ -2,13 +2,14 @@
 #include "core/mode.h"
 #include "paddle/passes/passes.h"
 
-enum { LEAST_ALLOWANCE = 1 << 22, ALLOWANCE_PER_WEIGHT = 8 };
+enum { LEAST_ALLOWANCE = 1 << 22, ALLOWANCE_PER_WEIGHT = 16 };
 
 typedef void pass(um_rewriter *r, um_described_op *op);
 
 static void run_pass(um_rewriter *r, pass *rewrite)
 {
-    for (um_described_op *op = r->ops; !r->is_out_of_memory && op < r->ops + r->n_ops; op++) {
+    for (int i = 0; !r->is_out_of_memory && i < r->n_ops; i++) {
+        um_described_op *op = &r->ops[i];
         um_frame frame = um_frame_open();
         if (op->type && !op->kind)
             rewrite(r, op);
@@ -29,13 +30,15 @@ static void close_gaps(um_described_block *block)
 static bool keep_constants(const um_rewriter *r, um_scope *weights)
 {
     bool ok = true;
-    for (const um_uses *u = r->uses.at; ok && u < r->uses.at + r->uses.count; u++)
+    for (int i = 0; ok && i < r->uses.count; i++) {
+        const um_uses *u = &r->uses.at[i];
         ok = !u->value || u->reads + u->writes == 0 ||
              (um_scope_set(weights, u->name, u->value) &&
               (u->is_weight ||
                UM_PUSH(r->description->blocks.at->vars,
                        (um_described_var){u->name, UM_VAR_TENSOR, u->value->dtype, u->value->shape,
                                           .persistable = true, .stop_gradient = true})));
+    }
     return ok;
 }
 

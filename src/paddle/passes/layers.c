@@ -76,7 +76,7 @@ static bool start_convolution(fusion *f, um_operation *o)
                     o->given->n_inputs,
                     1,
                     .meta = &meta};
-    if (!image || !call.op->infer(&call) || !um_spend(f->rewriter, meta.shape.dims[1]))
+    if (!image || !call.op->infer(&call))
         return false;
     f->pixels[0] = pixel_of(rank, f->reading.channels_last ? rank - 1 : 1, meta.shape.dims[1]);
     return start(f, weight, bias, meta.shape.dims[1], 1);
@@ -126,12 +126,12 @@ static bool start_fusion(fusion *f, um_described_op *op)
     if (!f->input || !f->result || !um_is_settled(r, f->input, (int)(op - r->ops)))
         return false;
     um_tensor *unread = um_zeros(UM_NO_INTS, UM_BOOL); /* which cannot pass for the weight */
-    um_operation *o = um_operation_on(r, op, (um_named_tensor){f->input, unread});
-    return o &&
+    um_operation *o = unread ? um_operation_on(r, op, (um_named_tensor){f->input, unread}) : NULL;
+    return um_spend_on_inputs(r, o) &&
            (!is_product                     ? start_convolution(f, o)
             : um_same_text(op->type, "mul") ? start_flat_product(f, o)
                                             : start_product(f, o)) &&
-           !o->failed && um_spend(r, f->formula.weight->numel) && UM_PUSH(f->chain, op);
+           !o->failed && um_spend(r, um_frozen_size(&f->formula)) && UM_PUSH(f->chain, op);
 }
 
 /* ---- The chain ---- */

@@ -66,7 +66,10 @@ um_operation *um_operation_on(um_rewriter *r, const um_described_op *op, um_name
 /* The chief result of that, in the frame. NULL if the operator fails, or would overspend. */
 um_tensor *um_evaluate(um_rewriter *r, const um_described_op *op, um_named_tensor stand_in);
 
+/* False if that is too many, or none: the other dims of an empty tensor may be huge. */
 bool um_spend(um_rewriter *r, int64_t elements);
+bool um_spend_on_inputs(um_rewriter *r, const um_operation *o); /* false for NULL too */
+
 bool um_is_one_of(const char *type, const char *const *types);
 
 /* Turns the operator's result into a constant, if its inputs are. */

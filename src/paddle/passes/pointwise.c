@@ -13,7 +13,8 @@ static um_tensor *response(um_rewriter *r, const um_described_op *op, um_named_t
 {
     like.tensor = um_full_like(like.tensor, um_number(value), UM_FLOAT32);
     um_tensor *y = um_attempted(r, like.tensor) ? um_evaluate(r, op, like) : NULL;
-    return y && y->dtype == UM_FLOAT32 && um_shapes_equal(&y->shape, &like.tensor->shape)
+    return y && y->dtype == UM_FLOAT32 && !y->is.lod &&
+                   um_shapes_equal(&y->shape, &like.tensor->shape)
                ? um_reshape(y, UM_INTS(-1))
                : NULL;
 }
@@ -23,6 +24,14 @@ static bool takes_as_operand(const um_described_op *op, const char *name)
     return um_same_text(um_input_named(op, "X"), name) ||
            (um_same_text(um_input_named(op, "Y"), name) &&
             !um_same_text(op->type, "elementwise_div"));
+}
+
+/* Such a batch norm depends on the whole batch, even in a test. */
+static bool learns_statistics(um_rewriter *r, const um_described_op *op, um_named_tensor like)
+{
+    um_operation *o = um_operation_on(r, op, like);
+    return !o || (um_attr_int(o, "trainable_statistics", false) &&
+                  !um_attr_int(o, "use_global_stats", false));
 }
 
 static bool is_finite(um_tensor *x)
@@ -35,8 +44,9 @@ static bool is_finite(um_tensor *x)
  * The second lies so far out that rounding the shift does not show in the scale. */
 bool um_read_affine(um_rewriter *r, const um_described_op *op, um_named_tensor like, um_affine *map)
 {
-    const double far = 0x1p30;
-    if (!um_is_one_of(op->type, affine_types) || !takes_as_operand(op, like.name))
+    const double far = 0x1p60;
+    if (!um_is_one_of(op->type, affine_types) || !takes_as_operand(op, like.name) ||
+        learns_statistics(r, op, like))
         return false;
     um_tensor *at_zero = response(r, op, like, 0);
     um_tensor *far_out = at_zero ? response(r, op, like, far) : NULL;
@@ -73,7 +83,7 @@ static um_activation activation_of(um_operation *o)
     double scale = um_attr_real(o, "scale", 6);
     um_activation gate = ramp(1 / scale, um_attr_real(o, "offset", 3) / scale, 0,
                               um_attr_real(o, "threshold", 6) / scale);
-    gate.form = UM_GATED;
+    gate.form = scale > 0 ? UM_GATED : UM_UNCHANGED;
     return gate;
 }
 
@@ -111,6 +121,8 @@ bool um_extend_activation(um_activation *activation, um_affine map)
     float scale, shift;
     if (a.form == UM_LEAKY || !read_shared_value(map.scale, &scale) ||
         !read_shared_value(map.shift, &shift))
+        return false;
+    if (scale == 0) /* an infinite sum would meet it before being clamped */
         return false;
     float inner = a.form == UM_RAMP ? shift : 0; /* a gate is only scaled */
     float from = a.low * scale + inner, to = a.high * scale + inner;
