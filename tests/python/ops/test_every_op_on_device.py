@@ -3,12 +3,12 @@ compiled, so the whole is slow until the driver has cached them."""
 
 import op_values
 import pytest
-from devices import chosen, device, moved  # noqa: F401
 from op_calls import SMALL, tensors
 from op_gradients import like, pull_back, tracked
 from op_values import assert_close, dtype_of, read
 from test_every_op import EDGES, LAYOUTS, dtypes_of, each, is_valid, places, varying
 
+from devices import chosen, moved
 from umiak import _C
 
 pytestmark = pytest.mark.slow

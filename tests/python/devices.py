@@ -3,19 +3,12 @@
 import os
 from contextlib import contextmanager
 
-import pytest
-
 from umiak import _C
 
 
 def best_device():
     present = [f"{kind}:0" for kind in ("gpu", "opencl") if _C.device_count(kind)]
     return os.environ.get("UMIAK_TEST_DEVICE") or next(iter(present), None)
-
-
-@pytest.fixture
-def device():
-    return best_device() or pytest.skip("there is no CUDA or OpenCL device")
 
 
 def moved(arguments, device):
