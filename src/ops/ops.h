@@ -63,6 +63,15 @@ bool um_check_same_sequences(const um_tensor *x, const char *role, const um_tens
  * NULL. x->is.lod is the innermost level of x, and ->outer the next. */
 um_tensor *um_offsets_of(const um_lod *level);
 
+/* The host tensor that `make` gives for a level, on the thread's device. It is made and uploaded
+ * once and kept with the level, so it must not be written, or given to the user. */
+um_tensor *um_lod_table(const um_lod *level, um_tensor *(*make)(const um_lod *level));
+
+static inline um_tensor *um_device_offsets(const um_lod *level)
+{
+    return um_lod_table(level, um_offsets_of);
+}
+
 /* um_apply for an op with a fixed number of outputs, which are left in the open frame. */
 bool um_apply_framed(const um_op *op, um_tensor *const *inputs, int count, const um_attr *attrs,
                      um_tensor **results);

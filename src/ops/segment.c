@@ -187,7 +187,7 @@ static bool infer_sequence_pool(um_call *call)
 
 static bool compose_sequence_pool(const um_call *call, um_tensor **result)
 {
-    um_tensor *offsets = um_offsets_of(call->in[0]->is.lod);
+    um_tensor *offsets = um_device_offsets(call->in[0]->is.lod);
     *result = pool_segments(call->in[0], offsets, call->attr[0].integer, call->attr[1].real, true);
     return (*result = um_with_lod(*result, call->meta->lod));
 }
@@ -219,7 +219,7 @@ static bool compose_sequence_softmax(const um_call *call, um_tensor **result)
 {
     um_dtype dtype = call->meta->dtype;
     int64_t rows = call->meta->shape.dims[0];
-    um_tensor *offsets = um_offsets_of(call->meta->lod);
+    um_tensor *offsets = um_device_offsets(call->meta->lod);
     um_tensor *x = um_as(call->in[0], um_promote(dtype, UM_FLOAT32));
     um_tensor *weights =
         um_exp(um_subtract(x, pool_beside(um_detach(x), offsets, UM_POOL_MAX, rows)));

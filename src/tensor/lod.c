@@ -8,7 +8,9 @@
 
 static void destroy_lod(void *self)
 {
-    um_drop(((um_lod *)self)->outer);
+    um_lod *level = self;
+    um_drop(level->outer);
+    um_drop(atomic_load(&level->tables));
     um_free(self);
 }
 

@@ -10,8 +10,9 @@ enum { UM_MAX_LOD_LEVELS = 64 };
 /* The innermost level. Sequence i holds rows [offsets[i], offsets[i + 1]). */
 typedef struct um_lod {
     um_object object;
-    const struct um_lod *outer; /* cuts these sequences in turn, or is NULL */
-    int64_t count;              /* of sequences; UM_UNKNOWN on a symbolic tensor */
+    const struct um_lod *outer;  /* cuts these sequences in turn, or is NULL */
+    int64_t count;               /* of sequences; UM_UNKNOWN on a symbolic tensor */
+    _Atomic(um_object *) tables; /* what has been worked out from it: see um_lod_table */
     int64_t offsets[];
 } um_lod;
 
