@@ -5,6 +5,7 @@
 // clang-format off
 #define UM_GPU_FAMILIES(F) \
     F(copy) \
+    F(matmul) \
     \
     F(create)
 // clang-format on
