@@ -38,6 +38,13 @@ static void describe(const um_fault *f)
     else if (f->kind == UM_FAULT_LABEL)
         um_error_set(UM_INVALID_ARGUMENT, "the label %" PRId64 " is not one of %" PRId64 " classes",
                      f->value, f->bound);
+    else if (f->kind == UM_FAULT_LENGTH)
+        um_error_set(UM_INVALID_ARGUMENT,
+                     "a sequence padded to %" PRId64 " steps cannot have the length %" PRId64,
+                     f->bound, f->value);
+    else if (f->kind == UM_FAULT_PIVOT)
+        um_error_set(UM_INVALID_ARGUMENT, "the pivot %" PRId64 " is not from 1 to %" PRId64,
+                     f->value, f->bound);
     else
         um_error_set(UM_INVALID_ARGUMENT,
                      "element %" PRId64 " of an input has a value that its op cannot take",

@@ -14,7 +14,15 @@ typedef struct {
 } um_strided;
 
 /* What a kernel may find wrong with a value. gpu/faults.c has the words for each. */
-enum { UM_FAULT_INDEX = 1, UM_FAULT_DIVISION, UM_FAULT_ID, UM_FAULT_LABEL, UM_FAULT_VALUE };
+enum {
+    UM_FAULT_INDEX = 1,
+    UM_FAULT_DIVISION,
+    UM_FAULT_ID,
+    UM_FAULT_LABEL,
+    UM_FAULT_VALUE,
+    UM_FAULT_LENGTH,
+    UM_FAULT_PIVOT,
+};
 
 typedef struct {
     int32_t kind, unused;
