@@ -18,6 +18,7 @@ typedef struct um_gpu um_gpu;
 typedef struct {
     char model[128];
     int64_t memory, shared_memory; /* in bytes: in all, and for one group */
+    bool is_cpu;                   /* as PoCL's is, where barriers are dear */
     int processors;
     int major, minor; /* CUDA's compute capability, or OpenCL's version */
 } um_gpu_properties;

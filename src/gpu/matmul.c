@@ -36,9 +36,9 @@ static bool multiply_tiles(const um_gpu_product *p)
 {
     um_tiling t;
     return um_plan_tiles(&t, p->size, p->c->dtype) &&
-           UM_LAUNCH("matmul.tiles", t.defines, um_group_each(t.tasks), UM_POINTER(p->c),
-                     UM_POINTER(t.partial), UM_POINTER(p->a), UM_STRUCT(um_matrix_steps, p->left),
-                     UM_POINTER(p->b), UM_STRUCT(um_matrix_steps, p->right), UM_POINTER(p->bias),
+           UM_LAUNCH("matmul.tiles", t.defines, t.grid, UM_POINTER(p->c), UM_POINTER(t.partial),
+                     UM_POINTER(p->a), UM_STRUCT(um_matrix_steps, p->left), UM_POINTER(p->b),
+                     UM_STRUCT(um_matrix_steps, p->right), UM_POINTER(p->bias),
                      UM_STRUCT(um_product_size, t.size), UM_INT(t.tasks), UM_SHARED(t.room)) &&
            um_sum_parts(p->c, t.partial);
 }

@@ -65,6 +65,9 @@ static bool read_properties(cl_device_id device, um_gpu_properties *p)
     cl.clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, 4, &p->processors, NULL);
     cl.clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof group, &group, NULL);
     cl.clGetDeviceInfo(device, CL_DEVICE_DOUBLE_FP_CONFIG, 8, &doubles, NULL);
+    uint64_t type = 0;
+    cl.clGetDeviceInfo(device, CL_DEVICE_TYPE, 8, &type, NULL);
+    p->is_cpu = (type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)) == CL_DEVICE_TYPE_CPU;
     p->major = (int)strtol(version + strlen("OpenCL "), &rest, 10);
     p->minor = (int)strtol(rest + 1, NULL, 10);
     return (doubles && group >= UM_GROUP) ||

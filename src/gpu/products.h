@@ -20,6 +20,7 @@ bool um_gpu_multiply(const um_gpu_product *product);
 typedef struct {
     um_product_size size;
     int64_t tasks;
+    um_grid grid;
     int64_t room;       /* in bytes of shared memory */
     um_tensor *partial; /* room for the parts' results, or NULL if there is one part */
     char defines[96];

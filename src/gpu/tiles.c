@@ -1,4 +1,6 @@
 /* Cuts a product into tiles and parts that fill the device. */
+#include <stdlib.h>
+
 #include "gpu/products.h"
 
 enum {
@@ -8,10 +10,20 @@ enum {
 };
 
 typedef struct {
-    int rows, columns, side;
+    int rows, columns, threads;
+    const char *defines;
 } tile_shape;
 
-static const tile_shape large = {128, 128, 8}, square = {64, 64, 4}, narrow = {128, 32, 4};
+static const tile_shape large = {128, 128, UM_GROUP, "TILE_ROWS=128;TILE_COLUMNS=128;SIDE=8"},
+                        square = {64, 64, UM_GROUP, "TILE_ROWS=64;TILE_COLUMNS=64;SIDE=4"},
+                        narrow = {128, 32, UM_GROUP, "TILE_ROWS=128;TILE_COLUMNS=32;SIDE=4"},
+                        single = {128, 64, 1, "TILE_ROWS=128;TILE_COLUMNS=64"};
+
+/* UMIAK_GROUP_TILES has a CPU take a GPU's tiles, so that they can be tested without one. */
+static bool suits_single_threads(void)
+{
+    return um_gpu_properties_of(um_this_gpu())->is_cpu && !getenv("UMIAK_GROUP_TILES");
+}
 
 static int64_t count_tiles(const um_product_size *size, tile_shape shape)
 {
@@ -22,6 +34,8 @@ static int64_t count_tiles(const um_product_size *size, tile_shape shape)
 /* A large tile does twice the arithmetic for each element that it loads, but needs enough work. */
 static tile_shape choose_shape(const um_product_size *size, um_dtype working)
 {
+    if (suits_single_threads())
+        return single;
     int64_t squares = count_tiles(size, square), larges = count_tiles(size, large);
     if (working == UM_FLOAT32 && size->depth >= 8L * UM_TILE_DEPTH && 7 * larges <= 2 * squares &&
         larges >= um_gpu_properties_of(um_this_gpu())->processors)
@@ -43,12 +57,12 @@ bool um_plan_tiles(um_tiling *tiling, um_product_size size, um_dtype dtype)
     int64_t tiles = count_tiles(&size, shape), steps = um_ceil_div(size.depth, UM_TILE_DEPTH);
     int64_t parts = um_parts_for(tiles * UM_GROUP, size.depth, LEAST_PART);
     size.parts = um_ceil_div(steps, um_ceil_div(steps, parts)); /* none is empty */
-    *tiling = (um_tiling){size, tiles * size.parts,
+    *tiling = (um_tiling){size, tiles * size.parts, um_group_each(tiles * size.parts),
                           .room = um_itemsize(working) * UM_TILE_DEPTH *
                                   (shape.rows + shape.columns + 2 * UM_TILE_SKEW)};
-    snprintf(tiling->defines, sizeof tiling->defines,
-             "DTYPE=%s;TILE_ROWS=%d;TILE_COLUMNS=%d;SIDE=%d%s", um_dtype_name(dtype), shape.rows,
-             shape.columns, shape.side, dtype == UM_INT64 ? ";WHOLE" : "");
+    tiling->grid.size = shape.threads;
+    snprintf(tiling->defines, sizeof tiling->defines, "DTYPE=%s;%s%s", um_dtype_name(dtype),
+             shape.defines, dtype == UM_INT64 ? ";WHOLE" : "");
     return size.parts == 1 ||
            (tiling->partial =
                 um_empty(UM_INTS(size.parts, size.items * size.rows * size.columns), working));

@@ -22,7 +22,7 @@ FUNCTION void finish(const struct operands *o, int64_t part, int64_t item, int64
         o->c[at] = put(sum);
 }
 
-#ifdef SIDE
+#ifdef TILE_ROWS
 FUNCTION void prepare(const operands *o, const tile *t, int64_t from)
 {
 }
