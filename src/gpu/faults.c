@@ -42,6 +42,19 @@ static void describe(const um_fault *f)
         um_error_set(UM_INVALID_ARGUMENT,
                      "a sequence padded to %" PRId64 " steps cannot have the length %" PRId64,
                      f->bound, f->value);
+    else if (f->kind == UM_FAULT_OFFSETS)
+        um_error_set(UM_INVALID_ARGUMENT,
+                     "the offsets must rise from 0 to %" PRId64 ", but those of segment %" PRId64
+                     " do not",
+                     f->bound, f->value);
+    else if (f->kind == UM_FAULT_ORDER)
+        um_error_set(UM_INVALID_ARGUMENT,
+                     "the segment ids must be sorted and not negative, but id %" PRId64
+                     " is %" PRId64,
+                     f->bound, f->value);
+    else if (f->kind == UM_FAULT_COUNTS)
+        um_error_set(UM_INVALID_ARGUMENT, "the counts do not share out %" PRId64 " boxes",
+                     f->bound);
     else if (f->kind == UM_FAULT_PIVOT)
         um_error_set(UM_INVALID_ARGUMENT, "the pivot %" PRId64 " is not from 1 to %" PRId64,
                      f->value, f->bound);

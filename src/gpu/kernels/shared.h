@@ -22,6 +22,9 @@ enum {
     UM_FAULT_VALUE,
     UM_FAULT_LENGTH,
     UM_FAULT_PIVOT,
+    UM_FAULT_OFFSETS,
+    UM_FAULT_ORDER,
+    UM_FAULT_COUNTS,
 };
 
 typedef struct {
