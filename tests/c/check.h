@@ -36,6 +36,19 @@ static inline bool report(bool passed, const char *file, int line, const char *t
         um_frame_close(frame_); \
     } while (0)
 
+/* The accelerator that UMIAK_TEST_DEVICE names, or else the best, or NULL. */
+static inline const char *test_device(void)
+{
+#ifdef EMULATED
+    return NULL; /* its driver would be built for the host */
+#else
+    const char *named = getenv("UMIAK_TEST_DEVICE");
+    if (named && *named)
+        return named;
+    return um_device_count("gpu") ? "gpu:0" : um_device_count("opencl") ? "opencl:0" : NULL;
+#endif
+}
+
 /* A float64 vector. */
 #define VECTOR(...) \
     um_from_data(UM_FLOAT64, UM_INTS(sizeof((double[]){__VA_ARGS__}) / sizeof(double)), \

@@ -3,7 +3,6 @@
 import pytest
 
 import umiak
-from devices import best_device
 from umiak import static
 from umiak.framework import program
 
@@ -23,11 +22,6 @@ def fresh_state():
     umiak.set_flags(flags)
     umiak.set_default_dtype("float32")
     umiak.set_grad_enabled(True)
-
-
-@pytest.fixture
-def device():
-    return best_device() or pytest.skip("there is no CUDA or OpenCL device")
 
 
 @pytest.fixture
