@@ -22,7 +22,8 @@ UM_API bool um_set_device(const um_device *device);
 UM_API const um_device *um_get_device(void);
 
 /* An op runs where its operands are. It takes host tensors beside a device's only if they are 0-d,
- * or are the integers or masks of an op that is not elementwise, such as indices. */
+ * or are the integers or masks of an op that is not elementwise, such as indices, or were worked
+ * out from shapes alone. */
 UM_API const um_device *um_tensor_device(const um_tensor *tensor);
 
 /* x itself if it is there, or else a copy, through which gradients flow back. */

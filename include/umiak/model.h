@@ -10,7 +10,8 @@ typedef struct um_model um_model;
  * holds one model. `parameters` is the file of all weights, or the folder with a file for each;
  * NULL looks beside the program. A model with operators that umiak lacks fails with
  * UM_UNIMPLEMENTED, and the message lists them all. A program is refused beyond 2 GiB, 2^22
- * variables, operators, arguments and attributes, or 64 nested blocks. */
+ * variables, operators, arguments and attributes, or 64 nested blocks. The weights go to the
+ * device that um_set_device chose, and the model always runs there. */
 UM_API um_model *um_model_open(const char *program, const char *parameters);
 
 /* The same from a program's bytes and those of its combined weights, which are copied. */
@@ -25,7 +26,8 @@ UM_API const char *um_model_input_name(const um_model *model, int index);
 UM_API const char *um_model_output_name(const um_model *model, int index);
 
 /* Takes a tensor for each input, and gives one for each output, in the thread's frame. They share
- * storage with nothing. No run changes a weight, so threads may run one model at once. */
+ * storage with nothing, and inputs may be on any device. No run changes a weight, so threads may
+ * run one model at once. */
 UM_API bool um_model_run(const um_model *model, um_tensor *const *inputs, um_tensor **outputs);
 
 #endif

@@ -94,7 +94,9 @@ UM_API bool um_scope_set(um_scope *scope, const char *name, um_tensor *tensor);
 UM_API um_tensor *um_scope_get(um_scope *scope, const char *name);
 
 /* Runs what the fetches and the program's side effects need. The results share storage with
- * nothing else. `feeds` and `scope` may be NULL. Threads may run one program at once. */
+ * nothing else. `feeds` and `scope` may be NULL. Threads may run one program at once.
+ * It runs on the device that um_set_device chose, and moves the scope's variables there, so threads
+ * may share a scope only once they are. Counters and shapes stay on the host. */
 UM_API bool um_run(um_program *program, um_scope *feeds, um_scope *scope, um_tensor *const *fetches,
                    int n_fetches, um_tensor **results);
 

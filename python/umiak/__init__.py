@@ -105,6 +105,9 @@ _namespace.defer(
     summary="hapi",
 )
 
+if _os.environ.get("UMIAK_DEVICE"):
+    set_device(_os.environ["UMIAK_DEVICE"])
+
 if _os.environ.get("UMIAK_ERA"):
     from ._eras import choose as _choose_era
 

@@ -160,7 +160,8 @@ static bool run(um_call *call, bool tape_on)
     return ok;
 }
 
-static bool run_with_dense_inputs(um_call *call, bool tape_on)
+/* For inputs that are row-sparse, or that roam. */
+static bool run_with_special_inputs(um_call *call, bool tape_on)
 {
     UM_SCRATCH(um_tensor *, inputs, call->n_in);
     um_frame frame = um_frame_open();
@@ -176,7 +177,9 @@ static bool run_with_dense_inputs(um_call *call, bool tape_on)
     dense.in = inputs;
     if (ok && call->op->view)
         *dense.layout = inputs[0]->layout;
-    ok = ok && run(&dense, tape_on);
+    ok = ok && um_fetch_strays(&dense, inputs) && run(&dense, tape_on);
+    if (ok)
+        um_pass_on_roaming(call);
     um_frame_close(frame);
     um_free(inputs_heap);
     return ok;
@@ -203,18 +206,18 @@ static bool dispatch(um_call *call, const um_late *late, int n_late)
     um_mode mode = um_thread_mode;
     if (mode.autocast)
         return dispatch_cast(*call, late, n_late);
-    bool sparse = false;
+    bool special = false;
     for (int i = 0; i < call->n_in; i++) {
         if (!um_refresh(call->in[i]))
             return false;
         call->symbolic |= um_is_symbolic(call->in[i]);
-        sparse |= call->in[i]->is.rows != NULL;
+        special |= call->in[i]->is.rows || (um_roams(call->in[i]) && !um_thread_device);
     }
     if (call->op->view)
         *call->layout = call->in[0]->layout;
     call->symbolic |= mode.building || mode.shapes_only;
     if (!call->symbolic)
-        return sparse ? run_with_dense_inputs(call, !mode.no_grad) : run(call, !mode.no_grad);
+        return special ? run_with_special_inputs(call, !mode.no_grad) : run(call, !mode.no_grad);
     if (!make_symbolic_outputs(call))
         return false;
     if (mode.shapes_only)

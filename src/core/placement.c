@@ -9,7 +9,7 @@ extern const um_op um_op_copy;
 /* Within an op, or a program's run, the thread has a device and every host tensor may join it. */
 static bool may_join(const um_call *call, const um_tensor *x)
 {
-    return um_thread_device || x->shape.rank == 0 ||
+    return um_thread_device || x->shape.rank == 0 || um_roams(x) ||
            (!call->op->elementwise && um_kind_of(x->dtype) <= UM_KIND_INTEGER);
 }
 
@@ -29,6 +29,42 @@ const um_device *um_place_mixed_call(const um_call *call)
         }
     }
     return device;
+}
+
+/* The device that the inputs which do not roam insist on, if they do. */
+static const um_device *home_of(const um_call *call)
+{
+    const um_device *home = NULL;
+    for (int i = 0; i < call->n_in; i++) {
+        const um_tensor *x = call->in[i];
+        if (!um_roams(x) && um_device_of(x) != &um_cpu)
+            return um_device_of(x);
+        if (!um_roams(x) && (!may_join(call, x) || call->op->mutates & UM_IN(i)))
+            home = &um_cpu;
+    }
+    return home;
+}
+
+bool um_fetch_strays(const um_call *call, um_tensor **inputs)
+{
+    const um_device *home = call->op == &um_op_copy ? NULL : home_of(call);
+    for (int i = 0; home && i < call->n_in; i++) {
+        const um_device *device = um_device_of(inputs[i]);
+        bool strays = um_roams(inputs[i]) && device != &um_cpu && device != home;
+        if (strays && !(call->op->mutates & UM_IN(i)) &&
+            !(inputs[i] = um_to_device(inputs[i], home)))
+            return false;
+    }
+    return true;
+}
+
+void um_pass_on_roaming(const um_call *call)
+{
+    for (int i = 0; i < call->n_in; i++)
+        if (!um_roams(call->in[i]) && !call->in[i]->is.weak)
+            return;
+    for (int i = 0; i < call->n_out && !call->op->places; i++)
+        um_let_roam(call->out[i]);
 }
 
 um_kernel *um_kernel_for(const um_op *op, const um_device *device)

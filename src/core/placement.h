@@ -15,6 +15,24 @@ static inline const um_device *um_place_call(const um_call *call)
     return call->n_in == 0 || call->op->creates ? um_get_device() : &um_cpu;
 }
 
+/* Shapes, and the constants that a function makes for itself, roam; so does what comes of them. */
+static inline bool um_roams(const um_tensor *x)
+{
+    return x->is.storage && x->is.storage->roams;
+}
+
+static inline um_tensor *um_let_roam(um_tensor *x)
+{
+    if (x && x->is.storage && !um_roams(x))
+        x->is.storage->roams = true;
+    return x;
+}
+
+/* Replaces each roaming input that is on the wrong accelerator by a copy, in the frame. */
+bool um_fetch_strays(const um_call *call, um_tensor **inputs);
+
+void um_pass_on_roaming(const um_call *call);
+
 um_kernel *um_kernel_for(const um_op *op, const um_device *device);
 
 /* A kernel for any op on any device: the CPU's, on copies. It counts as a fallback. A device's own

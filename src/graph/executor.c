@@ -4,11 +4,13 @@
 #include "graph/array.h"
 #include "graph/control.h"
 #include "graph/plan.h"
+#include "graph/residence.h"
 #include "graph/scope.h"
 #include "ops/ops.h"
 
 typedef struct {
     const um_plan *plan;
+    const um_device *device;
     um_scope *feeds, *scope;
     um_tensor **values; /* owned; NULL before they are made and after their last use */
     const char **unfed; /* for a value that a region could not hand on, the input that it lacked */
@@ -40,6 +42,24 @@ static um_tensor *look_up(const run *r, const um_value *value)
     return fed || !value->name ? fed : um_scope_find(r->scope, value->name);
 }
 
+/* Moves a variable to the run's device for good. */
+static um_tensor *migrate(const run *r, const um_value *variable, um_tensor *stored)
+{
+    um_tensor *moved = um_to_device(stored, r->device);
+    bool is_kept = moved != stored && !r->is_recorded && !um_scope_find(r->feeds, variable->name);
+    return !is_kept || um_scope_set(r->scope, variable->name, moved) ? moved : NULL;
+}
+
+/* A captured tensor is the user's, and stays where it is. */
+static um_tensor *bring_in(const run *r, const um_planned_value *planned, um_tensor *tensor)
+{
+    if (um_device_of(tensor) == r->device || !planned->value.name ||
+        (um_stays_on_host(tensor) && !planned->differentiated))
+        return tensor;
+    return planned->value.kind == UM_VALUE_VARIABLE ? migrate(r, &planned->value, tensor)
+                                                    : um_to_device(tensor, r->device);
+}
+
 /* Named and captured values are loaded at their first use: an untaken branch needs no feed. */
 static um_tensor *read_value(run *r, int index)
 {
@@ -48,7 +68,8 @@ static um_tensor *read_value(run *r, int index)
     const um_value *value = &r->plan->values[index].value;
     um_tensor *tensor = look_up(r, value);
     if (tensor)
-        return assign(r, index, tensor) ? r->values[index] : NULL;
+        return assign(r, index, bring_in(r, &r->plan->values[index], tensor)) ? r->values[index]
+                                                                              : NULL;
     if (value->kind == UM_VALUE_VARIABLE)
         um_error_set(UM_PRECONDITION_NOT_MET,
                      "the variable '%s' is not initialised; run the startup program first",
@@ -75,6 +96,36 @@ static bool run_op(const um_step *step, um_tensor **operands, um_tensor **output
     um_free(late_heap);
     for (int i = 0; ok && i < step->n_out; i++)
         outputs[i] = um_framed(outputs[i]);
+    return ok;
+}
+
+/* A variable that an op writes must be where the op runs. */
+static bool bring_written(run *r, const um_step *step, um_tensor **operands)
+{
+    bool is_away = false;
+    for (int i = 0; i < step->n_in + step->n_late; i++)
+        is_away = is_away || um_device_of(operands[i]) != &um_cpu;
+    for (int i = 0; is_away && i < step->n_in; i++) {
+        const um_value *value = &r->plan->values[step->in[i]].value;
+        if (!(step->op->mutates & UM_IN(i)) || value->kind != UM_VALUE_VARIABLE ||
+            um_device_of(operands[i]) != &um_cpu)
+            continue;
+        if (!assign(r, step->in[i], migrate(r, value, look_up(r, value))))
+            return false;
+        operands[i] = r->values[step->in[i]];
+    }
+    return true;
+}
+
+static bool run_op_on_device(run *r, const um_step *step, um_tensor **operands, um_tensor **outputs)
+{
+    if (um_makes_host_constant(step->op, step->attr, step->n_late))
+        um_device_switch(&um_cpu);
+    bool ok =
+        (!step->op->mutates || bring_written(r, step, operands)) && run_op(step, operands, outputs);
+    um_device_switch(r->device);
+    for (int i = 0; ok && i < step->n_out && !step->op->view && !step->op->places; i++)
+        ok = (outputs[i] = um_resident(outputs[i], r->device)) != NULL;
     return ok;
 }
 
@@ -109,6 +160,8 @@ static bool run_store(run *r, const um_step *step)
         return false;
     bool fits = stored && stored->dtype == source->dtype &&
                 um_shapes_equal(&stored->shape, &source->shape) && stored->is.lod == source->is.lod;
+    if (fits && variable->kind == UM_VALUE_VARIABLE && um_device_of(stored) != r->device)
+        fits = um_device_of(stored) == um_device_of(source); /* rather than wait for a download */
     if (fits || variable->kind != UM_VALUE_VARIABLE)
         return um_apply(&um_op_copy, UM_TENSORS(stored, source), NULL, NULL);
     if (!r->scope)
@@ -190,7 +243,8 @@ static bool run_with_operands(run *r, int at, um_tensor **operands, um_tensor **
     bool ok = step->op == &um_op_backward
                   ? run_backward(step, operands, outputs, at == r->plan->tape_end)
               : step->op == &um_op_call ? run_call(step, operands, outputs)
-                                        : run_op(step, operands, outputs);
+              : r->device == &um_cpu    ? run_op(step, operands, outputs)
+                                        : run_op_on_device(r, step, operands, outputs);
     for (int i = 0; ok && i < step->n_out; i++)
         ok = assign(r, step->first_out + i, outputs[i]);
     return ok;
@@ -244,6 +298,8 @@ static bool hand_over(run *r, um_tensor **results)
                                                                   : um_clone(value);
         if (!results[i])
             return false;
+        if (um_device_of(results[i]) != r->device)
+            um_let_roam(results[i]);
     }
     return true;
 }
@@ -275,7 +331,10 @@ static bool run_program(run r, um_program *program, um_tensor *const *fetches, i
     r.values = r.plan ? um_alloc_zeroed((size_t)r.plan->n_values, sizeof(um_tensor *)) : NULL;
     r.unfed = r.values ? um_alloc_zeroed((size_t)r.plan->n_values, sizeof(char *)) : NULL;
     um_mode before = um_mode_switch(UM_UNRECORDED);
+    r.device = um_get_device();
+    const um_device *outside = um_device_switch(r.device);
     bool ok = r.unfed && run_steps(&r) && hand_over(&r, results);
+    um_device_switch(outside);
     um_mode_switch(before);
     for (int i = 0; r.values && i < r.plan->n_values; i++)
         um_drop(r.values[i]);

@@ -1,6 +1,7 @@
 /* Ops that make tensors from nothing but numbers. */
 #include <math.h>
 
+#include "core/placement.h"
 #include "ops/ops.h"
 
 #define SHAPE_AND_DTYPE \
@@ -214,7 +215,7 @@ static bool infer_shape(um_call *call)
 static bool compose_shape(const um_call *call, um_tensor **result)
 {
     const um_shape *shape = &call->in[0]->shape;
-    return (*result = um_from_data(UM_INT64, UM_INTS(shape->rank), shape->dims));
+    return (*result = um_let_roam(um_from_data(UM_INT64, UM_INTS(shape->rank), shape->dims)));
 }
 
 /* A tensor's dims, which a program can know only when it runs. They stay on the host. */

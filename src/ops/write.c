@@ -269,11 +269,18 @@ um_tensor *um_copy_(um_tensor *x, um_tensor *value)
 }
 
 /* Whether the kernel can write straight over its first input. */
+static bool strays(const um_tensor *target, const um_tensor *operand)
+{
+    return um_device_of(operand) != &um_cpu && um_device_of(operand) != um_device_of(target) &&
+           (um_roams(operand) || um_roams(target));
+}
+
 static bool needs_no_temporary(const um_op *op, um_tensor *const *inputs, int count)
 {
     bool direct = op->elementwise && !goes_to_program(inputs, count);
     for (int i = 0; direct && i < count; i++)
-        direct = !inputs[i]->is.rows && !um_may_clobber(inputs[0], inputs[i]) &&
+        direct = !inputs[i]->is.rows && !strays(inputs[0], inputs[i]) &&
+                 !um_may_clobber(inputs[0], inputs[i]) &&
                  !(um_grad_enabled() && um_requires_grad(inputs[i]));
     return direct;
 }

@@ -141,8 +141,10 @@ bool um_model_run(const um_model *model, um_tensor *const *inputs, um_tensor **o
     bool ok = feeds != NULL;
     for (int i = 0; ok && i < model->built->inputs.count; i++)
         ok = um_scope_set(feeds, model->built->inputs.at[i].name, inputs[i]);
+    const um_device *before = um_device_switch(&um_cpu);
     ok = ok && um_run(model->program, feeds, model->weights, model->fetches,
                       model->built->outputs.count, outputs);
+    um_device_switch(before);
     um_scope_free(feeds);
     return ok;
 }

@@ -1,6 +1,7 @@
 /* The extension module umiak._C, and its functions on tensors and the runtime. */
 #include "python/binding.h"
 
+#include "core/placement.h"
 #include "python/dlpack.h"
 #include "umiak/linalg.h"
 
@@ -91,7 +92,7 @@ static PyObject *from_buffer(PyObject *args)
                  um_invalid("%zd bytes do not fill the shape %s", buffer.len, UM_INTS_TEXT(dims)));
     um_tensor *tensor = fits ? um_from_data(dtype, dims, buffer.buf) : NULL;
     PyBuffer_Release(&buffer);
-    return wrap(tensor);
+    return wrap(um_let_roam(tensor));
 }
 
 static PyObject *from_capsule(PyObject *args)

@@ -1,6 +1,7 @@
 /* One callable for each registered op, driven by its signature: op(*inputs, *attributes). */
 #include "python/binding.h"
 
+#include "core/placement.h"
 #include "graph/program_ops.h"
 
 typedef struct {
@@ -110,6 +111,8 @@ static PyObject *run(const arguments *a)
     PyObject *result = NULL;
     if (outputs &&
         um_apply_late(a->op, a->in, a->n_in, a->attr, a->late.at, a->late.count, outputs)) {
+        if (count == 1 && (a->n_in == 0 || a->op->creates))
+            um_let_roam(outputs[0]); /* until the package hands it to the user */
         result = a->op->extra_outputs ? wrap_list(outputs, count)
                  : count              ? wrap(outputs[0])
                                       : none_if(true);

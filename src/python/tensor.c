@@ -3,6 +3,7 @@
 
 #include <structmember.h>
 
+#include "core/placement.h"
 #include "core/program.h"
 #include "python/dlpack.h"
 
@@ -11,6 +12,16 @@ PyTypeObject *tensor_type;
 static um_tensor *own(PyObject *self)
 {
     return ((tensor_object *)self)->tensor;
+}
+
+/* x on a device, which counts as the user's choice from then on. */
+static um_tensor *settled(um_tensor *x, const um_device *device)
+{
+    if (x && device != um_device_of(x))
+        x = um_to_device(x, device);
+    if (x && um_roams(x) && !x->is.storage->pinned)
+        x->is.storage->roams = false;
+    return x;
 }
 
 /* Tensor(data) takes another Tensor's place, or copies an array. A list gives float32. */
@@ -26,6 +37,8 @@ static PyObject *create(PyTypeObject *type, PyObject *args, PyObject *keywords)
         tensor = um_as(tensor, UM_FLOAT32);
     else if (tensor && tensor->is.weak)
         tensor = um_detach(tensor);
+    if (value && !is_tensor(value))
+        tensor = settled(tensor, um_get_device());
     tensor_object *self = tensor ? (tensor_object *)type->tp_alloc(type, 0) : NULL;
     if (self)
         self->tensor = um_hold(tensor);
@@ -126,6 +139,22 @@ static PyObject *only_element(um_tensor *t)
     }
 }
 
+static PyObject *place_name(const um_tensor *t)
+{
+    bool is_pinned = t->is.storage && t->is.storage->pinned;
+    return PyUnicode_FromString(is_pinned ? "gpu_pinned" : um_device_of(t)->name);
+}
+
+static PyObject *mark_pinned(um_tensor *t)
+{
+    if (t->is.storage && um_device_of(t) == &um_cpu)
+        um_let_roam(t)->is.storage->pinned = true;
+    Py_RETURN_NONE;
+}
+
+QUERY(get_place_name, void, place_name(t))
+QUERY(pin, PyObject, mark_pinned(t))
+QUERY(stay, PyObject, none_if(settled(t, um_device_of(t))))
 QUERY(get_shape, void, wrap_size(um_shape_of(t)))
 QUERY(get_strides, void, wrap_ints(um_strides_of(t)))
 QUERY(get_ndim, void, PyLong_FromLong(t->shape.rank))
@@ -218,6 +247,18 @@ static PyObject *become(PyObject *self, PyObject *other)
     return finish(frame, none_if(tensor && (!rebinds || um_program_assign(t, tensor))));
 }
 
+static PyObject *settle_on(PyObject *self, PyObject *name)
+{
+    um_frame frame = um_frame_open();
+    const char *text = name == Py_None ? NULL : PyUnicode_AsUTF8(name);
+    const um_device *device = name == Py_None ? um_get_device() : um_device_open(text);
+    um_tensor *tensor = device ? settled(own(self), device) : NULL;
+    if (tensor != own(self))
+        return finish(frame, wrap(tensor));
+    Py_INCREF(self);
+    return finish(frame, self);
+}
+
 static PyObject *export_capsule(PyObject *self, PyObject *versioned)
 {
     um_frame frame = um_frame_open();
@@ -237,6 +278,7 @@ static PyGetSetDef properties[] = {
     {"is_leaf", get_is_leaf, .doc = "Whether no recorded op made it."},
     {"grad", get_grad, set_grad, .doc = "The gradient that backward() stored, or None."},
     {"inplace_version", get_version, .doc = "How often its storage has been written in place."},
+    {"_place_name", get_place_name, .doc = "Its device's name, or 'gpu_pinned'."},
     {"_maker", get_maker, .doc = "The name of the recorded op that made it, or None."},
     {"_value_index", get_value_index, .doc = "Its number in its program; None if it is real."},
     {"__dict__", PyObject_GenericGetDict, PyObject_GenericSetDict, .doc = NULL},
@@ -264,6 +306,9 @@ static PyMethodDef methods[] = {
     {"_read_into", read_into, METH_O, "Copies the elements into a buffer of their size."},
     {"_write", write_over, METH_O, "Writes a value, broadcast and cast, over the elements."},
     {"_to_dlpack", export_capsule, METH_O, "A DLPack capsule, versioned or not."},
+    {"_onto", settle_on, METH_O, "The tensor on a device; for None, on the chosen one."},
+    {"_stay", stay, METH_NOARGS, "Ends its roaming: it joins no operands on another device."},
+    {"_pin", pin, METH_NOARGS, "Marks its host memory as set aside for a device."},
     {"_become", become, METH_O, "Makes this object stand for another tensor."},
     {0},
 };

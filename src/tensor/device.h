@@ -51,6 +51,8 @@ typedef struct {
     uint64_t version;   /* counts writes, so that the tape notices them */
     const char *writer; /* the op that wrote last */
     bool borrowed;      /* from another library, which may still read and write it */
+    bool roams;         /* nobody chose its place, so it may join operands anywhere */
+    bool pinned;        /* roaming host memory that the user set aside for a device */
 } um_storage;
 
 #endif

@@ -22,5 +22,5 @@ def test_a_script_that_asks_settles_for_the_cpu():
     ],
 )
 def test_another_device_is_refused(ask):
-    with pytest.raises(ValueError, match="'cpu' only"):
+    with pytest.raises(ValueError, match="is not available"):
         ask()

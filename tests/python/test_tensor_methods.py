@@ -58,7 +58,7 @@ def test_conversions():
     assert x.int().new_zeros(1, 2).tolist() == [[0, 0]]
     assert (x.mT.shape, x.mT.stride(-1), x[1].offset) == ([3, 2], 3, 12)
     for move in (x.cuda, lambda: x.to("gpu:0")):
-        with pytest.raises(ValueError, match="'cpu' only"):
+        with pytest.raises(ValueError, match="is not available"):
             move()
 
 

@@ -1,6 +1,7 @@
-"""Places, and what this build can use. The CPU is the only device."""
+"""Places, and what this build can use."""
 
 from . import cuda
+from .counts import counters
 from .cuda import device_count, empty_cache, is_available
 from .places import (
     CPUPlace,
@@ -8,6 +9,7 @@ from .places import (
     CUDAPlace,
     CustomPlace,
     IPUPlace,
+    Place,
     PlaceLike,
     XPUPlace,
     as_place,

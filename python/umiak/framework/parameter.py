@@ -156,6 +156,7 @@ def create_state(
     """A real tensor in eager mode; in static mode, a variable that the startup program fills."""
     if in_dynamic_mode():
         state = kind(ops.empty(shape, as_dtype(dtype)))
+        state._stay()
     else:
         block = default_main_program().global_block()
         if name in block.vars:  # a name that is given twice shares one parameter

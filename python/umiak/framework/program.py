@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Callable
 from .. import _C
 from .._C import Tensor
 from ..autograd import as_list
-from ..device import PlaceLike, as_place
+from ..device import PlaceLike, set_device
 from ..utils import unique_name
 from .dtypes import DTypeLike, Storage, as_dtype
 
@@ -366,8 +366,9 @@ def enable_static() -> None:
 
 
 def disable_static(place: PlaceLike = None) -> None:
-    """Makes ops run at once."""
-    as_place(place)
+    """Makes ops run at once, and chooses the place for new tensors if one is given."""
+    if place is not None:
+        set_device(place)
     mode.insists_on_eager = True
     _build(None)
 

@@ -12,7 +12,7 @@ from .. import _C, _eras
 from .._C import Tensor
 from .._eras.arrays import as_number_too
 from ..autograd import as_list
-from ..device import PlaceLike, as_place
+from ..device.places import PlaceLike, as_place, on
 from ..framework.program import Block, Program, default_main_program
 from ..tensor.array import TensorArray
 from ..tensor.interop import real_tensor
@@ -112,7 +112,7 @@ def _fetches(block: Block, fetch_list: Any) -> Iterator[Tensor]:
 
 
 class Executor:
-    """Runs programs on a place."""
+    """Runs programs on a place, by default the chosen one. The scope's variables move there."""
 
     def __init__(self, place: PlaceLike = None) -> None:
         self.place = as_place(place)
@@ -144,7 +144,7 @@ class Executor:
             raise TypeError(f"a Program is needed, not {type(program).__name__}")
         block = program.global_block()
         feeds = _feeds(block, _shares(program, feed, places))
-        by_place = _run_on_places(
+        by_place = on(self.place, _run_on_places)(
             program, feeds, scope or global_scope(), [*_fetches(block, fetch_list)]
         )
         if return_merged and len(by_place) > 1:

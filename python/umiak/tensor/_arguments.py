@@ -11,7 +11,7 @@ from typing import Any, Callable, Protocol, TypeVar, Union, cast
 import numpy as np
 
 from .._C import Tensor, ops, program_assign
-from ..device import PlaceLike, as_place
+from ..device.places import PINNED, PlaceLike, as_place, place_named, placed
 from ..framework.dtypes import INTEGRAL, bool_, dtype, float32
 from ..framework.program import set_name
 from ..utils import unique_name
@@ -65,6 +65,14 @@ def deliver(result: Tensor, name: str | None, out: Tensor | None = None) -> Tens
     return result
 
 
+def pinned(x: Tensor) -> Tensor:
+    try:
+        place = as_place(PINNED) if x._place_name == "cpu" else place_named(PINNED)
+    except ValueError:
+        raise RuntimeError("(Unavailable) pin_memory needs a GPU, and there is none") from None
+    return placed(x, place)
+
+
 def created(
     result: Tensor,
     name: str | None,
@@ -75,9 +83,11 @@ def created(
 ) -> Tensor:
     """Applies the keywords that the creation functions share."""
     if pin_memory:
-        raise RuntimeError("(Unavailable) pin_memory needs a GPU, and umiak has 'cpu' only")
-    if device is not None:
-        as_place(device)
+        result = pinned(result)
+    elif device is not None:
+        result = placed(result, device)
+    else:
+        result._stay()
     result = deliver(result, name, out)
     if requires_grad:
         result.stop_gradient = False

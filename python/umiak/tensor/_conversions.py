@@ -6,11 +6,11 @@ import builtins
 from typing import Any, Callable
 
 from .._C import Tensor, ops
-from ..device import CPUPlace, CUDAPlace, PlaceLike, as_place
+from ..device.places import Place, PlaceLike, placed
 from ..framework import dtypes
 from ..framework.dtypes import DTypeLike, as_dtype
 from . import creation
-from ._arguments import Operand, Shape, documented, takes_loose_dims
+from ._arguments import Operand, Shape, documented, pinned, takes_loose_dims
 
 
 def _caster(kind: dtypes.dtype) -> Callable[[Tensor], Tensor]:
@@ -18,11 +18,15 @@ def _caster(kind: dtypes.dtype) -> Callable[[Tensor], Tensor]:
     return documented(lambda self: self.astype(kind), name, f'`astype("{name}")`.')
 
 
+def _here(x: Tensor, options: dict[str, Any]) -> dict[str, Any]:
+    return {**options, "device": x.place} if options.get("device") is None else options
+
+
 def _maker(fill: Callable[..., Tensor]) -> Callable[..., Tensor]:
     def method(self: Tensor, size: Shape, dtype: DTypeLike = None, **options: Any) -> Tensor:
-        return fill(size, as_dtype(dtype, self.dtype), **options)
+        return fill(size, as_dtype(dtype, self.dtype), **_here(self, options))
 
-    doc = f"`{fill.__name__}`, by default in this tensor's dtype."
+    doc = f"`{fill.__name__}`, by default in this tensor's dtype and place."
     return takes_loose_dims(1)(documented(method, f"new_{fill.__name__}", doc))
 
 
@@ -44,19 +48,19 @@ class Conversions:
 
     def cpu(self: Any) -> Tensor:
         """The tensor on the CPU."""
-        return self
+        return placed(self, "cpu")
 
     def type_as(self: Any, other: Tensor) -> Tensor:
         """The tensor in the dtype of `other`."""
         return self.astype(other.dtype)
 
     def cuda(self: Any, device_id: Any = None, blocking: builtins.bool = True) -> Tensor:
-        """The tensor on a GPU: an error, since umiak has the CPU only."""
-        return self.to(CUDAPlace(device_id or 0))
+        """The tensor on a GPU. A copy from the host never waits, so `blocking` is a hint."""
+        return placed(self, "gpu" if device_id is None else device_id)
 
     def pin_memory(self: Any, blocking: builtins.bool = True) -> Tensor:
-        """The tensor in a GPU's page-locked memory: an error, since umiak has the CPU only."""
-        raise RuntimeError("(Unavailable) pin_memory needs a GPU, and umiak has 'cpu' only")
+        """The tensor in host memory from which it may join a device's tensors in any op."""
+        return pinned(self)
 
     def to(
         self: Any,
@@ -71,23 +75,23 @@ class Conversions:
         """The tensor on a device, in a dtype, or like another tensor. `copy` forces a new one."""
         for target in (*targets, other):
             if isinstance(target, Tensor):
-                dtype = target.dtype
+                dtype, device = target.dtype, target.place
             elif _names_dtype(target):
                 dtype = target
-            elif not isinstance(target, builtins.bool):  # which would be `blocking`
-                as_place(target)
-        as_place(device)
-        kind = as_dtype(dtype, self.dtype)
-        return ops.cast(self, kind) if copy else self.astype(kind)
+            elif target is not None and not isinstance(target, builtins.bool):  # nor `blocking`
+                device = target
+        result = self.astype(as_dtype(dtype, self.dtype))
+        result = result if device is None else placed(result, device)
+        return ops.clone(self) if copy and result is self else result
 
-    def _copy_to(self: Any, place: CPUPlace, blocking: builtins.bool = True) -> Tensor:
+    def _copy_to(self: Any, place: Place, blocking: builtins.bool = True) -> Tensor:
         return self.detach().to(place, copy=True)
 
     def new_full(
         self: Any, size: Shape, fill_value: Operand, dtype: DTypeLike = None, **options: Any
     ) -> Tensor:
-        """`full`, by default in this tensor's dtype."""
-        return creation.full(size, fill_value, as_dtype(dtype, self.dtype), **options)
+        """`full`, by default in this tensor's dtype and place."""
+        return creation.full(size, fill_value, as_dtype(dtype, self.dtype), **_here(self, options))
 
     new_empty = _maker(creation.empty)
     new_ones = _maker(creation.ones)

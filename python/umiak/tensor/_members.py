@@ -9,7 +9,7 @@ from typing import Any, Callable, NamedTuple
 
 from .._C import Tensor, ops
 from ..autograd import no_grad
-from ..device import CPUPlace, PlaceLike, as_place
+from ..device.places import Place, PlaceLike, place_named, placed
 from ..framework import dtypes, program
 from . import interop
 from ._arguments import Number, Operand, Shape, axis_index, need_tensor, takes_loose_dims
@@ -38,8 +38,6 @@ class Properties:
     """Everything here is copied onto Tensor."""
 
     persistable = False
-    is_cuda = False
-    device = "cpu"
     layout = "NCHW"
 
     name = property(program.get_name, program.set_name)
@@ -52,9 +50,19 @@ class Properties:
         return count
 
     @property
-    def place(self: Any) -> CPUPlace:
+    def place(self: Any) -> Place:
         """Where the elements are."""
-        return CPUPlace()
+        return place_named(self._place_name)
+
+    @property
+    def device(self: Any) -> str:
+        """The name of its place, in which a GPU is 'cuda', as in PyTorch."""
+        return self._place_name.replace("gpu:", "cuda:")
+
+    @property
+    def is_cuda(self: Any) -> bool:
+        """Whether it is on an NVIDIA card."""
+        return self.place.is_gpu_place()
 
     @property
     def type(self: Any) -> dtypes.Storage:
@@ -132,8 +140,8 @@ class Properties:
     get_strides = stride
 
     def get_device(self: Any) -> int:
-        """The number of the tensor's GPU, which is -1 on the CPU."""
-        return -1
+        """The number of the tensor's device, which is -1 on the CPU."""
+        return int(self._place_name.partition(":")[2] or -1)
 
     def is_same_shape(self: Any, y: Tensor) -> bool:
         """Whether the shapes are equal."""
@@ -172,7 +180,7 @@ class Properties:
     def _dtype(self: Any) -> dtypes.dtype:
         return self.dtype
 
-    def _place(self: Any) -> CPUPlace:
+    def _place(self: Any) -> Place:
         return self.place
 
     def _is_initialized(self: Any) -> bool:
@@ -250,8 +258,9 @@ class Contents:
 
     def set(self: Any, array: Any, place: PlaceLike = None) -> None:
         """Makes this a copy of the array, whatever its shape and dtype. A LoD stays if it fits."""
-        as_place(place)
         rows = interop.real_tensor(array.numpy() if isinstance(array, Tensor) else array)
+        with program.building(None):
+            rows = placed(rows, self.place if place is None else place)
         lod = self.lod() if self._value_index is None else []
         keeps = bool(lod) and (_awaits_rows(self) or rows.shape[:1] == self.shape[:1])
         stops = self.stop_gradient

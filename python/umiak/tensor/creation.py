@@ -7,7 +7,7 @@ from typing import Any
 
 from .._C import Tensor, ops
 from ..autograd import no_grad
-from ..device import PlaceLike, as_place
+from ..device.places import PlaceLike, as_place, beside, on, placed
 from ..framework import dtypes
 from ..framework.dtypes import DTypeLike, as_dtype
 from ..framework.program import default_main_program, in_dynamic_mode
@@ -58,20 +58,23 @@ def _holds_tensor(data: Any) -> bool:
     return _holds_tensor(data[0]) or any(issubclass(kind, Tensor) for kind in set(map(type, data)))
 
 
+def _joined(data: Any) -> Tensor:
+    if _holds_tensor(data):
+        return ops.stack(*map(_joined, data), 0)
+    return data if isinstance(data, Tensor) else real_tensor(data)
+
+
 def to_tensor(
     data: Any, dtype: DTypeLike = None, place: PlaceLike = None, stop_gradient: bool = True
 ) -> Tensor:
     """A copy of a number, a nested list, an array or a Tensor, with no history."""
-    if place is not None:
-        as_place(place)
     if isinstance(data, Tensor) or _holds_tensor(data):
         with no_grad():
-            tensor = data if isinstance(data, Tensor) else ops.stack(*map(to_tensor, data), 0)
-            tensor = ops.cast(tensor, as_dtype(dtype, tensor.dtype))
+            tensor = _joined(data)
+            tensor = placed(ops.cast(tensor, as_dtype(dtype, tensor.dtype)), place)
     else:
         tensor = real_tensor(data, dtype)
-        if not in_dynamic_mode():
-            tensor = ops.clone(tensor)
+        tensor = placed(tensor if in_dynamic_mode() else ops.clone(tensor), place)
     if not stop_gradient:
         tensor.stop_gradient = False
     return tensor
@@ -85,7 +88,7 @@ def as_tensor(
     pin_memory: bool = False,
 ) -> Tensor:
     """`to_tensor`, with the keywords of the other creation functions."""
-    return created(to_tensor(data, dtype), None, None, device, requires_grad, pin_memory)
+    return created(to_tensor(data, dtype, device), None, None, None, requires_grad, pin_memory)
 
 
 def asarray(
@@ -96,10 +99,11 @@ def asarray(
     copy: bool | None = None,
     requires_grad: bool = False,
 ) -> Tensor:
-    """`as_tensor`. With `copy=False`, only a Tensor of that dtype will do, and it is shared."""
+    """`as_tensor`. With `copy=False`, it shares a Tensor of that dtype and place, or fails."""
     if copy is None or copy:
         return as_tensor(obj, dtype, device, requires_grad)
-    if not isinstance(obj, Tensor) or as_dtype(dtype, obj.dtype) is not obj.dtype:
+    fits = isinstance(obj, Tensor) and as_dtype(dtype, obj.dtype) is obj.dtype
+    if not fits or (device is not None and as_place(device) != obj.place):
         raise ValueError("(InvalidArgument) asarray: this needs a copy, but copy is False")
     return created(obj.detach(), None, None, device, requires_grad)
 
@@ -157,7 +161,7 @@ def full(
 ) -> Tensor:
     """A tensor of one value. Without a dtype, integers too give the default float."""
     kind = as_dtype(dtype, {bool: dtypes.bool_, complex: dtypes.complex128}.get(type(fill_value)))
-    result = ops.full(_fill_value(fill_value), shape, kind)
+    result = on(device, ops.full)(_fill_value(fill_value), shape, kind)
     return created(result, name, out, device, requires_grad, pin_memory)
 
 
@@ -186,7 +190,7 @@ def zeros(
     pin_memory: bool = False,
 ) -> Tensor:
     """A tensor of zeros."""
-    result = ops.full(0, shape, as_dtype(dtype))
+    result = on(device, ops.full)(0, shape, as_dtype(dtype))
     return created(result, name, out, device, requires_grad, pin_memory)
 
 
@@ -202,7 +206,7 @@ def ones(
     pin_memory: bool = False,
 ) -> Tensor:
     """A tensor of ones."""
-    result = ops.full(1, shape, as_dtype(dtype))
+    result = on(device, ops.full)(1, shape, as_dtype(dtype))
     return created(result, name, out, device, requires_grad, pin_memory)
 
 
@@ -218,7 +222,7 @@ def empty(
     pin_memory: bool = False,
 ) -> Tensor:
     """A tensor whose elements are not initialised."""
-    result = ops.empty(shape, as_dtype(dtype))
+    result = on(device, ops.empty)(shape, as_dtype(dtype))
     return created(result, name, out, device, requires_grad, pin_memory)
 
 
@@ -279,7 +283,7 @@ def empty_like(
 ) -> Tensor:
     """Uninitialised elements in x's shape and LoD."""
     need_tensor("empty_like", x)
-    result = cut_like(ops.empty(dims_of(x), as_dtype(dtype, x.dtype)), x)
+    result = cut_like(beside(x, ops.empty)(dims_of(x), as_dtype(dtype, x.dtype)), x)
     return created(result, name, None, device, requires_grad, pin_memory)
 
 
@@ -304,7 +308,7 @@ def arange(
     """start, start + step, ... up to but without `end`; int64 if all three are integers."""
     bounds = (0, start, step) if end is None else (start, end, step)
     kind = as_dtype(dtype, dtypes.int64 if all(map(_is_integral, bounds)) else None)
-    result = ops.arange(*bounds, kind)
+    result = on(device, ops.arange)(*bounds, kind)
     return created(result, name, out, device, requires_grad, pin_memory)
 
 
@@ -323,7 +327,7 @@ def range(
     bounds: Any = (0, start, step) if end is None else (start, end, step)
     first, last, stride = bounds
     beyond = first + ((last - first) / stride // 1 + 0.5) * stride
-    result = ops.arange(first, beyond, stride, as_dtype(dtype))
+    result = on(device, ops.arange)(first, beyond, stride, as_dtype(dtype))
     return created(result, name, out, device, requires_grad)
 
 
@@ -362,7 +366,7 @@ def linspace(
         _check_static_linspace(ends, kind)
     if kind in dtypes.INTEGRAL:
         ends = [ops.trunc(value) if isinstance(value, Tensor) else int(value) for value in ends]
-    result = ops.linspace(*ends, truncated(steps if num is None else num), kind)
+    result = on(device, ops.linspace)(*ends, truncated(steps if num is None else num), kind)
     return created(result, name, out, device, requires_grad)
 
 
@@ -381,5 +385,5 @@ def eye(
     shape = [num_rows, num_rows if num_columns is None else num_columns]
     if any(isinstance(dim, int) and dim < 0 for dim in shape):
         raise TypeError(f"(InvalidArgument) eye: rows and columns are counted, so not {shape}")
-    result = ops.eye([truncated(dim) for dim in shape], as_dtype(dtype))
+    result = on(device, ops.eye)([truncated(dim) for dim in shape], as_dtype(dtype))
     return created(result, name, out, device, requires_grad, pin_memory)

@@ -33,7 +33,7 @@ class _CallablePackage(ModuleType):
         pin_memory: bool = False,
     ) -> Tensor:
         """`paddle.tensor(data)` is `to_tensor`, with PyTorch's parameters."""
-        return created(to_tensor(data, dtype), None, None, device, requires_grad, pin_memory)
+        return created(to_tensor(data, dtype, device), None, None, None, requires_grad, pin_memory)
 
 
 def where_(condition: Tensor, x: Tensor, y: Operand, name: str | None = None) -> Tensor:

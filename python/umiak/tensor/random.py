@@ -6,7 +6,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from .._C import Tensor, ops
-from ..device import PlaceLike
+from ..device.places import PlaceLike, beside, on
 from ..framework import dtypes
 from ..framework.dtypes import DTypeLike, as_dtype
 from ..framework.random import (
@@ -95,7 +95,7 @@ def rand(
     pin_memory: bool = False,
 ) -> Tensor:
     """Uniform in [0, 1)."""
-    result = draw_uniform(shape, dtype, 0, 1)
+    result = on(device, draw_uniform)(shape, dtype, 0, 1)
     return created(result, name, out, device, requires_grad, pin_memory)
 
 
@@ -111,7 +111,7 @@ def randn(
     pin_memory: bool = False,
 ) -> Tensor:
     """Normal with mean 0 and deviation 1."""
-    result = draw_normal(shape, dtype)
+    result = on(device, draw_normal)(shape, dtype)
     return created(result, name, out, device, requires_grad, pin_memory)
 
 
@@ -131,7 +131,7 @@ def uniform(
     requires_grad: bool = False,
 ) -> Tensor:
     """Uniform in [min, max). A seed other than 0 gives the same values at every call."""
-    result = draw_uniform(shape, dtype, min, max, seed)
+    result = on(device, draw_uniform)(shape, dtype, min, max, seed)
     return created(result, name, out, device, requires_grad)
 
 
@@ -146,13 +146,13 @@ def normal(
     """Normal. If `mean` or `std` is a Tensor, it gives the shape and dtype."""
     if isinstance(mean, Tensor) or isinstance(std, Tensor):
         like = ops.add(mean, std)
-        result = draw_normal(dims_of(like), like.dtype) * std + mean
+        result = beside(like, draw_normal)(dims_of(like), like.dtype) * std + mean
     elif shape is None:
         raise TypeError("normal: a shape is needed unless mean or std is a Tensor")
     else:
         complex_kind = dtypes.complex128 if as_dtype(None) is dtypes.float64 else dtypes.complex64
         result = draw_normal(shape, complex_kind if isinstance(mean, complex) else None, mean, std)
-    return deliver(result, name, out)
+    return created(result, name, out, None, False)
 
 
 def randint(
@@ -164,7 +164,8 @@ def randint(
 ) -> Tensor:
     """Integers in [low, high), or in [0, low) without `high`."""
     low, high = (0, low) if high is None else (low, high)
-    return deliver(ops.randint(shape, as_dtype(dtype, dtypes.int64), low, high), name)
+    result = ops.randint(shape, as_dtype(dtype, dtypes.int64), low, high)
+    return created(result, name, None, None, False)
 
 
 def log_normal(
@@ -187,7 +188,7 @@ def rand_like(
 ) -> Tensor:
     """`rand` in the shape of `input`, and by default in its dtype."""
     need_tensor("rand_like", input)
-    result = draw_uniform(dims_of(input), as_dtype(dtype, input.dtype), 0, 1)
+    result = beside(input, draw_uniform)(dims_of(input), as_dtype(dtype, input.dtype), 0, 1)
     return created(cut_like(result, input), name, None, device, requires_grad)
 
 
@@ -201,7 +202,7 @@ def randn_like(
 ) -> Tensor:
     """`randn` in x's shape, and by default in its dtype."""
     need_tensor("randn_like", x)
-    result = draw_normal(dims_of(x), as_dtype(dtype, x.dtype))
+    result = beside(x, draw_normal)(dims_of(x), as_dtype(dtype, x.dtype))
     return created(cut_like(result, x), name, None, device, requires_grad)
 
 
@@ -214,7 +215,7 @@ def randint_like(
 ) -> Tensor:
     """`randint` in x's shape, and by default in its dtype."""
     need_tensor("randint_like", x)
-    result = ops.cast(randint(low, high, dims_of(x)), as_dtype(dtype, x.dtype))
+    result = ops.cast(beside(x, randint)(low, high, dims_of(x)), as_dtype(dtype, x.dtype))
     return deliver(cut_like(result, x), name)
 
 
@@ -232,7 +233,7 @@ def randperm(
     kind = as_dtype(dtype, dtypes.int64)
     if kind not in (dtypes.int32, dtypes.int64, dtypes.float32, dtypes.float64):
         raise TypeError(f"(NotFound) randperm: {kind} is too narrow, or is not real")
-    result = ops.randperm(n).astype(kind)
+    result = on(device, ops.randperm)(n).astype(kind)
     return created(result, name, out, device, requires_grad, pin_memory)
 
 

@@ -14,7 +14,7 @@ from ..._eras import follows_before, predates
 from ..._eras.layers import adapt_layer
 from ..._eras.tensors import adapt_tensor
 from ...autograd import no_grad as no_grad_
-from ...device import PlaceLike, as_place
+from ...device.places import PlaceLike, device_guard, placed
 from ...framework import flags, program
 from ...framework.dtypes import DTypeLike
 from ...tensor.interop import real_tensor
@@ -49,11 +49,11 @@ def guard(place: PlaceLike = None) -> Iterator[None]:
 
     Unless an era was chosen, tensors and layers behave there as they did in 1.8.
     """
-    as_place(place)
     adapt_tensor()
     adapt_layer()
     mode = program.mode
     with contextlib.ExitStack() as stack:
+        stack.enter_context(device_guard(place))
         for switch in ("insists_on_eager", "in_dygraph_guard"):
             stack.callback(setattr, mode, switch, getattr(mode, switch))
             setattr(mode, switch, True)
@@ -115,7 +115,7 @@ def to_variable(
         return value
     if not isinstance(value, (np.ndarray, list, tuple)):
         raise TypeError(f"to_variable takes an array or a list, not {type(value).__name__}")
-    tensor = real_tensor(np.atleast_1d(value), dtype)
+    tensor = placed(real_tensor(np.atleast_1d(value), dtype))
     if name:
         tensor.name = name
     return tensor

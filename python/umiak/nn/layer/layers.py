@@ -11,7 +11,7 @@ from typing import Any, Callable, NamedTuple, TypeVar
 
 from ..._C import Tensor, ops
 from ...autograd import no_grad
-from ...device import PlaceLike, as_place
+from ...device.places import Place, PlaceLike, as_place, on, placed
 from ...framework import dtypes, program
 from ...framework.dtypes import DTypeLike
 from ...framework.parameter import Initialise, make_parameter
@@ -39,18 +39,27 @@ class IncompatibleKeys(NamedTuple):
     unexpected_keys: list[str]
 
 
+def _convert(tensor: Tensor, convert: Callable[[Tensor], Tensor]) -> None:
+    """Converts in place, since optimizers and other layers hold the same object."""
+    grad, frozen = tensor.grad, tensor.stop_gradient
+    with no_grad(), program.building(None):
+        tensor._become(convert(tensor))
+        tensor.stop_gradient = frozen
+        if grad is not None:
+            tensor.grad = convert(grad)
+
+
+def _move(tensor: Tensor, place: Place) -> None:
+    if tensor._value_index is None and tensor.place != place:
+        _convert(tensor, lambda x: placed(x, place))
+
+
 def _retype(tensor: Tensor, dtype: dtypes.dtype) -> None:
-    """Casts in place, since optimizers and other layers hold the same object."""
     if tensor.dtype is dtype:
         return
     if tensor._value_index is not None:
         raise NotImplementedError(f"'{tensor.name}' is part of a program, so its dtype is fixed")
-    grad, frozen = tensor.grad, tensor.stop_gradient
-    with no_grad(), program.building(None):
-        tensor._become(ops.cast(tensor, dtype))
-        tensor.stop_gradient = frozen
-        if grad is not None:
-            tensor.grad = ops.cast(grad, dtype)
+    _convert(tensor, lambda x: ops.cast(x, dtype))
 
 
 def _build_at_first_call(layer: Layer, inputs: Any, kwargs: Any) -> None:
@@ -133,10 +142,10 @@ class Layer(Members):
         device: PlaceLike = None,
     ) -> Any:
         """A new parameter to assign to an attribute, or None if `attr` is False."""
-        as_place(device)
         if dtype is None and self._dtype != "float32":  # which is to say, the layer was given one
             dtype = self._dtype
-        return make_parameter(self._full_name, shape, dtype, attr, is_bias, default_initializer)
+        make = on(device, make_parameter)
+        return make(self._full_name, shape, dtype, attr, is_bias, default_initializer)
 
     def create_tensor(
         self, name: str | None = None, persistable: bool | None = None, dtype: DTypeLike = None
@@ -209,7 +218,10 @@ class Layer(Members):
         """Moves the parameters and buffers, and casts them as `astype` does."""
         if isinstance(device, dtypes.dtype) and dtype is None:
             device, dtype = None, device
-        as_place(device)
+        if device is not None:
+            place = as_place(device)
+            for tensor in (*self.parameters(), *self.buffers()):
+                _move(tensor, place)
         return self if dtype is None else self._cast(dtype)
 
     def cpu(self: _Self) -> _Self:
@@ -218,7 +230,7 @@ class Layer(Members):
 
     def cuda(self: _Self, device: Any = None) -> _Self:
         """Moves the parameters and buffers to a GPU."""
-        return self.to(f"gpu:{device or 0}")
+        return self.to("gpu" if device is None else device)
 
     def xpu(self: _Self, device: Any = None) -> _Self:
         """Moves the parameters and buffers to an XPU."""
