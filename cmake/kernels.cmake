@@ -1,6 +1,7 @@
 # GPU kernels are compiled on the user's device, so the library carries their text: all that is in
 # src/gpu/kernels, and the host's files that they share. This file is also the script that embeds it.
-set(shared_with_kernels base/special.c base/special.h)
+set(shared_with_kernels base/random.h base/sample.c base/sample.h base/special.c base/special.h
+  ops/bins.h ops/elementwise_rows.h ops/mask.h ops/scalars.h ops/series.h ops/step.h ops/step_rule.h)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   file(GLOB texts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/gpu/kernels/*)

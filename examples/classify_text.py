@@ -104,6 +104,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("file", nargs="?", type=Path, help="CSV or TSV with a text and a label")
     parser.add_argument("--epochs", type=int, help=f"default: {EPOCHS}, or more for a small file")
+    parser.add_argument("--device", default="cpu", help="such as gpu or opencl; default: cpu")
     add = parser.add_argument_group("reading the file").add_argument
     add("--text", default="text", metavar="COLUMN", help="default: %(default)s")
     add("--label", default="label", metavar="COLUMN", help="default: %(default)s")
@@ -114,6 +115,10 @@ def parse_arguments() -> argparse.Namespace:
     options = parser.parse_args()
     if options.epochs is not None and options.epochs < 1:
         parser.error("--epochs must be 1 or more")
+    try:
+        paddle.set_device(options.device)
+    except (ValueError, RuntimeError) as error:
+        parser.error(f"--device: {error}")
     return options
 
 
@@ -167,7 +172,8 @@ def main() -> None:
         f"({passes_per_second * sum(map(len, sequences)):,.0f} n-grams/s)"
     )
     print(
-        f"umiak {umiak.version.umiak}, instruction set: {umiak.runtime.instruction_set()}, "
+        f"umiak {umiak.version.umiak} on {paddle.get_device()}, "
+        f"instruction set: {umiak.runtime.instruction_set()}, "
         f"threads: {umiak.runtime.num_threads()}"
     )
     evaluate(model, labels, held_out)

@@ -114,11 +114,16 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--dev", type=Path, help="one to choose the best epoch on")
     parser.add_argument("--epochs", type=int, help=f"default: {EPOCHS}, or more for a small file")
     parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
+    parser.add_argument("--device", default="cpu", help="such as gpu or opencl; default: cpu")
     options = parser.parse_args()
     if options.epochs is not None and options.epochs < 1:
         parser.error("--epochs must be 1 or more")
     if not 0 <= options.seed < 2**32:
         parser.error(f"--seed must be from 0 to {2**32 - 1}")
+    try:
+        paddle.set_device(options.device)
+    except (ValueError, RuntimeError) as error:
+        parser.error(f"--device: {error}")
     return options
 
 

@@ -33,6 +33,52 @@ UM_API um_tensor *um_to_device(um_tensor *x, const um_device *device);
  * value does. Either fails if a kernel has met a bad value, such as an index out of range. */
 UM_API bool um_synchronize(const um_device *device);
 
+typedef struct {
+    char model[128];
+    int64_t memory, shared_memory; /* in bytes: in all, and for one group of threads */
+    bool is_cpu;                   /* as PoCL's is, where barriers are dear */
+    int processors;
+    int major, minor; /* CUDA's compute capability, or OpenCL's version */
+} um_device_properties;
+
+/* This and the functions on memory and events below take any device but "cpu". */
+UM_API const um_device_properties *um_get_device_properties(const um_device *device);
+
+/* In bytes. Freed memory stays reserved for the next tensors, until the device runs short. */
+typedef struct {
+    int64_t allocated, reserved, most_allocated, most_reserved;
+} um_device_memory;
+
+UM_API bool um_get_device_memory(const um_device *device, um_device_memory *memory);
+
+/* Starts either peak again from the present figure. */
+UM_API bool um_reset_memory_peaks(const um_device *device, bool allocated, bool reserved);
+
+/* Gives the driver back what is reserved and not allocated, on every open device. */
+UM_API void um_empty_device_caches(void);
+
+/* A point in a device's queue, after all the work that has been asked of it so far. */
+typedef struct um_event um_event;
+
+/* With `sleeps`, a thread that waits for it gives up its core, and wakes a little later. */
+UM_API um_event *um_event_record(const um_device *device, bool sleeps);
+UM_API bool um_event_query(const um_event *event, bool *is_reached);
+UM_API bool um_event_wait(const um_event *event);
+
+/* By the device's own clock. It waits for both, which must be of one device. */
+UM_API bool um_event_elapsed(const um_event *start, const um_event *end, double *milliseconds);
+UM_API void um_event_free(um_event *event);
+
+/* Python's package folders, separated by ':', where NVIDIA's wheels may be. Their libraries come
+ * before those of CUDA_HOME and the system's. */
+UM_API bool um_set_package_path(const char *folders);
+
+/* The version of CUDA that compiles the kernels, as 1000 * major + 10 * minor. 0 is a failure. */
+UM_API int um_cuda_version(void);
+
+/* As cuDNN gives it: 90100 for 9.1. 0, with no error, if it is absent. */
+UM_API int um_cudnn_version(void);
+
 /* Totals for the process. A fallback is an op that ran on the CPU for want of a device's kernel. */
 typedef struct {
     int64_t launches, uploads, downloads, fallbacks;

@@ -23,20 +23,24 @@ hip = hip_version = None
 
 class _CallableText(str):
     def __call__(self) -> str:
-        return str(self)
+        if not _C.device_count("gpu"):
+            return str(self)
+        return "{}.{}".format(*divmod(_C.cuda_version() // 10, 100))
 
 
 cuda = _CallableText(cuda_version)  # Paddle 3.3 lets it be read or called
 
 
 def cuda_archs() -> list[int]:
-    """The CUDA architectures that the build has kernels for."""
-    return []
+    """The CUDA architectures of this machine's cards, for which kernels are compiled."""
+    cards = (_C.device_properties(f"gpu:{number}") for number in range(_C.device_count("gpu")))
+    return sorted({10 * card[1] + card[2] for card in cards})
 
 
 def cudnn() -> str:
     """The version of cuDNN."""
-    return cudnn_version
+    number = _C.device_count("gpu") and _C.cudnn_version()
+    return f"{number // 10000}.{number // 100 % 100}.{number % 100}" if number else cudnn_version
 
 
 def nccl() -> str:

@@ -58,16 +58,6 @@ static inline bool um_refs_drop(um_refs *refs)
     return um_refs_unique(refs) || atomic_fetch_sub_explicit(refs, 1, memory_order_acq_rel) == 1;
 }
 
-static inline int64_t um_common_divisor(int64_t a, int64_t b)
-{
-    while (b != 0) {
-        int64_t rest = b == -1 ? 0 : a % b;
-        a = b;
-        b = rest;
-    }
-    return a < 0 ? -a : a;
-}
-
 /* NULL is the same as nothing, not even itself. */
 static inline bool um_same_text(const char *a, const char *b)
 {

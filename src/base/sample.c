@@ -9,7 +9,8 @@ um_source um_source_at(um_stream stream, int64_t index)
 {
     uint64_t bits[2];
     um_philox(stream, (uint64_t)index, bits);
-    return (um_source){{bits[0], bits[1]}, 0};
+    um_source source = {{bits[0], bits[1]}, 0};
+    return source;
 }
 
 double um_sample_unit(um_source *source)

@@ -28,17 +28,16 @@ double um_lgamma_of(double x)
     return lgamma_r(x, &sign);
 }
 
-/* B(2k) / (2k)!, for Euler and Maclaurin's formula. */
-static const double bernoulli[] = {
-    1.0 / 12,          -1.0 / 720,
-    1.0 / 30240,       -1.0 / 1209600,
-    1.0 / 47900160,    -691.0 / 1307674368000,
-    1.0 / 74724249600, -3617.0 / 10670622842880000.0,
-};
-
 /* The sum of (x + k)^-s over k >= 0, for x > 0. For s = 1, which diverges, it is -digamma(x). */
 static double hurwitz(double s, double x)
 {
+    /* B(2k) / (2k)!, for Euler and Maclaurin's formula. */
+    const double bernoulli[] = {
+        1.0 / 12,          -1.0 / 720,
+        1.0 / 30240,       -1.0 / 1209600,
+        1.0 / 47900160,    -691.0 / 1307674368000,
+        1.0 / 74724249600, -3617.0 / 10670622842880000.0,
+    };
     double sum = 0;
     for (int k = 0; k < 64 && x < 12 + 2 * s; k++, x++)
         sum += s == 1 ? 1 / x : pow(x, -s);

@@ -3,6 +3,7 @@
 #define UM_BASE_SPECIAL_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 double um_erfinv_of(double x);
 
@@ -17,5 +18,15 @@ double um_gamma_tail(double shape, double x, bool upper);
 
 /* The modified Bessel function of order 0 or 1, times exp(-|x|) if `scaled`. */
 double um_bessel_i(int order, double x, bool scaled);
+
+static inline int64_t um_common_divisor(int64_t a, int64_t b)
+{
+    while (b != 0) {
+        int64_t rest = b == -1 ? 0 : a % b;
+        a = b;
+        b = rest;
+    }
+    return a < 0 ? -a : a;
+}
 
 #endif

@@ -32,6 +32,8 @@ static bool time_run(const um_model *model, um_tensor **inputs, double *seconds)
     um_tensor **outputs = um_room(um_model_output_count(model), sizeof(um_tensor *));
     double start = um_seconds();
     bool ok = outputs && um_model_run(model, inputs, outputs);
+    for (int i = 0; ok && i < um_model_output_count(model); i++)
+        ok = um_on_host(outputs[i]) != NULL;
     um_frame_close(frame);
     *seconds = um_seconds() - start;
     return ok;
@@ -60,7 +62,7 @@ static bool measure(const options *given, const um_model *model, timings *t)
     return true;
 }
 
-static void print_timings(const timings *t, bool json)
+static void print_timings(const timings *t, const timings *watched, bool json)
 {
     int runs = t->runs.count;
     printf(json ? "{\"runs\": %d, \"threads\": %d, \"open_ms\": %.4g, \"first_ms\": %.4g, "
@@ -70,14 +72,15 @@ static void print_timings(const timings *t, bool json)
                   "    ms a run   share   calls  operator\n",
            runs, um_num_threads(), 1e3 * t->opening, 1e3 * t->first, 1e3 * t->runs.at[0],
            1e3 * t->runs.at[runs / 2], 1e3 * t->runs.at[runs - 1]);
-    for (int i = 0; i < t->operators.count; i++) {
-        const tally *entry = &t->operators.at[i];
-        double ms = 1e3 * entry->seconds / runs, calls = (double)entry->count / runs;
+    for (int i = 0; i < watched->operators.count; i++) {
+        const tally *entry = &watched->operators.at[i];
+        double ms = 1e3 * entry->seconds / watched->runs.count;
+        double calls = (double)entry->count / watched->runs.count;
         if (json) {
             printf("%s{\"ms\": %.4g, \"calls\": %g, \"type\": ", i ? ", " : "", ms, calls);
             print_quoted(entry->type);
         } else {
-            printf("%12.4f  %5.1f%%  %6g  ", ms, 100 * entry->seconds / t->total, calls);
+            printf("%12.4f  %5.1f%%  %6g  ", ms, 100 * entry->seconds / watched->total, calls);
             print_plain(stdout, entry->type);
         }
         putchar(json ? '}' : '\n');
@@ -85,18 +88,32 @@ static void print_timings(const timings *t, bool json)
     fputs(json ? "]}\n" : "", stdout);
 }
 
+/* The tallies name what the model holds, so it is returned open. */
+static um_model *time_model(const options *given, timings *t, bool watches)
+{
+    um_operator_watcher watcher = {note_operator, &t->operators};
+    t->opening = um_seconds();
+    um_model *model = open_model(given, watches ? &watcher : NULL);
+    t->opening = um_seconds() - t->opening;
+    if (model && measure(given, model, t))
+        return model;
+    um_model_close(model);
+    return NULL;
+}
+
+/* Watching an accelerator slows it, so its latency is measured apart. */
 bool bench_model(const options *given)
 {
-    timings t = {.opening = um_seconds()};
-    um_operator_watcher watcher = {note_operator, &t.operators};
-    um_model *model = um_model_open_with(given->model, given->parameters,
-                                         (um_model_options){given->as_written, &watcher});
-    t.opening = um_seconds() - t.opening;
-    bool ok = model && measure(given, model, &t);
-    if (ok)
-        print_timings(&t, given->json);
+    timings watched = {0}, plain = {0};
+    bool is_apart = um_device_open(given->device) != &um_cpu;
+    um_model *unwatched = is_apart ? time_model(given, &plain, false) : NULL;
+    um_model *model = unwatched || !is_apart ? time_model(given, &watched, true) : NULL;
+    if (model)
+        print_timings(is_apart ? &plain : &watched, &watched, given->json);
+    um_model_close(unwatched);
     um_model_close(model);
-    um_free(t.runs.at);
-    um_free(t.operators.at);
-    return ok;
+    um_free(plain.runs.at);
+    um_free(watched.runs.at);
+    um_free(watched.operators.at);
+    return model != NULL;
 }

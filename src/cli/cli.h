@@ -11,7 +11,7 @@
 typedef UM_LIST(const char *) word_list;
 
 typedef struct {
-    const char *model, *parameters, *out;
+    const char *model, *parameters, *out, *device;
     word_list files, shapes, lengths; /* each is VALUE or NAME=VALUE */
     int runs, threads;
     bool json, dot, as_written;
@@ -20,6 +20,9 @@ typedef struct {
 bool inspect_model(const options *given);
 bool run_model(const options *given);
 bool bench_model(const options *given);
+
+/* `watcher` may be NULL. */
+um_model *open_model(const options *given, const um_operator_watcher *watcher);
 
 /* A tensor for each of the model's inputs, in the frame. With `may_draw`, one that has no file is
  * drawn at random. */

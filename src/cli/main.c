@@ -20,6 +20,7 @@ static const char usage[] =
     "  bench    its latency, and the time of each type of operator\n"
     "\n"
     "  --as-written       runs each operator by itself, with nothing folded or fused\n"
+    "  --device NAME      cpu, gpu or opencl, or one of several, as in gpu:1\n"
     "  --dot              draws the model in Graphviz's language instead\n"
     "  --json             prints JSON\n"
     "  --lengths [NAME=]3,2   cuts an input's rows into sequences; a / begins the next level\n"
@@ -38,8 +39,9 @@ static const struct command {
     bool (*act)(const options *);
 } commands[] = {
     {"inspect", " --json --dot ", inspect_model},
-    {"run", " --as-written --json --lengths --out --params --threads ", run_model},
-    {"bench", " --as-written --json --lengths --params --runs --shape --threads ", bench_model},
+    {"run", " --as-written --device --json --lengths --out --params --threads ", run_model},
+    {"bench", " --as-written --device --json --lengths --params --runs --shape --threads ",
+     bench_model},
 };
 
 static bool takes(const struct command *command, const char *option)
@@ -68,7 +70,9 @@ static bool read_value(const char *option, const char *value, options *given)
         word_list *list = um_same_text(option, "--shape") ? &given->shapes : &given->lengths;
         return UM_PUSH(*list, value);
     }
-    *(um_same_text(option, "--out") ? &given->out : &given->parameters) = value;
+    *(um_same_text(option, "--out")      ? &given->out
+      : um_same_text(option, "--device") ? &given->device
+                                         : &given->parameters) = value;
     return true;
 }
 
@@ -93,6 +97,12 @@ static bool read_arguments(const struct command *command, char **arguments, opti
            (!(given->json && given->dot) || um_invalid("--json and --dot exclude each other"));
 }
 
+um_model *open_model(const options *given, const um_operator_watcher *watcher)
+{
+    um_model_options chosen = {given->as_written, watcher, um_device_open(given->device)};
+    return chosen.device ? um_model_open_with(given->model, given->parameters, chosen) : NULL;
+}
+
 static int complain(int status)
 {
     fflush(stdout);
@@ -104,7 +114,7 @@ static int complain(int status)
 
 static int carry_out(const struct command *command, char **arguments)
 {
-    options given = {.out = "."};
+    options given = {.out = ".", .device = "cpu"};
     um_frame frame = um_frame_open();
     int status = 0;
     if (!read_arguments(command, arguments, &given))

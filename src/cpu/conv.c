@@ -173,25 +173,21 @@ static bool convolve(conv_job *job)
                      s->block_pixels * job->width * (s->depth + 8), convolve_blocks);
 }
 
-/* The results at one remainder by the stride use the same taps, which make a plain convolution with
- * a stride of 1. Narrows the job to those along one axis. */
-static void take_phase(conv_job *job, int slide, int64_t phase, int64_t *weight_step)
+/* Narrows the job to one phase along one axis. */
+static void take_phase(conv_job *job, int slide, int64_t remainder, int64_t *weight_step)
 {
     const um_slide *s = &job->shape.windows.slides[slide];
     um_sweep_axis *axis = &job->sweep.axes[1 + slide];
-    int64_t divisor = um_common_divisor(s->stride, s->dilation), period = s->stride / divisor;
-    int64_t tap = s->kernel - 1;
-    while (tap >= 0 && (phase + s->before - tap * s->dilation) % s->stride != 0)
-        tap--;
-    axis->pixels = um_ceil_div(s->size - phase, s->stride);
-    axis->first = (phase + s->before - tap * s->dilation) / s->stride;
+    um_phase phase = um_phase_of(s, remainder);
+    axis->pixels = phase.pixels;
+    axis->first = phase.first;
     axis->step = 1;
-    axis->taps = tap < 0 ? 0 : tap / period + 1;
-    axis->tap_step = s->dilation / divisor;
-    job->pixels += phase * axis->out_stride * job->size;
+    axis->taps = phase.taps;
+    axis->tap_step = phase.tap_step;
+    job->pixels += remainder * axis->out_stride * job->size;
     axis->out_stride *= s->stride;
-    job->weight += um_most(tap, 0) * *weight_step * job->size;
-    *weight_step *= -period;
+    job->weight += phase.first_weight * *weight_step * job->size;
+    *weight_step *= phase.weight_step;
 }
 
 static bool convolve_phases(const conv_job *whole, const int64_t *weight_steps)
@@ -243,14 +239,6 @@ um_tensor *um_pack_filters(const um_loops *loops, um_tensor *weight, int64_t gro
     return find_weight_rows(&job, steps) ? pack(&job) : NULL;
 }
 
-static bool is_pointwise(const um_convolution *c)
-{
-    for (const um_slide *s = c->windows.slides; s < c->windows.slides + UM_IMAGE_AXES; s++)
-        if (s->kernel != 1 || s->stride != 1 || s->before != 0 || s->after != 0)
-            return false;
-    return c->groups == 1;
-}
-
 bool um_cpu_convolve(const um_call *call, um_packed_layer layer, um_tensor *out)
 {
     conv_job job = {layer.loops, .packed = layer.packed, .bias = layer.bias,
@@ -268,7 +256,7 @@ bool um_cpu_convolve(const um_call *call, um_packed_layer layer, um_tensor *out)
     if (um_is_channels_last(image)) {
         if (job.sweep.depthwise && um_try_depthwise(layer, &job.shape.windows, image, out))
             return true;
-        if (is_pointwise(&job.shape)) {
+        if (um_is_pointwise(&job.shape)) {
             um_multiply_packed(layer, um_data(image), um_data(out), out->numel / job.columns,
                                job.sweep.channels, job.columns);
             return true;

@@ -1,42 +1,92 @@
-/* The one kernel for all elementwise ops. The loops see only dense runs of one dtype: any other
- * operand is gathered, converted or repeated into a tile first. */
+/* The kernel for all elementwise ops, alone or fused. The loops see only dense runs of one dtype:
+ * any other operand is gathered, converted or repeated into a tile first. */
 #include "cpu/channels_last.h"
-#include "tensor/iterator.h"
+#include "ops/fused.h"
+
+enum { ROOM = 32 << 10, OWN_OPERANDS = 4 }; /* bytes for all tiles; an op's output and inputs */
 
 typedef struct {
-    um_map *map;
-    um_iterator iterator;                                 /* the output, then the inputs */
-    um_dtype own[UM_MAX_OPERANDS], loop[UM_MAX_OPERANDS]; /* each operand's dtype, and the loop's */
+    const um_loops *loops;
+    const um_fused_step *steps;
+    int n_steps;
+    um_dtype result;                  /* that the last step's loop gives */
+    um_iterator iterator;             /* the output, then the inputs */
+    um_dtype dtypes[UM_MAX_OPERANDS]; /* of those */
     unsigned tiled;
+    int64_t tile; /* in elements */
 } map_job;
+
+static um_map *map_of(const um_loops *loops, int64_t row)
+{
+    return loops->vector_maps[row] ? loops->vector_maps[row] : loops->maps[row];
+}
+
+/* What a step gives stays in L1, in a tile of its own from `tiles` on. */
+static void take_steps(const map_job *job, void *out, const void **values, char *tiles,
+                       int64_t count)
+{
+    um_dtype wide = job->loops->dtype, stored = job->dtypes[0];
+    for (int k = 0; k < job->n_steps; k++, tiles += job->tile * um_itemsize(wide)) {
+        const int64_t *in = job->steps[k].in;
+        bool is_last = k == job->n_steps - 1;
+        map_of(job->loops, job->steps[k].row)(
+            is_last ? out : tiles, (const void *[]){values[in[0]], values[in[1]], values[in[2]]},
+            count);
+        values[UM_FUSED_INPUTS + k] = tiles;
+        if (!is_last && stored != wide) { /* the output's tile is still free */
+            um_convert(out, stored, tiles, wide, count);
+            um_convert(tiles, wide, out, stored, count);
+        }
+    }
+}
 
 static void map_runs(void *context, int64_t begin, int64_t end, int thread)
 {
     (void)thread;
     const map_job *job = context;
     const um_iterator *iterator = &job->iterator;
-    um_tile tiles[UM_MAX_OPERANDS];
+    const um_dtype wide = job->loops->dtype;
+    const int64_t bytes = job->tile * um_itemsize(wide);
+    _Alignas(64) char tiles[ROOM];
     const char *held[UM_MAX_OPERANDS] = {0}; /* what each tile was filled from, and how much */
     int64_t held_length[UM_MAX_OPERANDS] = {0};
+    const void *values[UM_FUSED_INPUTS + UM_FUSED_STEPS];
     um_cursor cursor;
     um_cursor_init(&cursor, iterator, begin, end);
-    while (um_cursor_next(&cursor, iterator, job->tiled ? UM_TILE : INT64_MAX)) {
-        void *at[UM_MAX_OPERANDS] = {0};
-        for (int k = 0; k < iterator->operands; k++) {
-            at[k] = job->tiled >> k & 1 ? tiles[k].bytes : cursor.at[k];
-            if (k == 0 || at[k] == cursor.at[k] ||
-                (held[k] == cursor.at[k] && held_length[k] >= cursor.length))
+    while (
+        um_cursor_next(&cursor, iterator, job->tiled || job->n_steps > 1 ? job->tile : INT64_MAX)) {
+        for (int k = 1; k < iterator->operands; k++) {
+            bool is_tiled = job->tiled >> k & 1;
+            values[k - 1] = is_tiled ? tiles + k * bytes : cursor.at[k];
+            if (!is_tiled || (held[k] == cursor.at[k] && held_length[k] >= cursor.length))
                 continue;
-            um_move(um_dense_run(at[k], job->loop[k]),
-                    (um_run_of){cursor.at[k], iterator->steps[k][0], job->own[k]}, cursor.length);
+            um_move(um_dense_run(tiles + k * bytes, wide),
+                    (um_run_of){cursor.at[k], iterator->steps[k][0], job->dtypes[k]},
+                    cursor.length);
             held[k] = cursor.at[k];
             held_length[k] = cursor.length;
         }
-        job->map(at[0], (const void *const *)at + 1, cursor.length);
+        take_steps(job, job->tiled & 1 ? tiles : cursor.at[0], values,
+                   tiles + iterator->operands * bytes, cursor.length);
         if (job->tiled & 1)
-            um_move((um_run_of){cursor.at[0], iterator->steps[0][0], job->own[0]},
-                    um_dense_run(at[0], job->loop[0]), cursor.length);
+            um_move((um_run_of){cursor.at[0], iterator->steps[0][0], job->dtypes[0]},
+                    um_dense_run(tiles, job->result), cursor.length);
     }
+}
+
+static bool map_all(map_job *job, um_tensor *const *operands, int count)
+{
+    um_dtype wide = job->loops->dtype;
+    um_iterator_init(&job->iterator, operands, count);
+    job->tile = um_least(UM_TILE, ROOM / um_itemsize(wide) / (count + job->n_steps - 1) / 16 * 16);
+    job->tiled = 0;
+    for (int k = 0; k < count; k++) {
+        um_dtype own = job->dtypes[k] = operands[k]->dtype;
+        if (own != (k ? wide : job->result) || job->iterator.steps[k][0] != um_itemsize(own))
+            job->tiled |= 1U << k;
+    }
+    um_parallel(operands[0]->numel, UM_GRAIN, map_runs, job);
+    return true;
 }
 
 /* Skips the iterator and the pool, if each input is dense and like the output, or a single number.
@@ -44,23 +94,24 @@ static void map_runs(void *context, int64_t begin, int64_t end, int thread)
 static bool map_small(const map_job *job, um_tensor *const *operands, int count)
 {
     enum { SMALL = 256 };
-    _Alignas(64) char repeated[UM_MAX_OPERANDS][SMALL * 8];
-    const void *at[UM_MAX_OPERANDS] = {0};
+    _Alignas(64) char repeated[OWN_OPERANDS][SMALL * 8];
+    const void *at[OWN_OPERANDS] = {0};
     int64_t numel = operands[0]->numel;
-    if (numel > SMALL || job->loop[1] == UM_COMPLEX128)
+    if (numel > SMALL || job->loops->dtype == UM_COMPLEX128)
         return false;
     for (int k = 0; k < count; k++) {
         const um_tensor *operand = operands[k];
+        um_dtype wanted = k ? job->loops->dtype : job->result;
         at[k] = um_data(operand);
-        if (operand->numel == numel && operand->dtype == job->loop[k] && um_is_contiguous(operand))
+        if (operand->numel == numel && operand->dtype == wanted && um_is_contiguous(operand))
             continue;
         if (k == 0 || operand->numel != 1)
             return false;
-        um_move(um_dense_run(repeated[k], job->loop[k]),
-                (um_run_of){um_data(operand), 0, operand->dtype}, numel);
+        um_move(um_dense_run(repeated[k], wanted), (um_run_of){um_data(operand), 0, operand->dtype},
+                numel);
         at[k] = repeated[k];
     }
-    job->map((void *)at[0], at + 1, numel);
+    map_of(job->loops, job->steps->row)((void *)at[0], at + 1, numel);
     return true;
 }
 
@@ -98,18 +149,15 @@ static bool prepare_operands(um_dtype_rule rule, um_dtype dtype, um_tensor **in,
     return true;
 }
 
-/* An image that has its channels adjacent passes that order on, so no layer has to restore it. A
- * large row-major operand beside it is transposed, which is quicker than gathering it. */
-static bool follow_order(um_tensor **operands, int count)
+/* A large row-major operand beside a channels-last one is transposed, which is quicker than
+ * gathering it. */
+static bool follow_order(const um_call *call, um_tensor **operands)
 {
-    const um_shape *shape = &operands[0]->shape;
-    bool follows = false;
-    for (int k = 1; k < count; k++)
-        follows |= um_shapes_equal(&operands[k]->shape, shape) && um_is_channels_last(operands[k]);
-    if (follows)
-        um_lay_channels_last(operands[0]);
-    for (int k = 1; follows && operands[0]->numel > UM_GRAIN && k < count; k++)
-        if (um_shapes_equal(&operands[k]->shape, shape) && um_is_contiguous(operands[k]) &&
+    if (!um_inherits_order(call))
+        return true;
+    const um_tensor *out = um_lay_channels_last(operands[0]);
+    for (int k = 1; out->numel > UM_GRAIN && k <= call->n_in; k++)
+        if (um_shapes_equal(&operands[k]->shape, &out->shape) && um_is_contiguous(operands[k]) &&
             !(operands[k] = um_channels_last_input(operands[k], operands[k]->dtype)))
             return false;
     return true;
@@ -119,31 +167,30 @@ bool um_cpu_elementwise(const um_call *call)
 {
     const um_elementwise *row = call->op->elementwise;
     um_dtype dtype = um_operand_dtype(call);
-    const um_loops *loops = choose_loops(call, dtype);
     int count = 1 + call->n_in;
-    um_tensor *operands[UM_MAX_OPERANDS] = {call->out[0], call->in[0], call->in[call->n_in > 1],
-                                            call->in[call->n_in - 1]};
-    UM_ASSUME(count > 1 && count <= UM_MAX_OPERANDS);
-    if (!prepare_operands(row->rule, dtype, operands + 1, call->n_in))
-        return false;
-
-    if (call->out[0] != call->in[0] && call->out[0]->shape.rank > 2 &&
-        !follow_order(operands, count))
-        return false;
-
+    UM_ASSUME(count > 1 && count <= OWN_OPERANDS);
+    um_tensor *operands[] = {call->out[0], call->in[0], call->in[count > 2], call->in[count - 2]};
+    um_fused_step step = {row->row, {0, count > 2, count - 2}};
     map_job job;
-    job.map = loops->vector_maps[row->row] ? loops->vector_maps[row->row] : loops->maps[row->row];
-    for (int k = 0; k < UM_MAX_OPERANDS; k++)
-        job.loop[k] = k == 0 && row->rule == UM_RULE_COMPARES ? UM_BOOL : loops->dtype;
-    if (map_small(&job, operands, count))
-        return true;
-    um_iterator_init(&job.iterator, operands, count);
-    job.tiled = 0;
-    for (int k = 0; k < count; k++) {
-        job.own[k] = operands[k]->dtype;
-        if (job.own[k] != job.loop[k] || job.iterator.steps[k][0] != um_itemsize(job.own[k]))
-            job.tiled |= 1U << k;
-    }
-    um_parallel(operands[0]->numel, UM_GRAIN, map_runs, &job);
-    return true;
+    job.loops = choose_loops(call, dtype);
+    job.steps = &step;
+    job.n_steps = 1;
+    job.result = row->rule == UM_RULE_COMPARES ? UM_BOOL : job.loops->dtype;
+    return prepare_operands(row->rule, dtype, operands + 1, call->n_in) &&
+           (operands[0]->shape.rank <= 2 || follow_order(call, operands)) &&
+           (map_small(&job, operands, count) || map_all(&job, operands, count));
 }
+
+static bool run_fused(const um_call *call)
+{
+    um_tensor *operands[UM_MAX_OPERANDS] = {call->out[0]};
+    for (int i = 0; i < call->n_in; i++)
+        operands[1 + i] = call->in[i];
+    map_job job;
+    job.loops = um_map_loops(call->out[0]->dtype);
+    job.steps = um_fused_steps(call, &job.n_steps);
+    job.result = job.loops->dtype;
+    return follow_order(call, operands) && map_all(&job, operands, 1 + call->n_in);
+}
+
+const um_cpu_entry um_cpu_fused[] = {{"fused", run_fused}, {0}};

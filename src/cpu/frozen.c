@@ -3,10 +3,9 @@
 #include "cpu/channels_last.h"
 #include "cpu/conv.h"
 #include "ops/arrange.h"
-#include "umiak/activation.h"
 #include "umiak/arrange.h"
 
-extern const um_op um_op_conv, um_op_conv_transpose;
+extern const um_op um_op_conv;
 
 struct um_frozen_layer {
     um_object object;
@@ -27,15 +26,10 @@ static void destroy_layer(void *self)
     um_free(layer);
 }
 
-static bool is_convolution(const um_op *op)
-{
-    return op == &um_op_conv || op == &um_op_conv_transpose;
-}
-
 int64_t um_frozen_size(const um_layer_formula *f)
 {
     const int64_t *dims = f->weight->shape.dims;
-    int64_t groups = is_convolution(f->op) ? f->attrs[UM_CONV_GROUPS].integer : 1;
+    int64_t groups = um_layer_convolves(f) ? f->attrs[UM_CONV_GROUPS].integer : 1;
     bool is_depthwise = dims[0] == groups && dims[1] == 1;
     int64_t columns = f->bias->numel / (is_depthwise ? 1 : groups);
     int64_t size = f->weight->numel / columns * um_packed_columns(columns, UM_FLOAT32);
@@ -60,7 +54,7 @@ static bool pack(um_frozen_layer *layer)
     const um_layer_formula *f = &layer->formula;
     const um_loops *loops = layer->loops;
     um_tensor *weight = f->weight;
-    if (!is_convolution(f->op))
+    if (!um_layer_convolves(f))
         return keep_packed(layer, um_pack_filters(loops, um_swap_axes(weight, 0, 1), 1), f->bias,
                            NULL);
     um_meta any = {.dtype = UM_FLOAT32};
@@ -100,15 +94,6 @@ um_frozen_layer *um_freeze_layer(const um_layer_formula *formula)
     return layer;
 }
 
-static um_tensor *activated(um_tensor *x, const um_activation *a)
-{
-    if (a->form == UM_UNCHANGED || a->form == UM_LEAKY)
-        return a->form == UM_LEAKY ? um_leaky_relu(x, um_number(a->slope)) : x;
-    um_tensor *line = um_add(um_multiply(x, um_number(a->slope)), um_number(a->offset));
-    um_tensor *ramp = um_clip(line, um_number(a->low), um_number(a->high));
-    return a->form == UM_RAMP ? ramp : um_add(um_multiply(x, ramp), um_number(a->shift));
-}
-
 static bool compute(const um_frozen_layer *layer, const um_call *call, const um_epilogue *epilogue,
                     um_tensor *out)
 {
@@ -121,7 +106,7 @@ static bool compute(const um_frozen_layer *layer, const um_call *call, const um_
         return image && um_convolution_of(call, &c) &&
                layer->special(packed, &c.windows, image, out);
     }
-    if (is_convolution(f->op))
+    if (um_layer_convolves(f))
         return um_cpu_convolve(call, packed, out);
     um_tensor *rows = um_working_input(call->in[0], UM_FLOAT32);
     int64_t depth = f->weight->shape.dims[0], columns = f->weight->shape.dims[1];
@@ -139,7 +124,7 @@ static um_tensor *run(const um_frozen_layer *layer, um_tensor *x, um_tensor *res
     um_call call = {f->op, (um_tensor *[]){x, f->weight}, f->attrs, 2, 1, .meta = &meta};
     if (!f->op->infer(&call) || (um_kind_of(x->dtype) == UM_KIND_COMPLEX && !um_check_ordered(x)))
         return NULL;
-    bool is_image = is_convolution(f->op), is_empty = x->numel == 0;
+    bool is_image = um_layer_convolves(f), is_empty = x->numel == 0;
     bool finishes = meta.dtype == UM_FLOAT32 && !is_empty &&
                     (!residual || (residual->dtype == UM_FLOAT32 && !residual->is.lod &&
                                    um_shapes_equal(&residual->shape, &meta.shape)));
@@ -159,12 +144,7 @@ static um_tensor *run(const um_frozen_layer *layer, um_tensor *x, um_tensor *res
         !(is_empty ? um_copy_elements(is_image ? um_swap_axes(out, 1, -1) : out, f->bias)
                    : compute(layer, &call, finishes ? &epilogue : NULL, out)))
         return NULL;
-    if (finishes)
-        return out;
-    out = um_as(out, meta.dtype);
-    if (residual)
-        out = f->residual_is_first ? um_add(residual, out) : um_add(out, residual);
-    return activated(out, &f->activation);
+    return finishes ? out : um_finish_layer(f, um_as(out, meta.dtype), residual);
 }
 
 um_tensor *um_run_frozen_layer(const um_frozen_layer *layer, um_tensor *x, um_tensor *residual)

@@ -5,15 +5,6 @@
 
 #include "cpu/cpu.h"
 
-/* activation(op(x, weight) + bias + residual). */
-typedef struct {
-    const um_op *op; /* conv or conv_transpose; or matmul or flat_matmul, by a matrix as it lies */
-    const um_attr *attrs;
-    um_tensor *weight, *bias; /* float32, and not empty */
-    um_activation activation;
-    bool residual_is_first; /* of the sum's operands, and so lends its LoD first */
-} um_layer_formula;
-
 /* It starts with a um_object, and is immutable, so threads share it. */
 typedef struct um_frozen_layer um_frozen_layer;
 

@@ -24,11 +24,4 @@ static inline um_run_of um_run_from(um_run_of run, int64_t first)
     return run;
 }
 
-/* int64, float64 or complex128: whichever holds every value of the dtype. */
-static inline um_dtype um_widest(um_dtype dtype)
-{
-    um_kind kind = um_kind_of(dtype);
-    return kind == UM_KIND_COMPLEX ? UM_COMPLEX128 : kind == UM_KIND_REAL ? UM_FLOAT64 : UM_INT64;
-}
-
 #endif

@@ -4,15 +4,8 @@
 #define UM_CPU_LAYER_LOOPS_H
 
 #include "ops/dropout.h"
+#include "ops/layer.h"
 #include "ops/window.h"
-
-/* With ramp(x) as x * slope + offset held within [low, high], the forms are x, ramp(x),
- * x * ramp(x) + shift, and x * slope below 0. They make the activations that are piecewise
- * polynomial, such as ReLU and hardswish, with any scaling and shifting that follows. */
-typedef struct {
-    enum { UM_UNCHANGED, UM_RAMP, UM_GATED, UM_LEAKY } form;
-    float slope, offset, low, high, shift;
-} um_activation;
 
 /* After the bias comes any residual, which is laid out like the result, and then the activation. */
 typedef struct {

@@ -1,6 +1,4 @@
 /* Optimizer steps, over a whole parameter or over the rows that a sparse gradient names. */
-#include <math.h>
-
 #include "cpu/cpu.h"
 
 typedef struct {
@@ -67,12 +65,12 @@ static um_tensor *merge_rows(const um_tensor *grad, um_dtype dtype, step_job *jo
 }
 
 /* A half or strided parameter is stepped in a copy. */
-static bool take_step(const um_call *call, step_job job, bool only_named_rows)
+static bool take_step(const um_call *call, step_job job)
 {
     um_dtype dtype = (job.loops = um_map_loops(call->in[0]->dtype))->dtype;
     um_tensor *parameter = um_working_input(call->in[0], dtype), *grad = call->in[1];
-    grad = grad->is.rows && only_named_rows ? merge_rows(grad, dtype, &job)
-                                            : um_working_input(um_to_dense(grad), dtype);
+    grad = job.rule.is_by_rows ? merge_rows(grad, dtype, &job)
+                               : um_working_input(um_to_dense(grad), dtype);
     if (!parameter || !grad)
         return false;
     job.data.parameter = um_data(parameter);
@@ -82,24 +80,6 @@ static bool take_step(const um_call *call, step_job job, bool only_named_rows)
     else
         um_parallel(grad->numel, UM_GRAIN / 4, step_elements, &job);
     return parameter == call->in[0] || um_copy_elements(call->in[0], parameter);
-}
-
-static bool run_sgd(const um_call *call)
-{
-    um_step_rule rule = {.rate = call->attr[0].real, .decay = call->attr[1].real};
-    return take_step(call, (step_job){.rule = rule}, rule.decay == 0);
-}
-
-static bool run_momentum(const um_call *call)
-{
-    const um_attr *attr = call->attr;
-    step_job job = {.rule = {.rate = attr[0].real,
-                             .decay = attr[1].real,
-                             .beta1 = attr[2].real,
-                             .rescale = attr[3].real,
-                             .nesterov = attr[4].integer},
-                    .data = {.moment1 = um_data(call->in[2])}};
-    return take_step(call, job, false);
 }
 
 static double read_power(const um_tensor *power)
@@ -115,41 +95,27 @@ static void advance_power(um_tensor *power, double beta)
         *(double *)um_data(power) *= beta;
 }
 
-static bool step_adam(const um_call *call, double keep)
+static char *state_at(const um_call *call, int input)
+{
+    return input < call->n_in ? um_data(call->in[input]) : NULL;
+}
+
+static bool run_step(const um_call *call)
 {
     um_tensor *const *in = call->in;
-    const um_attr *attr = call->attr;
-    double correction = sqrt(1 - read_power(in[5]));
-    step_job job = {.rule = {.rate = attr[0].real * correction / (1 - read_power(in[4])),
-                             .decay = attr[1].real,
-                             .beta1 = attr[2].real,
-                             .beta2 = attr[3].real,
-                             .epsilon = attr[4].real * correction,
-                             .keep = keep},
-                    .data = {.moment1 = um_data(in[2]),
-                             .moment2 = um_data(in[3]),
-                             .peak = call->n_in > 6 ? um_data(in[6]) : NULL}};
-    if (!take_step(call, job, attr[5].integer))
+    step_job job = {.data = {.moment1 = state_at(call, UM_MOMENT1),
+                             .moment2 = state_at(call, UM_MOMENT2),
+                             .peak = state_at(call, UM_PEAK)}};
+    if (!um_begin_step(call, &job.rule))
         return false;
-    advance_power(in[4], job.rule.beta1);
-    advance_power(in[5], job.rule.beta2);
+    if (job.rule.kind < UM_STEP_ADAM)
+        return take_step(call, job);
+    um_correct_bias(&job.rule, read_power(in[UM_POWER1]), read_power(in[UM_POWER2]));
+    if (!take_step(call, job))
+        return false;
+    advance_power(in[UM_POWER1], job.rule.beta1);
+    advance_power(in[UM_POWER2], job.rule.beta2);
     return true;
-}
-
-static bool run_adam(const um_call *call)
-{
-    return step_adam(call, 1);
-}
-
-static bool run_adamw(const um_call *call)
-{
-    um_tensor *parameter = call->in[0];
-    double keep = 1 - call->attr[0].real * call->attr[6].real;
-    if (keep == 1 || !call->in[1]->is.rows || !call->attr[5].integer)
-        return step_adam(call, keep);
-    /* A lazy step visits only some rows, but all of them decay. */
-    return um_copy_elements(parameter, um_multiply(parameter, um_number(keep))) &&
-           step_adam(call, 1);
 }
 
 static bool run_store_state(const um_call *call)
@@ -164,10 +130,11 @@ static bool run_squared_norm(const um_call *call)
     return um_copy_elements(out, um_sum(um_square(grad), UM_NO_INTS, false));
 }
 
-const um_cpu_entry um_cpu_optimizer[] = {{"sgd", run_sgd},
-                                         {"momentum", run_momentum},
-                                         {"adam", run_adam},
-                                         {"adamw", run_adamw},
+const um_cpu_entry um_cpu_optimizer[] = {{"sgd", run_step},
+                                         {"momentum", run_step},
+                                         {"adam", run_step},
+                                         {"adamw", run_step},
+                                         {"old_adam", run_step},
                                          {"store_state", run_store_state},
                                          {"squared_norm", run_squared_norm},
                                          {0}};

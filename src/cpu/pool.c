@@ -76,7 +76,7 @@ static bool add_windows(pool_job *job, const um_call *call, const um_tensor *ima
 {
     if (!um_pooling_of(call->attr, &image->shape, &job->pooling))
         return false;
-    job->pooling.exclusive = averages && call->attr[5].integer;
+    job->pooling.exclusive = averages && call->attr[UM_POOL_EXCLUSIVE].integer;
     const um_slide *slides = job->pooling.windows.slides;
     um_reach *across = um_scratch(slides[2].windows * (int64_t)(sizeof *across / 8), UM_INT64);
     for (int64_t j = 0; across && j < slides[2].windows; j++)
@@ -93,17 +93,6 @@ static um_dtype working_dtype(const um_call *call)
     return um_map_loops(call->in[0]->dtype)->dtype;
 }
 
-static bool covers_image(const pool_job *job)
-{
-    bool covers = job->rows * job->first.count == 1;
-    for (int slide = 0; covers && slide < UM_IMAGE_AXES; slide++) {
-        um_reach reach = um_reach_of(&job->pooling, slide, 0);
-        int64_t size = job->pooling.windows.slides[slide].size;
-        covers = reach.start == 0 && reach.end == size && reach.extent == size;
-    }
-    return covers;
-}
-
 static bool run_pool(const um_call *call)
 {
     bool averages = call->n_out == 1;
@@ -112,7 +101,7 @@ static bool run_pool(const um_call *call)
     pool_job job = {0};
     if (!start_job(&job, image, out) || !add_windows(&job, call, image, averages))
         return false;
-    if (averages && job.work > UM_GRAIN && covers_image(&job)) { /* threads can share a reduction */
+    if (averages && job.work > UM_GRAIN && um_is_one_window(&job.pooling)) { /* threads share a sum */
         um_ints axes = {(const int64_t[]){2, 3, 4}, image->shape.rank - 2};
         return um_copy_elements(call->out[0], um_mean(image, axes, true));
     }

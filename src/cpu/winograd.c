@@ -2,6 +2,7 @@
  * a filter are each turned into their values at 36 points. At each point the channels are then
  * mixed by one matrix product, and the 36 sums give a square of 4x4 results: a quarter of the work.
  */
+#include "base/special.h"
 #include "cpu/conv.h"
 
 enum {

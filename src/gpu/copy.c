@@ -1,6 +1,5 @@
 /* Copies, casts and fills, within a device and across. */
-#include "gpu/gpu.h"
-
+#include "gpu/map.h"
 #include "tensor/iterator.h"
 
 _Static_assert((int)UM_STRIDED_AXES == UM_MAX_RANK && (int)UM_STRIDED_OPERANDS == UM_MAX_OPERANDS,
@@ -31,20 +30,74 @@ um_tensor *um_gpu_operand(um_tensor *x)
     return copy && um_gpu_write(copy, um_data(dense)) ? copy : NULL;
 }
 
-static const char *word_for(char *text, um_dtype dtype)
+um_tensor *um_gpu_channels_last(um_tensor *x, um_dtype dtype)
 {
-    return um_format_defines(text, "WORD=uint%d_t", 8 * (int)um_itemsize(dtype));
+    if (!x || (x->dtype == dtype && um_device_of(x) == um_thread_device && um_is_channels_last(x)))
+        return x;
+    um_tensor *copy = um_lay_channels_last(um_empty(um_dims(&x->shape), dtype));
+    return um_gpu_assign(copy, x) ? copy : NULL;
 }
 
-/* A number from the host travels as an argument. */
+/* Integers of the same size, so that all dtypes share the variants. It borrows x's storage. */
+static um_tensor as_words(const um_tensor *x)
+{
+    um_tensor words = *x;
+    words.dtype = um_word_dtype(um_itemsize(x->dtype));
+    return words;
+}
+
+static bool copy_as(um_dtype work, um_tensor *target, um_tensor *source)
+{
+    return um_gpu_map((um_formula){.text = "result=x0", .work = work}, UM_TENSORS(target, source));
+}
+
 static bool fill(um_tensor *target, const um_tensor *number)
 {
     int64_t bits = 0;
-    char defines[UM_LONGEST_DEFINES];
+    um_tensor words = as_words(target);
     um_convert(&bits, target->dtype, um_data(number), number->dtype, 1);
-    um_strided s = um_strided_over(&target, 1);
-    return UM_LAUNCH("copy.fill", word_for(defines, target->dtype), um_thread_each(s.count),
-                     UM_POINTER(target), UM_INT(bits), UM_STRUCT(um_strided, s));
+    return copy_as(UM_INT64, &words, um_integer(bits));
+}
+
+/* The axis along which only the source is dense, if tiles are worth their barriers. Else 0. */
+static int axis_to_turn(const um_strided *s, int64_t size)
+{
+    enum { LEAST_SIDE = 16 };
+    if (s->steps[0][0] != size || s->steps[1][0] == size || s->dims[0] < LEAST_SIDE)
+        return 0;
+    for (int axis = 1; axis < s->rank; axis++)
+        if (s->steps[1][axis] == size && s->dims[axis] >= LEAST_SIDE)
+            return axis;
+    return 0;
+}
+
+static bool move(um_tensor target, um_tensor source)
+{
+    int64_t size = um_itemsize(target.dtype);
+    um_strided s = um_strided_over(UM_TENSORS(&target, &source)), others = s;
+    int axis = axis_to_turn(&s, size);
+    if (!axis)
+        return copy_as(UM_INT64, &target, &source);
+    int64_t width = s.dims[0], height = s.dims[axis];
+    others.dims[0] = others.dims[axis] = 1;
+    others.count /= width * height;
+    int64_t tiles = um_ceil_div(width, UM_TURN_WIDTH) * um_ceil_div(height, UM_TURN_HEIGHT);
+    return UM_LAUNCH("copy.transpose", UM_FOR_DTYPE(target.dtype),
+                     um_group_each(others.count * tiles), UM_POINTER(&target),
+                     UM_INT(s.steps[0][axis]), UM_POINTER(&source), UM_INT(s.steps[1][0]),
+                     UM_INT(width), UM_INT(height), UM_STRUCT(um_strided, others),
+                     UM_SHARED(size * UM_TURN_HEIGHT * (UM_TURN_WIDTH + 1)));
+}
+
+static bool convert(um_tensor *target, um_tensor *source)
+{
+    if (um_working_dtype(target->dtype) == UM_FLOAT32 &&
+        um_working_dtype(source->dtype) == UM_FLOAT32)
+        return copy_as(UM_FLOAT32, target, source); /* mixed precision makes many of these */
+    um_strided s = um_strided_over(UM_TENSORS(target, source));
+    return UM_LAUNCH("copy.convert", "", um_thread_each(s.count), UM_POINTER(target),
+                     UM_INT(target->dtype), UM_POINTER(source), UM_INT(source->dtype),
+                     UM_STRUCT(um_strided, s));
 }
 
 bool um_gpu_assign(um_tensor *target, um_tensor *source)
@@ -61,14 +114,7 @@ bool um_gpu_assign(um_tensor *target, um_tensor *source)
     }
     if (!(source = um_gpu_operand(source)))
         return false;
-    um_strided s = um_strided_over(UM_TENSORS(target, source));
-    char defines[UM_LONGEST_DEFINES];
-    if (is_alike && is_word && target->dtype != UM_COMPLEX64) /* whose parts may be less aligned */
-        return UM_LAUNCH("copy.move", word_for(defines, target->dtype), um_thread_each(s.count),
-                         UM_POINTER(target), UM_POINTER(source), UM_STRUCT(um_strided, s));
-    return UM_LAUNCH("copy.convert", "", um_thread_each(s.count), UM_POINTER(target),
-                     UM_INT(target->dtype), UM_POINTER(source), UM_INT(source->dtype),
-                     UM_STRUCT(um_strided, s));
+    return is_alike && is_word ? move(as_words(target), as_words(source)) : convert(target, source);
 }
 
 static bool download(um_tensor *target, um_tensor *source)

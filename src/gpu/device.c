@@ -4,11 +4,13 @@
 #include "gpu/driver.h"
 #include "gpu/families.h"
 
-enum { MOST_DEVICES = 64 };
-
-static const um_gpu_driver *const drivers[] = {&um_opencl_driver};
-static um_gpu *opened[UM_COUNT(drivers)][MOST_DEVICES];
+static const um_gpu_driver *const drivers[] = {&um_cuda_driver, &um_opencl_driver};
+static um_gpu *_Atomic opened[UM_COUNT(drivers) * UM_MOST_DEVICES];
 static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
+
+/* A driver has started once it has counted some devices. */
+static int counts[UM_COUNT(drivers)];
+static bool is_inherited[UM_COUNT(drivers)];
 
 /* Each family's file ends with its kernels, and then an empty entry. */
 #define DECLARE(family) extern const um_gpu_entry um_gpu_##family[];
@@ -27,24 +29,98 @@ static um_kernel *find_kernel(const um_op *op)
     return NULL;
 }
 
+static void before_fork(void)
+{
+    pthread_mutex_lock(&opening);
+}
+
+static void after_fork(void)
+{
+    pthread_mutex_unlock(&opening);
+}
+
+static void after_fork_in_child(void)
+{
+    for (int place = 0; place < UM_COUNT(drivers); place++)
+        is_inherited[place] = counts[place] > 0;
+    for (int i = 0; i < UM_COUNT(opened); i++)
+        if (opened[i])
+            opened[i]->is_inherited = true;
+    after_fork();
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}
+
+static bool refuse_child(const char *name)
+{
+    return um_fail(UM_PRECONDITION_NOT_MET,
+                   "%s: this process was forked after its parent had started the driver, so it "
+                   "can use only the CPU. Start it with 'spawn' instead",
+                   name);
+}
+
+bool um_gpu_is_usable(const um_gpu *gpu)
+{
+    return !gpu->is_inherited || refuse_child(gpu->name);
+}
+
+bool um_gpu_lock(um_gpu *gpu)
+{
+    return um_gpu_is_usable(gpu) && pthread_mutex_lock(&gpu->lock) == 0;
+}
+
+um_gpu *um_as_gpu(const um_device *device)
+{
+    bool is_gpu = um_present(device) &&
+                  (device != &um_cpu || um_invalid("that takes an accelerator, not the CPU"));
+    return is_gpu ? (um_gpu *)device : NULL;
+}
+
+void um_gpu_finish_all(void)
+{
+    for (int i = 0; i < UM_COUNT(opened); i++) {
+        um_gpu *gpu = opened[i];
+        if (gpu && !gpu->is_inherited && pthread_mutex_trylock(&gpu->lock) == 0) {
+            gpu->driver->wait(gpu);
+            um_gpu_unlock(gpu);
+        }
+    }
+}
+
+void um_empty_device_caches(void)
+{
+    for (int i = 0; i < UM_COUNT(opened); i++) {
+        um_gpu *gpu = opened[i];
+        if (gpu && !gpu->is_inherited && um_gpu_lock(gpu)) {
+            um_gpu_free_spare_blocks(gpu);
+            um_gpu_unlock(gpu);
+        }
+    }
+}
+
 static bool read_bytes(const um_device *device, void *handle, int64_t offset, void *to,
                        size_t bytes)
 {
     um_gpu *gpu = (um_gpu *)device;
     um_device_tallies.downloads++;
-    pthread_mutex_lock(&gpu->lock);
+    if (!um_gpu_lock(gpu))
+        return false;
     bool ok = um_gpu_check_faults(gpu) &&
               gpu->driver->read(gpu, ((um_gpu_block *)handle)->memory, offset, to, bytes);
-    pthread_mutex_unlock(&gpu->lock);
+    um_gpu_unlock(gpu);
     return ok;
 }
 
 static bool wait_for(const um_device *device)
 {
     um_gpu *gpu = (um_gpu *)device;
-    pthread_mutex_lock(&gpu->lock);
+    if (!um_gpu_lock(gpu))
+        return false;
     bool ok = gpu->driver->wait(gpu) && um_gpu_check_faults(gpu);
-    pthread_mutex_unlock(&gpu->lock);
+    um_gpu_unlock(gpu);
     return ok;
 }
 
@@ -64,35 +140,53 @@ bool um_gpu_write(um_tensor *target, const void *from)
     if (target->numel == 0)
         return true;
     um_device_tallies.uploads++;
-    pthread_mutex_lock(&gpu->lock);
+    if (!um_gpu_lock(gpu))
+        return false;
     bool ok = gpu->driver->write(gpu, block->memory, target->layout.offset * size, from,
                                  (size_t)(target->numel * size));
-    pthread_mutex_unlock(&gpu->lock);
+    um_gpu_unlock(gpu);
     return ok;
 }
 
-const um_gpu_properties *um_gpu_properties_of(const um_gpu *gpu)
+const um_device_properties *um_gpu_properties_of(const um_gpu *gpu)
 {
     return &gpu->properties;
 }
 
-static um_gpu *open_gpu(const um_gpu_driver *driver, int ordinal)
+const um_device_properties *um_get_device_properties(const um_device *device)
 {
-    int count = driver->count();
+    const um_gpu *gpu = um_as_gpu(device);
+    return gpu ? &gpu->properties : NULL;
+}
+
+static int count_devices(int place)
+{
+    if (counts[place] == 0)
+        counts[place] = (int)um_least(drivers[place]->count(), UM_MOST_DEVICES);
+    return counts[place];
+}
+
+static um_gpu *open_gpu(int place, int ordinal)
+{
+    const um_gpu_driver *driver = drivers[place];
+    int count = count_devices(place);
     if (count == 0 || (ordinal >= count && !um_invalid("there %s only %d of its type",
                                                        count > 1 ? "are" : "is", count)))
         return NULL;
     um_gpu *gpu = um_alloc_zeroed(1, sizeof *gpu);
     if (!gpu)
         return NULL;
-    snprintf(gpu->name, sizeof gpu->name, "%.8s:%d", driver->type, ordinal % MOST_DEVICES);
+    snprintf(gpu->name, sizeof gpu->name, "%.8s:%d", driver->type, ordinal % UM_MOST_DEVICES);
     gpu->device = (um_device){gpu->name,   UM_ACCELERATOR, um_gpu_allocate, um_gpu_release,
                               find_kernel, read_bytes,     wait_for};
     gpu->driver = driver;
     gpu->ordinal = ordinal;
+    gpu->pools = !um_same_text(getenv("UMIAK_GPU_POOL"), "0");
     pthread_mutex_init(&gpu->lock, NULL);
-    if (driver->open(gpu))
+    if (driver->open(gpu)) {
+        atexit(um_gpu_finish_all);
         return gpu;
+    }
     um_free(gpu);
     return NULL;
 }
@@ -112,7 +206,7 @@ int um_device_count(const char *type)
     if (place < 0)
         return um_same_text(type, "cpu");
     pthread_mutex_lock(&opening);
-    int count = (int)um_least(drivers[place]->count(), MOST_DEVICES);
+    int count = count_devices(place);
     pthread_mutex_unlock(&opening);
     um_error_clear();
     return count;
@@ -127,17 +221,19 @@ const um_device *um_device_open(const char *name)
     int place = find_driver(name, length);
     bool is_number =
         *number && strlen(number) < 3 && strspn(number, "0123456789") == strlen(number);
-    long ordinal = is_number ? strtol(number, NULL, 10) : MOST_DEVICES;
-    if (place < 0 || ordinal >= MOST_DEVICES) {
+    long ordinal = is_number ? strtol(number, NULL, 10) : UM_MOST_DEVICES;
+    if (place < 0 || ordinal >= UM_MOST_DEVICES) {
         um_error_set(UM_INVALID_ARGUMENT, "a device is 'cpu', 'gpu:N' or 'opencl:N', not '%s'",
                      name);
         return NULL;
     }
     pthread_mutex_lock(&opening);
-    um_gpu **gpu = &opened[place][ordinal];
-    if (!*gpu && !(*gpu = open_gpu(drivers[place], (int)ordinal)))
-        um_error_prefix(name);
-    const um_device *device = *gpu ? &(*gpu)->device : NULL;
+    um_gpu *_Atomic *slot = &opened[place * (long)UM_MOST_DEVICES + ordinal];
+    if (!*slot && (!is_inherited[place] || refuse_child(name)))
+        *slot = open_gpu(place, (int)ordinal);
+    um_gpu *gpu = *slot;
     pthread_mutex_unlock(&opening);
-    return device;
+    if (!gpu)
+        um_error_prefix(name);
+    return gpu ? &gpu->device : NULL;
 }

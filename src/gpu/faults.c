@@ -52,11 +52,8 @@ static void describe(const um_fault *f)
                      "the segment ids must be sorted and not negative, but id %" PRId64
                      " is %" PRId64,
                      f->bound, f->value);
-    else if (f->kind == UM_FAULT_COUNTS)
-        um_error_set(UM_INVALID_ARGUMENT, "the counts do not share out %" PRId64 " boxes",
-                     f->bound);
-    else if (f->kind == UM_FAULT_PIVOT)
-        um_error_set(UM_INVALID_ARGUMENT, "the pivot %" PRId64 " is not from 1 to %" PRId64,
+    else if (f->kind == UM_FAULT_WEIGHTS)
+        um_error_set(UM_INVALID_ARGUMENT, "row %" PRId64 " needs %" PRId64 " weights above 0",
                      f->value, f->bound);
     else
         um_error_set(UM_INVALID_ARGUMENT,

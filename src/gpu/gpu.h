@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "gpu/kernels/shared.h"
-#include "ops/ops.h"
+#include "ops/channels_last.h"
 
 typedef struct {
     const char *op;
@@ -15,13 +15,7 @@ typedef struct {
 
 typedef struct um_gpu um_gpu;
 
-typedef struct {
-    char model[128];
-    int64_t memory, shared_memory; /* in bytes: in all, and for one group */
-    bool is_cpu;                   /* as PoCL's is, where barriers are dear */
-    int processors;
-    int major, minor; /* CUDA's compute capability, or OpenCL's version */
-} um_gpu_properties;
+enum { UM_MOST_DEVICES = 64 }; /* of one type */
 
 /* The device of the kernel that is running. */
 static inline um_gpu *um_this_gpu(void)
@@ -29,7 +23,7 @@ static inline um_gpu *um_this_gpu(void)
     return (um_gpu *)um_thread_device;
 }
 
-const um_gpu_properties *um_gpu_properties_of(const um_gpu *gpu);
+const um_device_properties *um_gpu_properties_of(const um_gpu *gpu);
 
 /* ---- Launching ---- */
 
@@ -78,7 +72,7 @@ typedef struct {
 /* For report_fault, which is how a kernel refuses a value without making the host wait. */
 #define UM_FAULT ((um_arg){.kind = UM_ARG_FAULT})
 
-enum { UM_MOST_ARGS = 32, UM_LONGEST_DEFINES = 1024 };
+enum { UM_MOST_ARGS = 32, UM_LONGEST_DEFINES = 1024, UM_MOST_SHARED = 32 << 10 };
 
 /* `function` is "file.function", for kernels/file.cl. `defines` is "NAME=text;NAME=text" or "", and
  * each such variant is compiled on its first use. So sizes belong in the arguments. */
@@ -92,7 +86,32 @@ const char *um_format_defines(char *text, const char *format, ...) UM_PRINTF(2);
 #define UM_DEFINES(...) um_format_defines((char[UM_LONGEST_DEFINES]){0}, __VA_ARGS__)
 
 /* Gives a kernel S, T, get and put: see kernels/elements.h. */
-#define UM_FOR_DTYPE(dtype) UM_DEFINES("DTYPE=%s", um_dtype_name(dtype))
+#define UM_FOR_DTYPE(dtype) um_dtype_defines[dtype]
+extern const char *const um_dtype_defines[UM_DTYPE_COUNT];
+
+/* And `pack` too: see kernels/packs.h. */
+#define UM_FOR_PACKS(dtype, elements) \
+    UM_DEFINES("DTYPE=%s;PACK=%d", um_dtype_name(dtype), (int)(elements))
+
+/* The bytes in a pack: the most, up to 16, to which rows of this size are aligned in each of some
+ * contiguous tensors. */
+static inline int64_t um_pack_bytes(int64_t row_bytes, um_tensor *const *tensors, int count)
+{
+    int64_t places = row_bytes | 16;
+    for (int i = 0; i < count; i++)
+        places |= tensors[i] ? tensors[i]->layout.offset * um_itemsize(tensors[i]->dtype) : 0;
+    return places & -places;
+}
+
+/* The multiplier serves numbers below 2^31. */
+static inline um_radix um_radix_of(int64_t count)
+{
+    if (count <= 1 || count > INT32_MAX)
+        return (um_radix){count, 0, count > 1 ? 31 : 0};
+    int shift = 64 - __builtin_clzll((uint64_t)count - 1);
+    return (um_radix){count, (uint32_t)((((1LL << shift) - count) << 32) / count + 1),
+                      (uint32_t)shift};
+}
 
 /* ---- Operands. Each leaves any copy in the frame, and NULL stays NULL. ---- */
 
@@ -107,6 +126,15 @@ static inline um_tensor *um_gpu_input(um_tensor *x, um_dtype dtype)
     return x ? um_contiguous(um_as(x, dtype)) : NULL;
 }
 
+/* The same, but channels-last. */
+um_tensor *um_gpu_channels_last(um_tensor *x, um_dtype dtype);
+
+/* The integer dtype of a size, up to 8 bytes. */
+static inline um_dtype um_word_dtype(int64_t bytes)
+{
+    return bytes == 8 ? UM_INT64 : bytes == 4 ? UM_INT32 : bytes == 2 ? UM_INT16 : UM_INT8;
+}
+
 /* The dtype that a kernel's T has. */
 static inline um_dtype um_working_dtype(um_dtype dtype)
 {
@@ -115,6 +143,17 @@ static inline um_dtype um_working_dtype(um_dtype dtype)
 
 /* Broadcasts and converts, from anywhere to this device. They must not overlap. */
 bool um_gpu_assign(um_tensor *target, um_tensor *source);
+
+/* `out`, or room of its shape that um_gpu_settle then converts into it. */
+static inline um_tensor *um_gpu_room_for(um_tensor *out, um_dtype dtype)
+{
+    return out->dtype == dtype ? out : um_empty(um_dims(&out->shape), dtype);
+}
+
+static inline bool um_gpu_settle(um_tensor *out, um_tensor *room)
+{
+    return room == out || um_gpu_assign(out, room);
+}
 
 /* For walking the first tensor in its memory's order, and the others broadcast beside it. */
 um_strided um_strided_over(um_tensor *const *operands, int count);

@@ -12,7 +12,14 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* Opens the first of `files` that it can, and fills a struct of UM_FUNCTION_MEMBERs. Both lists end
- * in NULL. */
+ * in NULL. A variable after the first file's stem, such as UMIAK_NVRTC, names another in their place. */
 bool um_open_library(const char *const *files, const char *const *names, void *functions);
+
+/* The same, for lib<stem>.so.<newest> or else .<oldest>, in NVIDIA's wheels and toolkit too. */
+bool um_open_nvidia_library(const char *stem, int newest, int oldest, const char *const *names,
+                            void *functions);
+
+/* Loads a file from the folder of the library that has this function, if it is there. */
+void um_preload_beside(void (*function)(void), const char *file);
 
 #endif

@@ -34,8 +34,8 @@ static bool multiply_complex(const um_gpu_product *p)
 
 static bool multiply_tiles(const um_gpu_product *p)
 {
-    um_tiling t;
-    return um_plan_tiles(&t, p->size, p->c->dtype) &&
+    um_tile_plan t;
+    return um_plan_tiles(&t, p->size, p->c->dtype, true) &&
            UM_LAUNCH("matmul.tiles", t.defines, t.grid, UM_POINTER(p->c), UM_POINTER(t.partial),
                      UM_POINTER(p->a), UM_STRUCT(um_matrix_steps, p->left), UM_POINTER(p->b),
                      UM_STRUCT(um_matrix_steps, p->right), UM_POINTER(p->bias),
@@ -45,6 +45,8 @@ static bool multiply_tiles(const um_gpu_product *p)
 
 bool um_gpu_multiply(const um_gpu_product *p)
 {
+    if (um_cublas_takes(p))
+        return true;
     if (um_kind_of(p->c->dtype) == UM_KIND_COMPLEX)
         return multiply_complex(p);
     return p->size.rows * p->size.columns <= FEW_RESULTS ? multiply_dots(p) : multiply_tiles(p);
@@ -108,11 +110,10 @@ static bool run_product(const um_call *call, bool transpose_x, bool transpose_y,
                                  shape.columns, shape.depth, 1}};
     if (!(p.a = operand(call->in[0], dtype, !transpose_x, &shape.batch, &p.left)) ||
         !(p.b = operand(call->in[1], dtype, transpose_y, &shape.batch, &p.right)) ||
-        !(p.c = out->dtype == dtype ? out : um_empty(um_dims(&out->shape), dtype)) ||
-        (bias && !(p.bias = um_gpu_input(bias, dtype))))
+        !(p.c = um_gpu_room_for(out, dtype)) || (bias && !(p.bias = um_gpu_input(bias, dtype))))
         return false;
     fold_items_into_rows(&p);
-    return um_gpu_multiply(&p) && (p.c == out || um_gpu_assign(out, p.c));
+    return um_gpu_multiply(&p) && um_gpu_settle(out, p.c);
 }
 
 static bool run_matmul(const um_call *call)

@@ -7,7 +7,9 @@
 #include "gpu/opencl_api.h"
 
 enum { UM_OPENCL_CONSTANTS(UM_ENUMERATOR) };
-enum { MOST = 64 }; /* platforms, and devices */
+enum { MOST = UM_MOST_DEVICES }; /* platforms, and devices */
+
+#define OPTIONS "-cl-std=CL1.2 -w"
 
 static struct {
     UM_OPENCL_FUNCTIONS(UM_FUNCTION_MEMBER)
@@ -53,9 +55,10 @@ static int count_devices(void)
     return (int)n_devices;
 }
 
-static bool read_properties(cl_device_id device, um_gpu_properties *p)
+static bool read_properties(cl_device_id device, um_gpu *gpu)
 {
-    char version[256] = "", *rest;
+    um_device_properties *p = &gpu->properties;
+    char version[256] = "", release[64] = "", *rest;
     uint64_t doubles = 0;
     size_t group = 0;
     cl.clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof p->model - 1, p->model, NULL);
@@ -68,6 +71,9 @@ static bool read_properties(cl_device_id device, um_gpu_properties *p)
     uint64_t type = 0;
     cl.clGetDeviceInfo(device, CL_DEVICE_TYPE, 8, &type, NULL);
     p->is_cpu = (type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)) == CL_DEVICE_TYPE_CPU;
+    cl.clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof release - 1, release, NULL);
+    snprintf(gpu->compiler, sizeof gpu->compiler, "%s %s %s " OPTIONS, p->model, version, release);
+    gpu->has_own_cache = strcasestr(version, "PoCL") != NULL;
     p->major = (int)strtol(version + strlen("OpenCL "), &rest, 10);
     p->minor = (int)strtol(rest + 1, NULL, 10);
     return (doubles && group >= UM_GROUP) ||
@@ -79,10 +85,11 @@ static bool open_device(um_gpu *gpu)
 {
     opencl_state s = {.device = devices[gpu->ordinal]};
     int32_t status = 0;
-    if (!read_properties(s.device, &gpu->properties) || !(gpu->state = um_alloc(sizeof s)))
+    if (!read_properties(s.device, gpu) || !(gpu->state = um_alloc(sizeof s)))
         return false;
     s.context = cl.clCreateContext(NULL, 1, &s.device, NULL, NULL, &status);
-    s.queue = s.context ? cl.clCreateCommandQueue(s.context, s.device, 0, &status) : NULL;
+    if (s.context)
+        s.queue = cl.clCreateCommandQueue(s.context, s.device, CL_QUEUE_PROFILING_ENABLE, &status);
     *(opencl_state *)gpu->state = s;
     if (!s.queue)
         um_free(gpu->state);
@@ -99,12 +106,10 @@ static void *allocate(um_gpu *gpu, size_t bytes)
 {
     int32_t status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     cl_mem memory =
-        bytes <= (size_t)(gpu->properties.memory - gpu->reserved)
+        bytes <= (size_t)(gpu->properties.memory - gpu->memory.reserved)
             ? cl.clCreateBuffer(state_of(gpu)->context, CL_MEM_READ_WRITE, bytes, NULL, &status)
             : NULL;
-    if (!succeeded(status, "allocating"))
-        um_error_append(" %zu bytes on %s", bytes, gpu->name);
-    return memory;
+    return succeeded(status, "allocating") ? memory : NULL;
 }
 
 static void free_memory(um_gpu *gpu, void *memory)
@@ -159,19 +164,45 @@ static void append_log(const opencl_state *s, cl_program program)
     free(log);
 }
 
-static void *compile(um_gpu *gpu, const char *source)
+/* Leaves the image empty if it cannot be had, which only costs a later process the compiling. */
+static void copy_image(cl_program program, um_image *image)
+{
+    size_t size = 0;
+    cl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+    if (size > 0 && (image->bytes = malloc(size)) &&
+        !cl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof image->bytes,
+                             (void *)&image->bytes, NULL))
+        image->size = size;
+}
+
+static void *build(const opencl_state *s, cl_program program, const char *entry, um_image *image)
+{
+    int32_t status = cl.clBuildProgram(program, 1, &s->device, OPTIONS, NULL, NULL);
+    cl_kernel kernel = status == 0 ? cl.clCreateKernel(program, entry, &status) : NULL;
+    if (!succeeded(status, "compiling"))
+        append_log(s, program);
+    else if (image)
+        copy_image(program, image);
+    cl.clReleaseProgram(program);
+    return kernel;
+}
+
+static void *compile(um_gpu *gpu, const char *source, const char *entry, um_image *image)
 {
     const opencl_state *s = state_of(gpu);
     int32_t status;
     cl_program program = cl.clCreateProgramWithSource(s->context, 1, &source, NULL, &status);
-    if (program)
-        status = cl.clBuildProgram(program, 1, &s->device, "-cl-std=CL1.2 -w", NULL, NULL);
-    cl_kernel kernel = status == 0 ? cl.clCreateKernel(program, UM_KERNEL_ENTRY, &status) : NULL;
-    if (!succeeded(status, "compiling") && program)
-        append_log(s, program);
-    if (program)
-        cl.clReleaseProgram(program);
-    return kernel;
+    return succeeded(status, "compiling") ? build(s, program, entry, image) : NULL;
+}
+
+static void *load(um_gpu *gpu, const um_image *image, const char *entry)
+{
+    const opencl_state *s = state_of(gpu);
+    const unsigned char *bytes = image->bytes;
+    int32_t status;
+    cl_program program = cl.clCreateProgramWithBinary(s->context, 1, &s->device, &image->size,
+                                                      &bytes, NULL, &status);
+    return succeeded(status, "loading a kernel") ? build(s, program, entry, NULL) : NULL;
 }
 
 static bool launch(um_gpu *gpu, void *kernel, um_grid grid, const um_arg *args, int count)
@@ -195,7 +226,69 @@ static bool launch(um_gpu *gpu, void *kernel, um_grid grid, const um_arg *args, 
     return succeeded(status, "launching a kernel");
 }
 
+/* Whether a wait sleeps is the driver's choice. Without a flush, a query might never see it pass.
+ */
+static void *record_event(um_gpu *gpu, bool sleeps)
+{
+    (void)sleeps;
+    cl_event event;
+    if (!succeeded(cl.clEnqueueMarkerWithWaitList(state_of(gpu)->queue, 0, NULL, &event),
+                   "recording an event"))
+        return NULL;
+    cl.clFlush(state_of(gpu)->queue);
+    return event;
+}
+
+static bool query_event(um_gpu *gpu, void *event, bool *is_reached)
+{
+    (void)gpu;
+    int32_t stage = 0; /* negative, if it is an error */
+    int32_t status =
+        cl.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof stage, &stage, NULL);
+    *is_reached = stage == CL_COMPLETE;
+    return succeeded(stage < 0 ? stage : status, "querying an event");
+}
+
+static bool wait_for_event(um_gpu *gpu, void *event)
+{
+    (void)gpu;
+    return succeeded(cl.clWaitForEvents(1, &(cl_event){event}), "waiting");
+}
+
+static bool time_events(um_gpu *gpu, void *start, void *end, double *milliseconds)
+{
+    (void)gpu;
+    int64_t from = 0, to = 0;
+    int32_t status = cl.clGetEventProfilingInfo(start, CL_PROFILING_COMMAND_END, 8, &from, NULL);
+    if (status == 0)
+        status = cl.clGetEventProfilingInfo(end, CL_PROFILING_COMMAND_END, 8, &to, NULL);
+    *milliseconds = (double)(to - from) / 1e6;
+    return succeeded(status, "timing events");
+}
+
+static void free_event(um_gpu *gpu, void *event)
+{
+    (void)gpu;
+    cl.clReleaseEvent(event);
+}
+
 const um_gpu_driver um_opencl_driver = {
-    "opencl",     "prelude_opencl.h", count_devices, open_device, allocate, free_memory,
-    write_memory, read_memory,        wait_for,      compile,     launch,
+    .type = "opencl",
+    .prelude = "prelude_opencl.h",
+    .extension = "cl",
+    .count = count_devices,
+    .open = open_device,
+    .allocate = allocate,
+    .free = free_memory,
+    .write = write_memory,
+    .read = read_memory,
+    .wait = wait_for,
+    .compile = compile,
+    .load = load,
+    .launch = launch,
+    .record_event = record_event,
+    .query_event = query_event,
+    .wait_for_event = wait_for_event,
+    .time_events = time_events,
+    .free_event = free_event,
 };

@@ -24,7 +24,9 @@ typedef struct _cl_event *cl_event; // NOLINTEND(bugprone-reserved-identifier)
     F(CL_DEVICE_MAX_COMPUTE_UNITS, 0x1002) F(CL_DEVICE_MAX_WORK_GROUP_SIZE, 0x1004) \
     F(CL_DEVICE_GLOBAL_MEM_SIZE, 0x101F) F(CL_DEVICE_LOCAL_MEM_SIZE, 0x1023) \
     F(CL_DEVICE_NAME, 0x102B) F(CL_DEVICE_VERSION, 0x102F) F(CL_DEVICE_DOUBLE_FP_CONFIG, 0x1032) \
-    F(CL_PROGRAM_BUILD_LOG, 0x1183)
+    F(CL_DRIVER_VERSION, 0x102D) F(CL_QUEUE_PROFILING_ENABLE, 2) \
+    F(CL_PROGRAM_BINARY_SIZES, 0x1165) F(CL_PROGRAM_BINARIES, 0x1166) F(CL_PROGRAM_BUILD_LOG, 0x1183) \
+    F(CL_EVENT_COMMAND_EXECUTION_STATUS, 0x11D3) F(CL_PROFILING_COMMAND_END, 0x1283)
 
 #define UM_OPENCL_FUNCTIONS(F) \
     F(int32_t, clGetPlatformIDs, (uint32_t, cl_platform_id *, uint32_t *)) \
@@ -41,9 +43,17 @@ typedef struct _cl_event *cl_event; // NOLINTEND(bugprone-reserved-identifier)
         uint32_t, const cl_event *, cl_event *)) \
     F(int32_t, clSetEventCallback, (cl_event, int32_t, void (*)(cl_event, int32_t, void *), void *)) \
     F(int32_t, clReleaseEvent, (cl_event)) \
+    F(int32_t, clEnqueueMarkerWithWaitList, (cl_command_queue, uint32_t, const cl_event *, cl_event *)) \
+    F(int32_t, clGetEventInfo, (cl_event, uint32_t, size_t, void *, size_t *)) \
+    F(int32_t, clGetEventProfilingInfo, (cl_event, uint32_t, size_t, void *, size_t *)) \
+    F(int32_t, clWaitForEvents, (uint32_t, const cl_event *)) \
+    F(int32_t, clFlush, (cl_command_queue)) \
     F(int32_t, clFinish, (cl_command_queue)) \
     F(cl_program, clCreateProgramWithSource, (cl_context, uint32_t, const char **, const size_t *, \
         int32_t *)) \
+    F(cl_program, clCreateProgramWithBinary, (cl_context, uint32_t, const cl_device_id *, \
+        const size_t *, const unsigned char **, int32_t *, int32_t *)) \
+    F(int32_t, clGetProgramInfo, (cl_program, uint32_t, size_t, void *, size_t *)) \
     F(int32_t, clBuildProgram, (cl_program, uint32_t, const cl_device_id *, const char *, \
         void (*)(cl_program, void *), void *)) \
     F(int32_t, clGetProgramBuildInfo, (cl_program, cl_device_id, uint32_t, size_t, void *, size_t *)) \

@@ -9,11 +9,14 @@
  * dense and row-major, whatever its shape, and the bias is a dense row or NULL. */
 typedef struct {
     um_tensor *a, *b, *bias, *c;
-    um_product_size size; /* but for its parts */
+    um_product_size size; /* in one part */
     um_matrix_steps left, right;
 } um_gpu_product;
 
 bool um_gpu_multiply(const um_gpu_product *product);
+
+/* False if cuBLAS is absent or cannot do it, which leaves it to umiak's own kernels. */
+bool um_cublas_takes(const um_gpu_product *product);
 
 /* ---- tiles.c: how kernels/tiles.h is launched ---- */
 
@@ -24,10 +27,10 @@ typedef struct {
     int64_t room;       /* in bytes of shared memory */
     um_tensor *partial; /* room for the parts' results, or NULL if there is one part */
     char defines[96];
-} um_tiling;
+} um_tile_plan;
 
-/* Chooses the tiles and the parts. */
-bool um_plan_tiles(um_tiling *tiling, um_product_size size, um_dtype dtype);
+/* Chooses the tiles and, if it may, cuts the one part into several. */
+bool um_plan_tiles(um_tile_plan *plan, um_product_size size, um_dtype dtype, bool may_cut);
 
 /* How many parts of at least `least` each a sum of `depth` terms is best cut into, if each part
  * keeps `threads` threads busy. */

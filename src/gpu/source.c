@@ -2,8 +2,6 @@
 
 #include <stdarg.h>
 
-#include "gpu/driver.h"
-
 enum { MOST_INCLUDES = 64 };
 
 typedef struct {
@@ -93,19 +91,28 @@ static void add_list(source *s, const um_arg *args, int count, bool are_paramete
     add(s, ")");
 }
 
-char *um_kernel_source(const char *prelude, const char *function, const char *defines,
-                       const um_arg *args, int count)
+const char *um_entry_name(char *text, const um_variant *variant)
+{
+    snprintf(text, UM_LONGEST_ENTRY, "umiak_%s", variant->function);
+    for (char *dot = text; (dot = strchr(dot, '.'));)
+        *dot = '_';
+    return text;
+}
+
+char *um_kernel_source(const char *prelude, const um_variant *variant)
 {
     source s = {.ok = true};
+    const char *function = variant->function;
+    char entry[UM_LONGEST_ENTRY];
     size_t stem = strcspn(function, ".");
     include_own(&s, prelude, strlen(prelude), "");
-    add_defines(&s, defines);
+    add_defines(&s, variant->defines);
     include_own(&s, "common", strlen("common"), ".h");
     include_own(&s, function, stem, ".cl");
-    add(&s, "#line 1 \"%s\"\nENTRY void " UM_KERNEL_ENTRY, function);
-    add_list(&s, args, count, true);
+    add(&s, "#line 1 \"%s\"\nENTRY void %s", function, um_entry_name(entry, variant));
+    add_list(&s, variant->args, variant->count, true);
     add(&s, "\n{\n    %s", function + stem + 1);
-    add_list(&s, args, count, false);
+    add_list(&s, variant->args, variant->count, false);
     add(&s, ";\n}\n");
     add_bytes(&s, "", 1);
     if (!s.ok)

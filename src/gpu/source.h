@@ -11,9 +11,19 @@ typedef struct {
 /* The build writes this list, which ends with an empty item. */
 extern const um_kernel_file um_kernel_files[];
 
+typedef struct {
+    const char *function, *defines;
+    const um_arg *args;
+    int count;
+} um_variant;
+
+enum { UM_LONGEST_ENTRY = 128 };
+
+/* "umiak_file_function", which is what a profiler shows. */
+const char *um_entry_name(char *text, const um_variant *variant);
+
 /* The prelude, the defines, the function's file with all that it includes, and an entry that hands
- * these arguments to the function. The caller frees it. */
-char *um_kernel_source(const char *prelude, const char *function, const char *defines,
-                       const um_arg *args, int count);
+ * the arguments to the function. The caller frees it. */
+char *um_kernel_source(const char *prelude, const um_variant *variant);
 
 #endif

@@ -50,21 +50,23 @@ int64_t um_parts_for(int64_t threads, int64_t depth, int64_t least)
     return um_most(um_least(parts, depth / least), 1);
 }
 
-bool um_plan_tiles(um_tiling *tiling, um_product_size size, um_dtype dtype)
+bool um_plan_tiles(um_tile_plan *plan, um_product_size size, um_dtype dtype, bool may_cut)
 {
     um_dtype working = um_working_dtype(dtype);
     tile_shape shape = choose_shape(&size, working);
     int64_t tiles = count_tiles(&size, shape), steps = um_ceil_div(size.depth, UM_TILE_DEPTH);
     int64_t parts = um_parts_for(tiles * UM_GROUP, size.depth, LEAST_PART);
-    size.parts = um_ceil_div(steps, um_ceil_div(steps, parts)); /* none is empty */
-    *tiling = (um_tiling){size, tiles * size.parts, um_group_each(tiles * size.parts),
-                          .room = um_itemsize(working) * UM_TILE_DEPTH *
-                                  (shape.rows + shape.columns + 2 * UM_TILE_SKEW)};
-    tiling->grid.size = shape.threads;
-    snprintf(tiling->defines, sizeof tiling->defines, "DTYPE=%s;%s%s", um_dtype_name(dtype),
+    if (may_cut && parts > 1)
+        size.parts = um_ceil_div(steps, um_ceil_div(steps, parts)); /* none is empty */
+    *plan = (um_tile_plan){size, tiles * size.parts, um_group_each(tiles * size.parts),
+                           .room = um_itemsize(working) * UM_TILE_DEPTH *
+                                   (shape.rows + shape.columns + 2 * UM_TILE_SKEW)};
+    plan->grid.size = shape.threads;
+    plan->room = shape.threads > 1 ? plan->room : 16; /* one thread has its tiles to itself */
+    snprintf(plan->defines, sizeof plan->defines, "DTYPE=%s;%s%s", um_dtype_name(dtype),
              shape.defines, dtype == UM_INT64 ? ";WHOLE" : "");
     return size.parts == 1 ||
-           (tiling->partial =
+           (plan->partial =
                 um_empty(UM_INTS(size.parts, size.items * size.rows * size.columns), working));
 }
 

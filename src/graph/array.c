@@ -1,5 +1,6 @@
 /* Tensor arrays. An array is a 0-d tensor that holds its length, and whose storage also holds the
- * items, with their history. So control flow and gradients need no code for it. */
+ * items, with their history. So control flow and gradients need no code for it. It is
+ * on the host wherever they are, so its ops place their own results. */
 #include "graph/array.h"
 
 #include "graph/items.h"
@@ -135,7 +136,7 @@ static bool compose_new(const um_call *call, um_tensor **result)
     return (*result = call->symbolic ? um_declared_array() : um_array_of((um_items){0}));
 }
 
-UM_OP(array_new, .compose = compose_new);
+UM_OP(array_new, .places = true, .compose = compose_new);
 
 static bool compose_write(const um_call *call, um_tensor **result)
 {
@@ -158,8 +159,8 @@ static bool compose_write(const um_call *call, um_tensor **result)
 }
 
 /* (array, item). With `gaps`, the index may lie beyond the end. */
-UM_OP(array_write, .inputs = 2, .attrs = {{"index", UM_ATTR_INTEGER}, {"gaps", UM_ATTR_BOOL}},
-      .compose = compose_write);
+UM_OP(array_write, .places = true, .inputs = 2,
+      .attrs = {{"index", UM_ATTR_INTEGER}, {"gaps", UM_ATTR_BOOL}}, .compose = compose_write);
 
 static bool compose_read(const um_call *call, um_tensor **result)
 {
@@ -171,12 +172,12 @@ static bool compose_read(const um_call *call, um_tensor **result)
            check_written(items, index) && (*result = um_clone(items.at[index]));
 }
 
-UM_OP(array_read, .inputs = 1, .attrs = {{"index", UM_ATTR_INTEGER}, UM_DECLARATION},
-      .compose = compose_read);
+UM_OP(array_read, .places = true, .inputs = 1,
+      .attrs = {{"index", UM_ATTR_INTEGER}, UM_DECLARATION}, .compose = compose_read);
 
 static um_tensor *sizes_along(um_items items, int axis, bool stacks)
 {
-    um_tensor *sizes = um_empty(UM_INTS(items.count), UM_INT32);
+    um_tensor *sizes = um_host_table(UM_INTS(items.count), UM_INT32);
     for (int i = 0; sizes && i < items.count; i++)
         ((int32_t *)um_data(sizes))[i] = stacks ? 1 : (int32_t)items.at[i]->shape.dims[axis];
     return sizes;
@@ -199,7 +200,7 @@ static bool compose_join(const um_call *call, um_tensor **results)
 }
 
 /* Gives the items concatenated or stacked, and how much of the axis each takes. */
-UM_OP(array_join, .inputs = 1,
+UM_OP(array_join, .places = true, .inputs = 1,
       .attrs = {{"axis", UM_ATTR_INTEGER}, {"stack", UM_ATTR_BOOL}, UM_DECLARATION},
       .extra_outputs = 1, .compose = compose_join);
 
@@ -230,7 +231,7 @@ static bool compose_unstack(const um_call *call, um_tensor **result)
 
 /* An array of the slices along the first axis, of which there must be `count`, unless that is -1.
  */
-UM_OP(array_unstack, .inputs = 1, .attrs = {{"count", UM_ATTR_INTEGER}},
+UM_OP(array_unstack, .places = true, .inputs = 1, .attrs = {{"count", UM_ATTR_INTEGER}},
       .compose = compose_unstack);
 
 static bool compose_beam_decode(const um_call *call, um_tensor **results)
@@ -248,7 +249,7 @@ static bool compose_beam_decode(const um_call *call, um_tensor **results)
 }
 
 /* (ids, scores): um_beam_search_decode of two arrays. `dtype` declares that of the scores. */
-UM_OP(array_beam_decode, .inputs = 2,
+UM_OP(array_beam_decode, .places = true, .inputs = 2,
       .attrs = {{"beam_size", UM_ATTR_INTEGER},
                 {"end_id", UM_ATTR_INTEGER},
                 {"dtype", UM_ATTR_DTYPE}},

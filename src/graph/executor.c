@@ -3,7 +3,7 @@
 #include "core/mode.h"
 #include "graph/array.h"
 #include "graph/control.h"
-#include "graph/plan.h"
+#include "graph/groups.h"
 #include "graph/residence.h"
 #include "graph/scope.h"
 #include "ops/ops.h"
@@ -250,11 +250,40 @@ static bool run_with_operands(run *r, int at, um_tensor **operands, um_tensor **
     return ok;
 }
 
+/* An input that cannot be read is left for its own step to report. */
+static bool read_group(run *r, const um_group *group, um_tensor **inputs)
+{
+    for (int i = 0; i < group->fusion.n_inputs; i++) {
+        int index = group->inputs[i];
+        if (!(r->values[index] || look_up(r, &r->plan->values[index].value)) ||
+            !(inputs[i] = read_value(r, index)))
+            return false;
+    }
+    return um_fusion_suits(&group->fusion, inputs);
+}
+
+/* Moves *at to the last step that it has run. */
+static bool run_step(run *r, int *at, int *jump, um_tensor **scratch)
+{
+    const um_step *step = r->plan->steps[*at].step;
+    const um_group *group = r->plan->steps[*at].group;
+    um_tensor *inputs[UM_FUSED_INPUTS];
+    if (group && read_group(r, group, inputs)) {
+        *jump = *at += group->fusion.n_steps - 1;
+        return assign(r, r->plan->steps[*at].step->first_out,
+                      um_resident(um_apply_fusion(&group->fusion, inputs), r->device));
+    }
+    return step->op == &um_op_copy ? run_store(r, step)
+           : um_is_control(step)
+               ? run_control(r, *at, jump, scratch)
+               : run_with_operands(r, *at, scratch, scratch + step->n_in + step->n_late);
+}
+
 /* The end of a loop also ends the values that its steps kept for the next round. */
-static void release_dead(run *r, int at)
+static void release_dead(run *r, int first, int at)
 {
     const um_planned_step *last = &r->plan->steps[at];
-    for (int k = last->step->op == &um_op_end_loop ? last->partner : at; k <= at; k++) {
+    for (int k = last->step->op == &um_op_end_loop ? last->partner : first; k <= at; k++) {
         const um_step *step = r->plan->steps[k].step;
         for (int i = 0; i < step->n_in + step->n_late + step->n_out; i++) {
             int value = i < step->n_out ? step->first_out + i : step->in[i - step->n_out];
@@ -269,17 +298,14 @@ static bool run_steps(run *r)
     bool ok = true;
     for (int at = 0; ok && at < r->plan->n_steps; at++) {
         const um_step *step = r->plan->steps[at].step;
-        int n_operands = step->n_in + step->n_late, jump = at;
-        UM_SCRATCH(um_tensor *, tensors, n_operands + step->n_out);
+        int first = at, jump = at;
+        UM_SCRATCH(um_tensor *, tensors, step->n_in + step->n_late + step->n_out);
         um_frame frame = um_frame_open();
         um_thread_mode.no_grad = !r->is_recorded && at >= r->plan->tape_end;
-        ok = tensors &&
-             (step->op == &um_op_copy ? run_store(r, step)
-              : um_is_control(step)   ? run_control(r, at, &jump, tensors)
-                                      : run_with_operands(r, at, tensors, tensors + n_operands));
+        ok = tensors && run_step(r, &at, &jump, tensors);
         um_frame_close(frame);
         um_free(tensors_heap);
-        release_dead(r, at);
+        release_dead(r, first, at);
         at = jump;
         if (!ok && step->origin[0])
             um_error_append(" (in the op built at %s)", step->origin);

@@ -4,7 +4,7 @@
 
 um_tensor *um_new_integers(int64_t count, int64_t **at)
 {
-    um_tensor *integers = um_empty(UM_INTS(count), UM_INT64);
+    um_tensor *integers = um_host_table(UM_INTS(count), UM_INT64);
     *at = integers ? um_data(integers) : NULL;
     return integers;
 }
@@ -94,7 +94,8 @@ um_tensor *um_take_items(um_tensor *x, int depth, um_tensor *picks, const um_lod
     for (made.count = above; outer; outer = outer->outer)
         made.at[--above] = um_lod_level(outer);
     for (; picks && depth < um_lod_levels(x); depth++)
-        picks = pick_sequences(um_lod_offsets(x, depth).at, picks, &made);
+        if ((picks = um_readable(picks, UM_INT64)))
+            picks = pick_sequences(um_lod_offsets(x, depth).at, picks, &made);
     return cut_by(um_gather(x, picks, 0), &made);
 }
 

@@ -53,7 +53,8 @@ static um_tensor *merging_order(um_tensor *const *parts, um_tensor *mask)
 {
     int64_t counts[2] = {um_item_count(parts[0], 0), um_item_count(parts[1], 0)};
     int64_t used[2] = {0, 0}, *pick;
-    um_tensor *picks = (mask = um_contiguous(mask)) ? um_new_integers(mask->numel, &pick) : NULL;
+    um_tensor *picks =
+        (mask = um_readable(mask, UM_BOOL)) ? um_new_integers(mask->numel, &pick) : NULL;
     for (int64_t i = 0; picks && i < picks->numel; i++)
         pick[i] = ((const uint8_t *)um_data(mask))[i] ? used[0]++ : counts[0] + used[1]++;
     for (int side = 0; picks && side < 2; side++)

@@ -3,14 +3,17 @@
 #include <string.h>
 
 #include "graph/control.h"
+#include "graph/groups.h"
 
 enum { NEVER_USED = -1, FETCHED = INT32_MAX };
 
 static void destroy_plan(void *self)
 {
     um_plan *plan = self;
-    for (int i = 0; i < plan->n_steps; i++)
+    for (int i = 0; i < plan->n_steps; i++) {
         um_drop(plan->steps[i].step);
+        um_free(plan->steps[i].group);
+    }
     um_free(plan->steps);
     um_free(plan->values);
     um_free(plan);
@@ -152,9 +155,9 @@ static um_plan *make_plan(const um_program *program, const int *fetches, int n_f
         move_to_front(plan, keep_live_steps(plan, program, regions), program->steps.count);
         find_differentiated(plan);
         stretch_over_loops(plan);
-    } else {
-        UM_REPLACE(plan, NULL);
     }
+    if (!plan->steps || !plan->values || !regions || !um_find_groups(plan))
+        UM_REPLACE(plan, NULL);
     um_free(regions);
     return plan;
 }

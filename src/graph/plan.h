@@ -17,6 +17,8 @@ typedef struct {
 
     /* For a step of a conditional or a loop, the next of them; for the last, the first. */
     int partner;
+
+    struct um_group *group; /* that starts here, or NULL */
 } um_planned_step;
 
 typedef struct {

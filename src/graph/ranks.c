@@ -20,7 +20,7 @@ static bool read_table(um_tensor *table, ranks *r)
     if (table->dtype != UM_INT64 || table->shape.rank != 2 || table->shape.dims[1] != 2)
         return um_fail(UM_INVALID_TYPE, "a rank table is needed, not %s %s",
                        um_dtype_name(table->dtype), UM_SHAPE_TEXT(table->shape));
-    um_tensor *dense = um_contiguous(table);
+    um_tensor *dense = um_readable(table, UM_INT64);
     if (dense)
         *r = (ranks){um_data(dense), table->shape.dims[0], um_lod_levels(table)};
     return dense != NULL;
@@ -31,8 +31,9 @@ static bool read_checked_table(um_tensor *table, ranks *r)
 {
     if (!read_table(table, r))
         return false;
-    um_tensor *marks = um_full(UM_INTS(r->count), um_integer(0), UM_BOOL);
-    bool *seen = marks ? um_data(marks) : NULL;
+    bool *seen = um_room(r->count, sizeof *seen);
+    if (seen)
+        memset(seen, 0, (size_t)r->count * sizeof *seen);
     for (int64_t i = 0; seen && i < r->count; i++) {
         int64_t index = r->at[i].index, length = r->at[i].length;
         if (index < 0 || index >= r->count || seen[index] || length < 0 ||
@@ -186,7 +187,7 @@ static bool compose_to_array(const um_call *call, um_tensor **result)
 /* (x, table): an array whose item t has item t of each sequence that is long enough. With
  * `never_empty` there is one even if it has no rows, so that a step can tell its results' shapes.
  */
-UM_OP(lod_tensor_to_array, .inputs = 2, .attrs = {{"never_empty", UM_ATTR_BOOL}},
+UM_OP(lod_tensor_to_array, .places = true, .inputs = 2, .attrs = {{"never_empty", UM_ATTR_BOOL}},
       .compose = compose_to_array, .constants = UM_IN(1));
 
 /* Where each step's items begin once all are joined. A step may have more than it needs. */
@@ -253,5 +254,5 @@ static bool compose_from_array(const um_call *call, um_tensor **result)
 }
 
 /* (array, table): undoes lod_tensor_to_array. */
-UM_OP(array_to_lod_tensor, .inputs = 2, .attrs = {UM_DECLARATION}, .compose = compose_from_array,
-      .constants = UM_IN(1));
+UM_OP(array_to_lod_tensor, .places = true, .inputs = 2, .attrs = {UM_DECLARATION},
+      .compose = compose_from_array, .constants = UM_IN(1));

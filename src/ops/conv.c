@@ -1,5 +1,6 @@
 /* Convolution. It is linear in the image and in the weight, so with its two transposes it makes a
  * set of three ops in which each one's gradients are the other two. */
+#include "base/special.h"
 #include "ops/window.h"
 #include "umiak/nn.h"
 
@@ -63,6 +64,28 @@ bool um_convolution_of(const um_call *call, um_convolution *convolution)
 {
     return read_convolution(call->op, call->attr, &call->in[0]->shape, &call->in[1]->shape,
                             convolution);
+}
+
+bool um_is_pointwise(const um_convolution *c)
+{
+    for (const um_slide *s = c->windows.slides; s < c->windows.slides + UM_IMAGE_AXES; s++)
+        if (s->kernel != 1 || s->stride != 1 || s->before != 0 || s->after != 0)
+            return false;
+    return c->groups == 1;
+}
+
+um_phase um_phase_of(const um_slide *s, int64_t remainder)
+{
+    int64_t divisor = um_common_divisor(s->stride, s->dilation), period = s->stride / divisor;
+    int64_t tap = s->kernel - 1;
+    while (tap >= 0 && (remainder + s->before - tap * s->dilation) % s->stride != 0)
+        tap--;
+    return (um_phase){.pixels = um_ceil_div(s->size - remainder, s->stride),
+                      .first = (remainder + s->before - tap * s->dilation) / s->stride,
+                      .taps = tap < 0 ? 0 : tap / period + 1,
+                      .tap_step = s->dilation / divisor,
+                      .first_weight = um_most(tap, 0),
+                      .weight_step = -period};
 }
 
 static int64_t times_groups(int64_t channels, int64_t groups)

@@ -3,6 +3,7 @@
 
 #include "core/placement.h"
 #include "ops/ops.h"
+#include "ops/series.h"
 
 #define SHAPE_AND_DTYPE \
     {"shape", UM_ATTR_INTS}, \
@@ -204,6 +205,38 @@ um_tensor *um_randint(um_ints shape, int64_t low, int64_t high, um_dtype dtype)
     return um_apply_one(
         &um_op_randint, NULL, 0,
         UM_ATTRS({.ints = shape}, {.dtype = dtype}, {.integer = low}, {.integer = high}));
+}
+
+static bool count_from(const um_call *call, um_series *s)
+{
+    um_scalar start, step;
+    if (!um_scalar_of(call->in[0], &start) || !um_scalar_of(call->in[2], &step))
+        return false;
+    *s = (um_series){start.integral && step.integral ? UM_COUNTS : UM_STEPS,
+                     s->count,
+                     start.integer,
+                     step.integer,
+                     start.real,
+                     step.real,
+                     {0}};
+    return true;
+}
+
+bool um_series_of(const um_call *call, um_series *s)
+{
+    const um_attr *a = call->attr;
+    int64_t count = s->count = call->out[0]->numel;
+    if (call->op == &um_op_arange)
+        return count_from(call, s);
+    if (call->op == &um_op_linspace)
+        *s = (um_series){UM_LINSPACE, count, .a = a[0].real, .b = a[1].real};
+    else if (call->op == &um_op_randint)
+        *s = (um_series){UM_RANDINT, count, a[2].integer, a[3].integer - a[2].integer,
+                         .stream = um_next_stream(0)};
+    else
+        *s = (um_series){call->op == &um_op_uniform ? UM_UNIFORM : UM_NORMAL, count, .a = a[2].real,
+                         .b = a[3].real, .stream = um_next_stream((uint64_t)a[4].integer)};
+    return true;
 }
 
 static bool infer_shape(um_call *call)

@@ -35,10 +35,12 @@ enum { PRIOR_DENSITIES = PRIOR_CLIP + 1 };
 enum { YOLO_ANCHORS, YOLO_CLASSES, YOLO_THRESHOLD, YOLO_DOWNSAMPLE, YOLO_CLIP, YOLO_SCALE };
 enum { YOLO_IOU_AWARE = YOLO_SCALE + 1, YOLO_IOU_SHARE };
 
-/* An item of a real float64 vector. */
+/* An item of a real float64 vector. NaN, if that is on a device and cannot be read. */
 static inline double um_real_at(const um_tensor *list, int64_t place)
 {
-    return ((const double *)um_data(list))[place * list->layout.strides[0]];
+    list = um_on_host((um_tensor *)list);
+    return list ? ((const double *)um_data(list))[place * list->layout.strides[0]]
+                : __builtin_nan("");
 }
 
 enum { UM_MOST_RATIOS = 64 };

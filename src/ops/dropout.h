@@ -3,15 +3,8 @@
 #ifndef UM_OPS_DROPOUT_H
 #define UM_OPS_DROPOUT_H
 
-#include "base/random.h"
+#include "ops/mask.h"
 #include "ops/ops.h"
-
-/* Element i is dropped if the stream's i-th 16 bits are below p * 65536, and is otherwise `kept`.
- */
-typedef struct {
-    um_stream stream;
-    double p, kept;
-} um_mask;
 
 /* An op passes a mask on as its last four attributes. */
 #define UM_MASK_ATTRS \

@@ -1,7 +1,7 @@
 /* Turns the rows of elementwise.h into op records and functions. */
 #include <math.h>
 
-#include "ops/ops.h"
+#include "ops/channels_last.h"
 #include "umiak/activation.h"
 #include "umiak/math.h"
 
@@ -43,6 +43,18 @@ um_dtype um_operand_dtype(const um_call *call)
     int first = rule == UM_RULE_SELECTS;
     um_dtype dtype = um_promote_operands(call->in + first, call->n_in - first);
     return rule == UM_RULE_FLOATING && um_kind_of(dtype) < UM_KIND_REAL ? UM_FLOAT32 : dtype;
+}
+
+bool um_inherits_order(const um_call *call)
+{
+    const um_shape *shape = &call->out[0]->shape;
+    bool inherits = false;
+    for (int i = 0; shape->rank > 2 && i < call->n_in; i++) {
+        if (call->in[i] == call->out[0])
+            return false;
+        inherits |= um_shapes_equal(&call->in[i]->shape, shape) && um_is_channels_last(call->in[i]);
+    }
+    return inherits;
 }
 
 static bool infer_elementwise(um_call *call)
@@ -225,3 +237,9 @@ UM_DISCRETE_ROWS(DEFINE_DISCRETE)
 #define ADDRESS(name, ...) &um_op_##name,
 const um_op *const um_elementwise_ops[] = {UM_DIFFERENTIABLE_ROWS(ADDRESS) UM_DISCRETE_ROWS(ADDRESS)
                                                NULL};
+
+const um_op *um_elementwise_op(int64_t row)
+{
+    static const um_op *const by_row[] = {UM_ELEMENTWISE_ROWS(ADDRESS)};
+    return by_row[row];
+}

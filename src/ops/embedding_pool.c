@@ -40,7 +40,8 @@ static terms terms_of(um_tensor *ids, int64_t padding)
 {
     const um_lod *lod = ids->is.lod;
     int64_t fields = um_span(&ids->shape, 1, ids->shape.rank);
-    terms t = {um_as(um_flatten(ids, 0, -1), UM_INT64), um_sequence_ids(lod), lod->count * fields};
+    terms t = {um_as(um_flatten(ids, 0, -1), UM_INT64), um_lod_table(lod, um_sequence_ids),
+               lod->count * fields};
     if (padding >= 0)
         t.table_rows = um_where(um_equal(t.table_rows, um_integer(padding)), um_integer(UM_NO_ROW),
                                 t.table_rows);
@@ -69,6 +70,9 @@ static um_tensor *vjp_embedding_sum(const um_vjp *v, int input)
     um_tensor *grad = um_flatten(v->grad, 0, -2);
     if (!v->attr[SPARSE].integer || um_grad_enabled())
         return um_add_rows(grad, t.sum_rows, t.table_rows, table->shape.dims[0]);
+    if (v->attr[PADDING].integer < 0)
+        return um_framed(
+            um_tensor_sparse(table, um_clone(t.table_rows), um_take_rows(grad, t.sum_rows, NULL)));
     um_tensor *read =
         um_select(um_nonzero(um_not_equal(t.table_rows, um_integer(UM_NO_ROW))), 1, 0);
     return um_framed(um_tensor_sparse(table, um_gather(t.table_rows, read, 0),
@@ -85,7 +89,7 @@ static um_tensor *divisors(const um_lod *lod, int rank, um_pool pool)
     um_shape column = {rank, {lod->count}};
     for (int axis = 1; axis < rank; axis++)
         column.dims[axis] = 1;
-    um_tensor *lengths = um_reshape(um_lengths_of(lod), um_dims(&column));
+    um_tensor *lengths = um_reshape(um_lod_table(lod, um_lengths_of), um_dims(&column));
     lengths = um_cast(um_maximum(lengths, um_integer(1)), UM_FLOAT64);
     return pool == UM_POOL_SQRT ? um_sqrt(lengths) : lengths;
 }

@@ -105,6 +105,22 @@ static inline um_tensor *um_as(um_tensor *x, um_dtype dtype)
     return x && x->dtype != dtype ? um_cast(x, dtype) : x;
 }
 
+/* A copy that a composition will write to. x may have joined the op from the host. */
+static inline um_tensor *um_clone_here(um_tensor *x)
+{
+    bool is_away = x && um_thread_device && um_device_of(x) != um_thread_device;
+    return is_away ? um_to_device(x, um_thread_device) : um_clone(x);
+}
+
+/* x as the host can read it with um_data: there, row-major and of this dtype. */
+static inline um_tensor *um_readable(um_tensor *x, um_dtype dtype)
+{
+    return um_contiguous(um_as(um_on_host(x), dtype));
+}
+
+/* For a table that the host fills, whichever device is chosen. */
+um_tensor *um_host_table(um_ints shape, um_dtype dtype);
+
 /* 0, 1, ... up to a count, in int64. */
 static inline um_tensor *um_count_to(um_tensor *count)
 {

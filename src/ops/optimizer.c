@@ -1,6 +1,7 @@
 /* Optimizer steps. Each is one op, so that it is one pass over memory. Inputs start with the
  * parameter and its gradient, and `decay` times the parameter is added to that gradient. */
 #include "ops/ops.h"
+#include "ops/step_rule.h"
 #include "umiak/optimizers.h"
 
 static bool infer_step(um_call *call)
@@ -73,6 +74,10 @@ bool um_momentum_(um_tensor *parameter, um_tensor *grad, um_tensor *velocity, do
 UM_OP(adam, .inputs = 6, .most_inputs = 7, .attrs = {ADAM_ATTRS}, .infer = infer_stateful,
       .mutates = UM_IN(0) | UM_INS_FROM(2), .sparse = UM_IN(1), .trains = true);
 
+/* 1.x added epsilon before it corrected the second moment, where it weighs more. */
+UM_OP(old_adam, .inputs = 6, .most_inputs = 7, .attrs = {ADAM_ATTRS}, .infer = infer_stateful,
+      .mutates = UM_IN(0) | UM_INS_FROM(2), .sparse = UM_IN(1), .trains = true);
+
 UM_OP(adamw, .inputs = 6, .most_inputs = 7, .attrs = {ADAM_ATTRS, {"weight_decay", UM_ATTR_REAL}},
       .infer = infer_stateful, .mutates = UM_IN(0) | UM_INS_FROM(2), .sparse = UM_IN(1),
       .trains = true);
@@ -98,6 +103,34 @@ bool um_adamw_(um_tensor *parameter, um_tensor *grad, um_adam_state state, um_ad
                double weight_decay)
 {
     return apply_adam(&um_op_adamw, parameter, grad, state, options, weight_decay);
+}
+
+bool um_begin_step(const um_call *call, um_step_rule *rule)
+{
+    const um_attr *a = call->attr;
+    um_tensor *parameter = call->in[UM_PARAMETER];
+    bool is_sparse = call->in[UM_GRADIENT]->is.rows;
+    *rule = (um_step_rule){UM_STEP_SGD, .rate = a[0].real, .decay = a[1].real, .keep = 1};
+    if (call->op == &um_op_sgd) {
+        rule->is_by_rows = is_sparse && rule->decay == 0;
+        return true;
+    }
+    rule->beta1 = a[2].real;
+    if (call->op == &um_op_momentum) {
+        rule->kind = a[4].integer ? UM_STEP_NESTEROV : UM_STEP_MOMENTUM;
+        rule->rescale = a[3].real;
+        return true;
+    }
+    rule->kind = call->n_in > UM_PEAK ? UM_STEP_AMSGRAD : UM_STEP_ADAM;
+    rule->is_by_rows = is_sparse && a[5].integer;
+    rule->is_old = call->op == &um_op_old_adam;
+    rule->beta2 = a[3].real;
+    rule->epsilon = a[4].real;
+    double keep = call->op == &um_op_adamw ? 1 - rule->rate * a[6].real : 1;
+    if (rule->is_by_rows && keep != 1)
+        return um_copy_elements(parameter, um_multiply(parameter, um_number(keep)));
+    rule->keep = keep;
+    return true;
 }
 
 static bool infer_store_state(um_call *call)
@@ -149,5 +182,5 @@ um_tensor *um_scale_gradient(um_tensor *grad, um_tensor *factor)
 }
 
 const um_op *const um_optimizer_ops[] = {
-    &um_op_sgd,         &um_op_momentum,     &um_op_adam,           &um_op_adamw,
+    &um_op_sgd,         &um_op_momentum,     &um_op_adam,           &um_op_adamw, &um_op_old_adam,
     &um_op_store_state, &um_op_squared_norm, &um_op_scale_gradient, NULL};

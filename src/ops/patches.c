@@ -186,7 +186,7 @@ static bool count_steps(const um_call *call, int64_t *sizes)
 static um_tensor *patches_within_sizes(const um_call *call, int64_t per_image)
 {
     const int64_t *dims = call->in[0]->shape.dims, across = steps_along(call, dims + 2, 1);
-    um_tensor *grids = um_cast(um_detach(call->in[1]), UM_INT64);
+    um_tensor *grids = um_cast(um_on_host(um_detach(call->in[1])), UM_INT64);
     if (!grids || !count_steps(call, um_data(grids)))
         return NULL;
     const int64_t *grid = um_data(grids);

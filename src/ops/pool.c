@@ -4,7 +4,7 @@
 
 extern const um_op um_op_avg_pool, um_op_avg_unpool, um_op_max_unpool, um_op_max_repool;
 
-enum { KERNEL, STRIDE, PADDING, CEIL_MODE, ADAPTIVE, EXCLUSIVE, SIZE };
+enum { KERNEL, STRIDE, PADDING, CEIL_MODE, ADAPTIVE };
 
 #define POOL_ATTRS \
     {"kernel", UM_ATTR_INTS}, {"stride", UM_ATTR_INTS}, {"padding", UM_ATTR_INTS}, \
@@ -44,6 +44,17 @@ um_reach um_reach_of(const um_pooling *pooling, int slide, int64_t window)
     um_reach reach = {um_least(um_most(start, 0), s->size), um_most(um_least(end, s->size), 0), 0};
     reach.extent = um_most(pooling->exclusive ? reach.end - reach.start : end - start, 1);
     return reach;
+}
+
+bool um_is_one_window(const um_pooling *pooling)
+{
+    for (int slide = 0; slide < UM_IMAGE_AXES; slide++) {
+        const um_slide *s = &pooling->windows.slides[slide];
+        um_reach reach = um_reach_of(pooling, slide, 0);
+        if (s->windows != 1 || reach.start != 0 || reach.end != s->size || reach.extent != s->size)
+            return false;
+    }
+    return true;
 }
 
 static bool infer_pool(um_call *call)
@@ -86,15 +97,16 @@ static um_tensor *vjp_avg_pool(const um_vjp *v, int input)
     return um_apply_one(v->node->op == &um_op_avg_pool ? &um_op_avg_unpool : &um_op_avg_pool,
                         UM_TENSORS(v->grad),
                         UM_ATTRS(a[KERNEL], a[STRIDE], a[PADDING], a[CEIL_MODE], a[ADAPTIVE],
-                                 a[EXCLUSIVE], input_size(v)));
+                                 a[UM_POOL_EXCLUSIVE], input_size(v)));
 }
 
 static um_tensor *vjp_max_pool(const um_vjp *v, int input)
 {
     (void)input;
+    const um_attr *a = v->attr;
     return um_apply_one(v->node->op == &um_op_max_unpool ? &um_op_max_repool : &um_op_max_unpool,
                         UM_TENSORS(v->grad, v->n_in > 1 ? v->in[1] : v->out[1]),
-                        UM_ATTRS(input_size(v)));
+                        UM_ATTRS(a[KERNEL], a[STRIDE], a[PADDING], a[CEIL_MODE], a[ADAPTIVE], input_size(v)));
 }
 
 UM_OP(avg_pool, .inputs = 1, .attrs = {POOL_ATTRS, {"exclusive", UM_ATTR_BOOL}},
@@ -105,10 +117,11 @@ UM_OP(avg_unpool, .inputs = 1,
 UM_OP(max_pool, .inputs = 1, .attrs = {POOL_ATTRS}, .extra_outputs = 1, .infer = infer_pool,
       .vjp = vjp_max_pool, .keeps = {UM_OUT(1)});
 
-/* One adds values at the places that max_pool chose, and the other reads them from there. */
-UM_OP(max_unpool, .inputs = 2, .attrs = {{"size", UM_ATTR_INTS}}, .infer = infer_unpool,
+/* One adds values at the places that max_pool chose, and the other reads them from there. The
+ * windows tell a GPU's thread which values may land on its pixel. */
+UM_OP(max_unpool, .inputs = 2, .attrs = {POOL_ATTRS, {"size", UM_ATTR_INTS}}, .infer = infer_unpool,
       .vjp = vjp_max_pool, .keeps = {UM_IN(1)}, .constants = UM_IN(1));
-UM_OP(max_repool, .inputs = 2, .attrs = {{"size", UM_ATTR_INTS}}, .infer = infer_unpool,
+UM_OP(max_repool, .inputs = 2, .attrs = {POOL_ATTRS, {"size", UM_ATTR_INTS}}, .infer = infer_unpool,
       .vjp = vjp_max_pool, .keeps = {UM_IN(1)}, .constants = UM_IN(1));
 
 static bool pool(const um_op *op, um_tensor *x, um_pool_options o, bool exclusive, um_tensor **out)

@@ -1,6 +1,7 @@
 /* Pooling the bins of boxes. Each op takes (images, boxes, counts). The primitives are
  * channels-last, take each box's image for the counts, and see only real tensors that have been
  * checked. */
+#include "ops/bins.h"
 #include "ops/detection.h"
 
 extern const um_op um_op_roi_mean, um_op_roi_spread;
@@ -59,6 +60,20 @@ BINS_OP(roi_spread, .infer = infer_spread, .vjp = vjp_spread);
 
 /* Gives the place of a bin's largest element among all, or -1. */
 BINS_OP(roi_argmax, .infer = infer_argmax);
+
+um_bins um_bins_of(const um_call *call, const int64_t *pixels, const int64_t *bins)
+{
+    return (um_bins){.extent = {pixels[2], pixels[1]},
+                     .size = {bins[2], bins[1]},
+                     .boxes = bins[0],
+                     .depth = pixels[3],
+                     .channels = bins[3],
+                     .samples = call->attr[ROI_SAMPLES].integer,
+                     .has_double_boxes = call->in[BOXES]->dtype == UM_FLOAT64,
+                     .aligned = call->attr[ROI_ALIGNED].integer,
+                     .sensitive = call->attr[ROI_SENSITIVE].integer,
+                     .scale = (float)call->attr[ROI_SCALE].real};
+}
 
 static um_tensor *over_bins(const um_call *call, const um_op *op, um_tensor *x, int64_t samples,
                             bool aligned, bool sensitive)

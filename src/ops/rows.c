@@ -52,7 +52,15 @@ UM_OP(add_rows, .inputs = 3, .attrs = {{"height", UM_ATTR_INTEGER}}, .infer = in
 
 um_tensor *um_new_places(um_ints shape, const um_lod *lod)
 {
-    um_meta meta = {.dtype = UM_INT64, .lod = lod};
+    um_tensor *places = um_host_table(shape, UM_INT64);
+    if (places)
+        places->is.lod = um_hold(lod);
+    return places;
+}
+
+um_tensor *um_host_table(um_ints shape, um_dtype dtype)
+{
+    um_meta meta = {.dtype = dtype};
     return um_shape_from(&meta.shape, shape, false) ? um_framed(um_tensor_new(&um_cpu, &meta))
                                                     : NULL;
 }
@@ -97,6 +105,6 @@ um_tensor *um_sequence_ids(const um_lod *level)
 
 um_ints um_read_integers(um_tensor *integers)
 {
-    um_tensor *dense = um_contiguous(um_as(um_on_host(integers), UM_INT64));
+    um_tensor *dense = um_readable(integers, UM_INT64);
     return dense ? (um_ints){um_data(dense), dense->numel} : (um_ints){0};
 }

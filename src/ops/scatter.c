@@ -39,7 +39,7 @@ static bool infer_scatter(um_call *call)
 
 static bool compose_scatter(const um_call *call, um_tensor **result)
 {
-    um_tensor *inputs[2 + UM_MAX_RANK] = { *result = um_clone(call->in[0])};
+    um_tensor *inputs[2 + UM_MAX_RANK] = { *result = um_clone_here(call->in[0])};
     for (int i = 1; i < call->n_in; i++)
         inputs[i] = call->in[i];
     return um_apply(&um_op_scatter_into, inputs, call->n_in, call->attr, NULL);

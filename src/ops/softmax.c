@@ -24,7 +24,7 @@ static bool compose_log_softmax(const um_call *call, um_tensor **result)
     return (*result = shifted_log_softmax(call->in[0], call->attr->integer));
 }
 
-/* The gradient ops take the result and its gradient. Their kernels know only the last axis. */
+/* The gradient ops take the result and its gradient. The CPU's know only the last axis. */
 static bool compose_softmax_gradient(const um_call *call, um_tensor **result)
 {
     um_tensor *p = call->in[0], *g = call->in[1];
@@ -47,7 +47,7 @@ static um_tensor *apply_gradient(const um_vjp *v, const um_op *op)
 {
     um_tensor *inputs[] = {v->out[0], v->grad}, *result;
     int64_t axis = v->attr->integer;
-    if (axis == -1 || axis == v->grad->shape.rank - 1)
+    if (axis == -1 || axis == v->grad->shape.rank - 1 || um_device_of(v->out[0]) != &um_cpu)
         return um_apply_one(op, inputs, 2, v->attr);
     return op->compose(&(um_call){.in = inputs, .attr = v->attr}, &result) ? result : NULL;
 }

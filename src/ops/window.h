@@ -53,6 +53,21 @@ typedef struct {
 
 bool um_convolution_of(const um_call *call, um_convolution *convolution);
 
+/* Whether each result has one pixel of the image, and all of its channels. */
+bool um_is_pointwise(const um_convolution *c);
+
+/* The results of a transposed convolution at one remainder by the stride use the same taps, which
+ * make a plain convolution with a stride of 1. Its result j has its tap t at first + j + t *
+ * tap_step, and that is the weight's tap first_weight + t * weight_step. */
+typedef struct {
+    int64_t pixels, first, taps, tap_step, first_weight, weight_step;
+} um_phase;
+
+um_phase um_phase_of(const um_slide *s, int64_t remainder);
+
+/* avg_pool and its gradient have this attribute after those that um_pooling_of reads. */
+enum { UM_POOL_EXCLUSIVE = 5 };
+
 /* The part of an axis that one pooling window covers, and what its average divides by. */
 typedef struct {
     int64_t start, end, extent;
@@ -65,5 +80,8 @@ typedef struct {
 
 bool um_pooling_of(const um_attr *attrs, const um_shape *image, um_pooling *pooling);
 um_reach um_reach_of(const um_pooling *pooling, int slide, int64_t window);
+
+/* Whether the pooling has one window, which is exactly the image. */
+bool um_is_one_window(const um_pooling *pooling);
 
 #endif

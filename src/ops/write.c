@@ -154,7 +154,7 @@ static bool infer_view_scatter(um_call *call)
 
 static bool compose_view_scatter(const um_call *call, um_tensor **result)
 {
-    *result = um_clone(call->in[0]);
+    *result = um_clone_here(call->in[0]);
     return um_copy_elements(show(*result, call->attr), call->in[1]);
 }
 

@@ -3,12 +3,15 @@
 
 #include <stdio.h>
 
+#include "graph/residence.h"
+#include "graph/scope.h"
 #include "paddle/files.h"
 
 struct um_model {
     um_program *program;
     um_built *built;
     um_scope *weights;
+    const um_device *device;
     um_tensor **fetches; /* borrowed from `built` */
 };
 
@@ -64,16 +67,43 @@ static bool freeze(um_model *model)
     char message[1024];
     snprintf(message, sizeof message, "%s", um_error_message());
     um_error_clear();
-    bool ok = um_freeze(model->built, &model->weights);
+    bool ok = um_freeze(model->built, &model->weights, model->device);
     if (ok && earlier != UM_OK)
         um_error_set(earlier, "%s", message);
     return ok;
 }
 
-static bool finish(um_model *model, um_model_options options)
+static bool upload_weights(const um_model *model)
 {
-    return options.is_as_written ||
-           (freeze(model) && build(model, model->built->description, options.watcher));
+    bool ok = true;
+    for (int i = 0; ok && model->device != &um_cpu && i < model->built->weights.count; i++) {
+        const char *name = model->built->weights.at[i].name;
+        um_tensor *weight = um_scope_find(model->weights, name);
+        um_frame frame = um_frame_open();
+        ok = !weight || um_scope_set(model->weights, name, um_resident(weight, model->device));
+        um_frame_close(frame);
+    }
+    return ok;
+}
+
+/* A model is read and rewritten on the CPU. Returns what `finish` goes back to. */
+static const um_device *start(um_model_options *options)
+{
+    options->device = options->device ? options->device : um_get_device();
+    return um_device_switch(&um_cpu);
+}
+
+static um_model *finish(um_model *model, bool has_weights, um_model_options options,
+                        const um_device *before)
+{
+    if (has_weights)
+        model->device = options.device;
+    bool ok = has_weights &&
+              (options.is_as_written ||
+               (freeze(model) && build(model, model->built->description, options.watcher))) &&
+              upload_weights(model);
+    um_device_switch(before);
+    return kept_if(ok, model);
 }
 
 um_model *um_model_open_with(const char *program, const char *parameters, um_model_options options)
@@ -81,19 +111,20 @@ um_model *um_model_open_with(const char *program, const char *parameters, um_mod
     um_path file;
     if (!um_find_program(program, &file))
         return NULL;
+    const um_device *before = start(&options);
     um_model *model = model_of(um_describe_file(file.text), file.text, options);
-    return kept_if(model && um_load_weights(model->built, file.text, parameters, model->weights) &&
-                       finish(model, options),
-                   model);
+    return finish(model,
+                  model && um_load_weights(model->built, file.text, parameters, model->weights),
+                  options, before);
 }
 
 um_model *um_model_read_with(um_bytes program, um_bytes parameters, um_model_options options)
 {
+    const um_device *before = start(&options);
     um_model *model = model_of(um_describe_bytes(program, "the program"), "the program", options);
-    return kept_if(
-        model && um_read_weights(model->built, parameters, "the parameters", model->weights) &&
-            finish(model, options),
-        model);
+    return finish(
+        model, model && um_read_weights(model->built, parameters, "the parameters", model->weights),
+        options, before);
 }
 
 um_model *um_model_open(const char *program, const char *parameters)
@@ -141,7 +172,7 @@ bool um_model_run(const um_model *model, um_tensor *const *inputs, um_tensor **o
     bool ok = feeds != NULL;
     for (int i = 0; ok && i < model->built->inputs.count; i++)
         ok = um_scope_set(feeds, model->built->inputs.at[i].name, inputs[i]);
-    const um_device *before = um_device_switch(&um_cpu);
+    const um_device *before = um_device_switch(model->device);
     ok = ok && um_run(model->program, feeds, model->weights, model->fetches,
                       model->built->outputs.count, outputs);
     um_device_switch(before);

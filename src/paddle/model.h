@@ -14,7 +14,7 @@ um_description *um_describe_bytes(um_bytes program, const char *source);
 /* Whether um_build can append the operator: one of the table, or of control flow. */
 bool um_can_build(const char *type);
 
-/* Told of each operator of a run, as it ends. */
+/* Told of each operator of a run, as it ends. So the host waits for a device after each. */
 typedef struct {
     void (*ran)(void *context, const um_described_op *op, double seconds);
     void *context;
@@ -47,11 +47,12 @@ bool um_read_weights(const um_built *built, um_bytes parameters, const char *sou
 
 /* Rewrites the description of `built` for speed, given that these weights will never change, and
  * replaces the scope by one with what the new description needs. `built` is then of no more use. */
-bool um_freeze(const um_built *built, um_scope **weights);
+bool um_freeze(const um_built *built, um_scope **weights, const um_device *device);
 
 typedef struct {
     bool is_as_written;                 /* each operator runs by itself, with no um_freeze */
     const um_operator_watcher *watcher; /* of every run; may be NULL */
+    const um_device *device;            /* NULL for the one that is chosen */
 } um_model_options;
 
 um_model *um_model_open_with(const char *program, const char *parameters, um_model_options options);

@@ -148,7 +148,7 @@ static um_ints read_list(um_operation *o, um_tensor *tensor, const char *slot, u
 {
     if (!has_values(o, tensor, slot))
         return usual;
-    tensor = um_contiguous(um_as(tensor, UM_INT64));
+    tensor = um_readable(tensor, UM_INT64);
     o->failed = !tensor;
     return has_values(o, tensor, slot) ? (um_ints){um_data(tensor), tensor->numel} : usual;
 }

@@ -12,7 +12,7 @@
 static um_part reals(const char *name, const um_tensor *list)
 {
     bool is_given = list->dtype == UM_FLOAT64 && list->shape.rank == 1 && list->is.storage &&
-                    um_is_contiguous(list);
+                    um_device_of(list) == &um_cpu && um_is_contiguous(list);
     um_reals values = {is_given ? um_data(list) : NULL, list->numel};
     return (um_part){UM_PART_ATTR, .attr = {name, UM_PADDLE_REALS, .reals = values}};
 }

@@ -53,7 +53,7 @@ static bool run(void *context, um_tensor *const *inputs, int n_inputs, um_tensor
     um_free(slots_heap);
     if (!ok && n_outputs > 0 && !um_same_text(s->plan.outputs.at->variable, UM_NO_VARIABLE))
         um_error_append(" (for the variable '%s')", s->plan.outputs.at->variable);
-    if (ok && s->watcher.ran)
+    if (ok && s->watcher.ran && (ok = um_synchronize(um_get_device())))
         s->watcher.ran(s->watcher.context, s->plan.op, um_seconds() - start);
     return ok;
 }

@@ -97,7 +97,10 @@ PyObject *function_of(um_callback callback);
 void leave_python(void);
 void return_to_python(void);
 
-extern PyMethodDef model_functions[], device_functions[];
+/* From its name. */
+int convert_device(PyObject *name, void *device);
+
+extern PyMethodDef model_functions[], device_functions[], accelerator_functions[];
 
 PyObject *get_item(PyObject *self, PyObject *index);
 int set_item(PyObject *self, PyObject *index, PyObject *value);

@@ -1,7 +1,7 @@
 /* Devices, which Python knows by their names. */
 #include "python/binding.h"
 
-static int convert_device(PyObject *name, void *device)
+int convert_device(PyObject *name, void *device)
 {
     const char *text = PyUnicode_AsUTF8(name);
     *(const um_device **)device = text ? um_device_open(text) : NULL;

@@ -80,6 +80,9 @@ PyObject *to_dlpack(um_tensor *tensor, bool versioned)
 {
     if (!tensor->is.storage)
         return PyErr_Format(PyExc_BufferError, "a symbolic or row-sparse tensor cannot be shared");
+    if (um_device_of(tensor) != &um_cpu)
+        return PyErr_Format(PyExc_BufferError, "a tensor on %s cannot be shared; call cpu() first",
+                            um_device_of(tensor)->name);
     um_tensor *alias = um_framed(um_tensor_alias(tensor));
     void *record = alias ? um_alloc(sizeof(dl_versioned)) : NULL;
     PyObject *capsule =

@@ -66,9 +66,11 @@ static PyObject *model_open(PyObject *args)
 {
     const char *program, *parameters;
     int as_written;
-    return PyArg_ParseTuple(args, "yO&p", &program, convert_path, &parameters, &as_written)
-               ? wrap_model(
-                     um_model_open_with(program, parameters, (um_model_options){as_written, NULL}))
+    const um_device *device;
+    return PyArg_ParseTuple(args, "yO&pO&", &program, convert_path, &parameters, &as_written,
+                            convert_device, &device)
+               ? wrap_model(um_model_open_with(program, parameters,
+                                               (um_model_options){as_written, NULL, device}))
                : NULL;
 }
 
@@ -76,10 +78,11 @@ static PyObject *model_read(PyObject *args)
 {
     um_bytes program, parameters;
     int as_written;
-    return PyArg_ParseTuple(args, "O&O&p", convert_bytes, &program, convert_bytes, &parameters,
-                            &as_written)
-               ? wrap_model(
-                     um_model_read_with(program, parameters, (um_model_options){as_written, NULL}))
+    const um_device *device;
+    return PyArg_ParseTuple(args, "O&O&pO&", convert_bytes, &program, convert_bytes, &parameters,
+                            &as_written, convert_device, &device)
+               ? wrap_model(um_model_read_with(program, parameters,
+                                               (um_model_options){as_written, NULL, device}))
                : NULL;
 }
 

@@ -207,6 +207,7 @@ PyMODINIT_FUNC PyInit__C(void)
     if (module && !(PyModule_AddFunctions(module, program_functions) == 0 &&
                     PyModule_AddFunctions(module, model_functions) == 0 &&
                     PyModule_AddFunctions(module, device_functions) == 0 &&
+                    PyModule_AddFunctions(module, accelerator_functions) == 0 &&
                     PyModule_AddFunctions(module, control_functions) == 0 &&
                     PyModule_AddFunctions(module, autograd_functions) == 0 &&
                     PyModule_AddFunctions(module, saving_functions) == 0 &&

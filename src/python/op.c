@@ -111,7 +111,7 @@ static PyObject *run(const arguments *a)
     PyObject *result = NULL;
     if (outputs &&
         um_apply_late(a->op, a->in, a->n_in, a->attr, a->late.at, a->late.count, outputs)) {
-        if (count == 1 && (a->n_in == 0 || a->op->creates))
+        if (count == 1 && (a->n_in == 0 || a->op->creates || (a->n_in == 1 && a->in[0]->is.weak)))
             um_let_roam(outputs[0]); /* until the package hands it to the user */
         result = a->op->extra_outputs ? wrap_list(outputs, count)
                  : count              ? wrap(outputs[0])

@@ -5,6 +5,7 @@
 
 #include "core/placement.h"
 #include "core/program.h"
+#include "gpu/cuda.h"
 #include "python/dlpack.h"
 
 PyTypeObject *tensor_type;
@@ -154,6 +155,7 @@ static PyObject *mark_pinned(um_tensor *t)
 
 QUERY(get_place_name, void, place_name(t))
 QUERY(pin, PyObject, mark_pinned(t))
+QUERY(roam, PyObject, none_if(um_let_roam(t)))
 QUERY(stay, PyObject, none_if(settled(t, um_device_of(t))))
 QUERY(get_shape, void, wrap_size(um_shape_of(t)))
 QUERY(get_strides, void, wrap_ints(um_strides_of(t)))
@@ -176,7 +178,13 @@ QUERY(to_dense, PyObject, wrap(um_to_dense(t)))
 QUERY(retain_grads, PyObject, none_if(um_retain_grad(t)))
 QUERY(is_contiguous, PyObject, PyBool_FromLong(um_is_contiguous(t)))
 QUERY(is_selected_rows, PyObject, PyBool_FromLong(t->is.rows != NULL))
-QUERY(data_ptr, PyObject, PyLong_FromVoidPtr(t->is.storage ? um_data(t) : NULL))
+/* OpenCL has no addresses, so there it only tells tensors' memories apart. */
+static void *address_of(const um_tensor *t)
+{
+    return !t->is.storage ? NULL : um_device_of(t) == &um_cpu ? um_data(t) : um_cuda_address(t);
+}
+
+QUERY(data_ptr, PyObject, PyLong_FromVoidPtr(address_of(t)))
 
 static int set_stop_gradient(PyObject *self, PyObject *value, void *unused)
 {
@@ -307,6 +315,7 @@ static PyMethodDef methods[] = {
     {"_write", write_over, METH_O, "Writes a value, broadcast and cast, over the elements."},
     {"_to_dlpack", export_capsule, METH_O, "A DLPack capsule, versioned or not."},
     {"_onto", settle_on, METH_O, "The tensor on a device; for None, on the chosen one."},
+    {"_roam", roam, METH_NOARGS, "Lets it join operands on any device."},
     {"_stay", stay, METH_NOARGS, "Ends its roaming: it joins no operands on another device."},
     {"_pin", pin, METH_NOARGS, "Marks its host memory as set aside for a device."},
     {"_become", become, METH_O, "Makes this object stand for another tensor."},

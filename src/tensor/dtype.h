@@ -31,6 +31,13 @@ static inline um_dtype um_part_dtype(um_dtype dtype)
     return dtype == UM_COMPLEX64 ? UM_FLOAT32 : dtype == UM_COMPLEX128 ? UM_FLOAT64 : dtype;
 }
 
+/* int64, float64 or complex128: whichever holds every value of the dtype. */
+static inline um_dtype um_widest(um_dtype dtype)
+{
+    um_kind kind = um_kind_of(dtype);
+    return kind == UM_KIND_COMPLEX ? UM_COMPLEX128 : kind == UM_KIND_REAL ? UM_FLOAT64 : UM_INT64;
+}
+
 bool um_check_dtype(um_dtype dtype);
 
 /* The narrowest dtype for both. An integer that meets a float takes the float's dtype. */

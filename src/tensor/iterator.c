@@ -29,8 +29,9 @@ static int order_axes(const um_tensor *tensor, int *order)
 void um_iterator_plan(um_iterator *iterator, um_tensor *const *operands, int count)
 {
     const um_shape *shape = &operands[0]->shape;
+    int64_t *dims = iterator->dims;
     int order[UM_MAX_RANK], axes = order_axes(operands[0], order), rank = 0;
-    iterator->dims[0] = 1;
+    dims[0] = 1;
     for (int k = 0; k < count; k++)
         iterator->steps[k][0] = um_itemsize(operands[k]->dtype);
     for (int i = 0; i < axes; i++) {
@@ -38,12 +39,12 @@ void um_iterator_plan(um_iterator *iterator, um_tensor *const *operands, int cou
         for (int k = 0; k < count; k++) {
             int64_t *steps = iterator->steps[k];
             steps[rank] = step_along(operands[k], order[i], shape->rank);
-            merges = merges && steps[rank] == steps[rank - 1] * iterator->dims[rank - 1];
+            merges = merges && steps[rank] == steps[rank - 1] * dims[rank - 1];
         }
         if (merges)
-            iterator->dims[rank - 1] *= shape->dims[order[i]];
+            dims[rank - 1] *= shape->dims[order[i]];
         else
-            iterator->dims[rank++] = shape->dims[order[i]];
+            dims[rank++] = shape->dims[order[i]];
     }
     iterator->operands = count;
     iterator->rank = rank ? rank : 1;

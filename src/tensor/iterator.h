@@ -4,7 +4,7 @@
 
 #include "tensor/tensor.h"
 
-enum { UM_MAX_OPERANDS = 4 };
+enum { UM_MAX_OPERANDS = 8 };
 
 /* Axis 0 is the innermost. Axes follow the first operand's memory order, merged where possible. */
 typedef struct {

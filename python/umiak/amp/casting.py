@@ -59,7 +59,7 @@ def cast_on_cpu(enabled: bool = True) -> bool:
 
 def is_float16_supported(device: PlaceLike = None) -> bool:
     """Whether `auto_cast` casts to float16 on that device."""
-    return as_place(device).is_cpu_place() and _on_cpu
+    return _on_cpu or not as_place(device).is_cpu_place()
 
 
 def is_bfloat16_supported(device: PlaceLike = None) -> bool:
@@ -69,10 +69,11 @@ def is_bfloat16_supported(device: PlaceLike = None) -> bool:
 
 def takes_effect(feature: str, stacklevel: int) -> bool:
     """Whether mixed precision is on for the current place. Warns if it is not."""
-    if not _on_cpu:
+    is_on = is_float16_supported()
+    if not is_on:
         message = f"{feature} has no effect on the CPU, as in Paddle; UMIAK_AMP=1 gives it one"
         warnings.warn(message, stacklevel=stacklevel + 1)
-    return _on_cpu
+    return is_on
 
 
 def half_type(function: str, dtype: dtypes.DTypeLike) -> dtypes.dtype:

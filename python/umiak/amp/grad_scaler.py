@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import warnings
 from collections.abc import Mapping
 from typing import Any, Callable
@@ -97,14 +98,15 @@ class GradScaler:
             raise RuntimeError("unscale_: the gradients were unscaled since the last update()")
         with no_grad():
             finite = [self._unscale(p) for p in _parameters(optimizer) if p.grad is not None]
-        self._overflowed[id(optimizer)] = not all(finite)
+        # The step depends on it, so a device is waited for, but only once.
+        self._overflowed[id(optimizer)] = not functools.reduce(ops.logical_and, finite, True)
 
-    def _unscale(self, parameter: Any) -> bool:
+    def _unscale(self, parameter: Any) -> Any:
         if parameter.grad.is_selected_rows():
             parameter.grad = parameter.grad.to_dense()
         grad = parameter.grad
         grad._write(_widened(grad) / self._scale)
-        return bool(ops.all(ops.isfinite(grad), None, False))
+        return ops.all(ops.isfinite(grad), None, False)
 
     def _unless_overflowed(self, optimizer: Any, step: Callable[[], Any]) -> Any:
         if not self._enable:

@@ -1,8 +1,26 @@
 """Places, and what this build can use."""
 
+import atexit as _atexit
+import os as _os
+import sys as _sys
+
+from .. import _C
 from . import cuda
 from .counts import counters
-from .cuda import device_count, empty_cache, is_available
+from .cuda import device_count, is_available
+from .memory import (
+    empty_cache,
+    get_device_capability,
+    get_device_name,
+    get_device_properties,
+    max_memory_allocated,
+    max_memory_reserved,
+    memory_allocated,
+    memory_reserved,
+    reset_max_memory_allocated,
+    reset_max_memory_reserved,
+    reset_peak_memory_stats,
+)
 from .places import (
     CPUPlace,
     CUDAPinnedPlace,
@@ -19,6 +37,7 @@ from .places import (
     synchronize,
 )
 from .places import device_guard as device
+from .streams import Event, Stream, current_stream, set_stream, stream_guard
 from .support import (
     get_all_custom_device_type,
     get_all_device_type,
@@ -34,3 +53,6 @@ from .support import (
     is_compiled_with_rocm,
     is_compiled_with_xpu,
 )
+
+_C.set_package_path(b":".join(_os.fsencode(path) for path in _sys.path if _os.path.isabs(path)))
+_atexit.register(_C.finish_devices)

@@ -1,24 +1,57 @@
-"""What a script asks of CUDA before it settles for the CPU."""
+"""What a script asks of its cards. Under the device 'opencl', that is what answers."""
 
 from __future__ import annotations
 
-from .places import unavailable
+from .. import _C
+from .memory import (
+    empty_cache,
+    get_device_capability,
+    get_device_name,
+    get_device_properties,
+    max_memory_allocated,
+    max_memory_reserved,
+    memory_allocated,
+    memory_reserved,
+    reset_max_memory_allocated,
+    reset_max_memory_reserved,
+    reset_peak_memory_stats,
+)
+from .places import PlaceLike, accelerator
+from .streams import Event, Stream, current_stream, stream_guard
+
+__all__ = [
+    "Event",
+    "Stream",
+    "current_stream",
+    "device_count",
+    "empty_cache",
+    "get_device_capability",
+    "get_device_name",
+    "get_device_properties",
+    "is_available",
+    "max_memory_allocated",
+    "max_memory_reserved",
+    "memory_allocated",
+    "memory_reserved",
+    "reset_max_memory_allocated",
+    "reset_max_memory_reserved",
+    "reset_peak_memory_stats",
+    "stream_guard",
+    "synchronize",
+]
 
 
 def device_count(device: str | None = None) -> int:
-    """How many accelerators there are, of any kind or of the one that is named."""
-    return 0
+    """How many devices there are of a type: by default the current one, or 'gpu'."""
+    kind = (device or _C.current_device()).partition(":")[0]
+    return _C.device_count("gpu" if kind == "cuda" or (kind == "cpu" and not device) else kind)
 
 
 def is_available() -> bool:
-    """Whether there is an accelerator."""
+    """Whether there is one."""
     return device_count() > 0
 
 
-def empty_cache() -> None:
-    """Frees the memory that the accelerators hold in reserve; without any, none."""
-
-
-def synchronize(device: object = None) -> None:
-    """Would wait for a card. It is an error, as in a Paddle that is built for the CPU."""
-    raise unavailable(device or "gpu")
+def synchronize(device: PlaceLike = None) -> None:
+    """Waits for a card's work. Without a card it is an error."""
+    _C.synchronize(accelerator(device))

@@ -166,6 +166,14 @@ def as_place(place: PlaceLike = None) -> Place:
     return place_named(current if current.startswith(f"{name}:") else _opened(name))
 
 
+def accelerator(device: PlaceLike = None) -> str:
+    """The name of a device that is not the CPU. By default it is the current one, or a card."""
+    name = as_place("gpu" if device is None and _C.current_device() == "cpu" else device)._device
+    if name == "cpu":
+        raise ValueError("(InvalidArgument) that takes a GPU or an OpenCL device, not the CPU")
+    return name
+
+
 def set_device(device: PlaceLike) -> Place:
     """Chooses where new tensors go, and returns that place: 'cpu', 'gpu:0' or 'opencl:0'."""
     place = as_place(device)
@@ -209,7 +217,7 @@ def on(device: PlaceLike, function: Callable[..., _Result]) -> Callable[..., _Re
 def beside(x: _C.Tensor, function: Callable[..., _Result]) -> Callable[..., _Result]:
     """The function, made to create its tensors where x is."""
     name = x._place_name
-    if name == _C.current_device() or name == PINNED:
+    if name == _C.current_device() or name == PINNED or x._value_index is not None:
         return function
     return functools.partial(_call_on, name, function)
 

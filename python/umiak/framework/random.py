@@ -73,7 +73,7 @@ manual_seed = seed
 
 
 def get_rng_state(device: PlaceLike = None) -> list[GeneratorState]:
-    """The state of each of the device's generators: one, for the CPU."""
+    """The state of each of the device's generators: there is one, for all devices."""
     return [Generator(device).get_state()]
 
 
@@ -85,14 +85,16 @@ def set_rng_state(state_list: Sequence[Sequence[int]], device: PlaceLike = None)
 
 
 def get_cuda_rng_state() -> list[GeneratorState]:
-    """The state of each GPU's generator, of which there are none."""
-    return []
+    """The state of each GPU's generator, all of which are the one."""
+    return get_rng_state() * _C.device_count("gpu")
 
 
 def set_cuda_rng_state(state_list: Sequence[Sequence[int]]) -> None:
     """Restores what `get_cuda_rng_state` gave."""
-    if len(state_list) != 0:
+    if len(state_list) != _C.device_count("gpu"):
         raise ValueError(f"set_cuda_rng_state: there is no GPU for {len(state_list)} states")
+    if state_list:
+        set_rng_state(state_list[:1])
 
 
 def _manual_program_seed(seed: int) -> None:

@@ -1,4 +1,4 @@
-"""Which model a predictor runs, and on how many threads."""
+"""Which model a predictor runs, where, and on how many threads."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ import os
 from typing import TYPE_CHECKING
 
 from .. import _C
+from ..device import as_place
 from .kinds import PrecisionType
-from .switches import PassBuilder, Switches
+from .switches import PassBuilder, Switches, warn_of_lack
 
 if TYPE_CHECKING:
     from ..framework.records import Path
@@ -33,6 +34,7 @@ class Config(Switches):
 
     def __init__(self, model: Config | Path = "", params: Path = "") -> None:
         self._threads = _NO_LIMIT
+        self._device = "cpu"
         self._matches_names = False
         self._optimises = True
         self._passes = PassBuilder()
@@ -85,6 +87,45 @@ class Config(Switches):
         """Whether `set_model_buffer` gave the model."""
         return self._buffers is not None
 
+    def _choose(self, kind: str, number: int, precision: int) -> None:
+        if kind not in ("gpu", "opencl") or not _C.device_count(kind):
+            warn_of_lack("GPU" if kind == "gpu" else "custom device", depth=2)
+            return
+        self._device = as_place(f"{kind}:{operator.index(number)}")._device
+        if precision != PrecisionType.Float32:
+            warn_of_lack("conversion of a model's precision", depth=2)
+
+    def enable_use_gpu(
+        self,
+        memory_pool_init_size_mb: int = 0,
+        device_id: int = 0,
+        precision_mode: PrecisionType = PrecisionType.Float32,
+    ) -> None:
+        """Runs the model on a card. Without one it warns, and the model stays on the CPU.
+
+        The pool's size is a hint.
+        """
+        self._choose("gpu", device_id, precision_mode)
+
+    def enable_custom_device(
+        self, device_type: str, device_id: int = 0, precision: PrecisionType = PrecisionType.Float32
+    ) -> None:
+        """The same for 'opencl'."""
+        self._choose(device_type, device_id, precision)
+
+    def disable_gpu(self) -> None:
+        """Undoes `enable_use_gpu`."""
+        if self.use_gpu():
+            self._device = "cpu"
+
+    def use_gpu(self) -> bool:
+        """Whether the model will run on a card."""
+        return self._device.startswith("gpu")
+
+    def gpu_device_id(self) -> int:
+        """The card's number."""
+        return int(self._device.partition(":")[2]) if self.use_gpu() else 0
+
     def set_cpu_math_library_num_threads(self, count: int) -> None:
         """Limits the threads of each run. It never raises `umiak.runtime.num_threads()`."""
         self._threads = min(max(operator.index(count), 1), _NO_LIMIT)
@@ -124,6 +165,7 @@ class Config(Switches):
         native = NativeConfig()
         native.model_dir, native.prog_file = self._folder, self._program
         native.param_file, native.specify_input_name = self._params, self._matches_names
+        native.use_gpu, native.device = self.use_gpu(), self.gpu_device_id()
         native.set_cpu_math_library_num_threads(self._threads)
         return native
 
@@ -136,14 +178,17 @@ class Config(Switches):
         }
         settings = {
             **({"model_from_memory": True} if self._buffers else files),
+            "device": self._device != "cpu" and self._device,
             "cpu_math_thread": self.cpu_math_library_num_threads(),
         }
         return "".join(f"{name}: {value}\n" for name, value in settings.items() if value)
 
     def _open(self) -> object:
         if self._buffers is not None:
-            return _C.model_read(*self._buffers, not self._optimises)
+            return _C.model_read(*self._buffers, not self._optimises, self._device)
         if not (self._program or self._folder):
             raise ValueError("(InvalidArgument) the Config names no model; call set_model")
         program = os.fsencode(self._program or self._folder)
-        return _C.model_open(program, os.fsencode(self._params) or None, not self._optimises)
+        return _C.model_open(
+            program, os.fsencode(self._params) or None, not self._optimises, self._device
+        )

@@ -13,7 +13,6 @@ from .config import Config
 from .handles import Lod, with_lod
 from .kinds import data_type_of, numpy_dtype_of
 from .predictor import Predictor
-from .switches import warn_of_lack
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -118,6 +117,8 @@ class NativeConfig:
         config.set_prog_file(self.prog_file)
         config.set_params_file(self.param_file)
         config.switch_specify_input_names(self.specify_input_name)
+        if self.use_gpu:
+            config.enable_use_gpu(0, self.device)
         return config
 
 
@@ -126,8 +127,6 @@ class AnalysisPredictor(Predictor):
 
     def __init__(self, config: Config | NativeConfig) -> None:
         if isinstance(config, NativeConfig):
-            if config.use_gpu:
-                warn_of_lack("GPU")
             config = config._as_config()
         super().__init__(config)
         self._matches_names = config.specify_input_name()

@@ -1,7 +1,7 @@
 """The many methods of Config that choose among Paddle's engines and tune them.
 
 umiak has one engine. So each of these is a hint that changes no result, or a switch for something
-that umiak lacks, which warns once and leaves the model on the CPU at its own precision.
+that umiak lacks, which warns once and leaves the model as it is.
 """
 
 from __future__ import annotations
@@ -17,11 +17,13 @@ Method = Callable[..., Any]
 _warned_of: set[str] = set()
 
 
-def warn_of_lack(feature: str) -> None:
-    """Warns, once in a process, the caller of the function that calls this."""
+def warn_of_lack(feature: str, depth: int = 1) -> None:
+    """Warns, once in a process, the code that is `depth` calls above the caller."""
     if feature not in _warned_of:
         _warned_of.add(feature)
-        warnings.warn(f"umiak has no {feature}, and runs the model without it", stacklevel=3)
+        warnings.warn(
+            f"umiak has no {feature}, and runs the model without it", stacklevel=2 + depth
+        )
 
 
 def _hint(self: Switches, *args: Any, **options: Any) -> None:
@@ -133,10 +135,8 @@ class Switches:
     enable_profile = _asks_for("profiler in a predictor")
     switch_ir_debug = _hint
 
-    enable_use_gpu = _asks_for("GPU")
-    disable_gpu = exp_enable_use_cutlass = _hint
-    use_gpu = _always(False)
-    gpu_device_id = memory_pool_init_size_mb = _always(0)
+    exp_enable_use_cutlass = _hint
+    memory_pool_init_size_mb = _always(0)
     fraction_of_gpu_memory_for_pool = _always(0.0)
 
     enable_mkldnn_bfloat16 = enable_onednn_bfloat16 = _asks_for("bfloat16 engine")
@@ -171,7 +171,6 @@ class Switches:
     onnxruntime_enabled = openvino_engine_enabled = lite_engine_enabled = _always(False)
 
     enable_opencl = _asks_for("OpenCL")
-    enable_custom_device = _asks_for("custom device")
     enable_ipu = _asks_for("IPU")
     load_ipu_config = set_ipu_config = set_ipu_custom_info = _hint
     enable_xpu = _asks_for("XPU")

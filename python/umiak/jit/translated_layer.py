@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from .. import _C
 from .._C import Tensor
+from ..device.places import placed
 from ..framework import unpickle
 from ..framework.parameter import Parameter
 from ..framework.program import (
@@ -94,7 +95,8 @@ def _read_method(path: str, parameters: str | None = None) -> tuple[_Method, dic
     model = load_model(path, parameters, scope, is_testing=True)
     stem, suffix = os.path.splitext(path)
     info = _read_info((stem if suffix in _FORMATS else path) + INFO)
-    return _Method(model, _program_files(path), info), values_of(model.weights, scope)
+    values = {name: placed(x) for name, x in values_of(model.weights, scope).items()}
+    return _Method(model, _program_files(path), info), values
 
 
 class TranslatedLayer(Layer):

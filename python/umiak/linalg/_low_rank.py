@@ -5,8 +5,8 @@ from __future__ import annotations
 from .._C import Tensor, ops
 from ..framework import dtypes
 from ..tensor._arguments import deliver, need_integer
+from ..tensor._constants import randn
 from ..tensor.linalg import matmul
-from ..tensor.random import randn
 from ._matrices import adjoint, least, sides
 
 

@@ -62,7 +62,8 @@ def _within(grads: list[Tensor], limit: float) -> list[Tensor]:
             raise RuntimeError(f"(NotFound) a gradient of {grad.dtype} cannot be clipped by norm")
     total, *others = map(ops.squared_norm, grads)
     norm = ops.sqrt(sum(others, total))
-    if norm._value_index is None and float(norm) <= limit:
+    is_at_hand = norm._value_index is None and norm._place_name == "cpu"  # else reading it waits
+    if is_at_hand and float(norm) <= limit:
         return grads
     factor = ops.where(norm <= limit, 1, limit / norm)
     return [ops.scale_gradient(grad, factor) for grad in grads]

@@ -10,7 +10,7 @@ from typing import Any, Callable, NamedTuple
 from .._C import Tensor, ops
 from ..framework.dtypes import get_default_dtype
 from ..tensor._arguments import Integer, dims_of, need_tensor
-from ..tensor.creation import arange, full, zeros_like
+from ..tensor._constants import arange, full, zeros_like
 from ..tensor.interop import real_tensor
 from ..utils.structure import flatten, map_structure
 from ._stepping import choose_rows, repeat, swap_batch_and_time

@@ -32,6 +32,8 @@ class Adam(Optimizer):
     a hint that umiak has no need of.
     """
 
+    _op = ops.adam
+
     def __init__(
         self,
         learning_rate: Rate = 0.001,
@@ -71,7 +73,7 @@ class Adam(Optimizer):
         options: Options,
     ) -> None:
         rule = (options["beta1"], options["beta2"], options["epsilon"], options["lazy_mode"])
-        ops.adam(state.trained, grad, *state.accumulators, rate, decay, *rule)
+        self._op(state.trained, grad, *state.accumulators, rate, decay, *rule)
 
 
 class AdamW(Optimizer):

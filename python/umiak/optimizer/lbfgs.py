@@ -9,7 +9,7 @@ from .._C import Tensor, ops
 from ..autograd import enable_grad, no_grad
 from ..framework.program import in_dynamic_mode
 from ..nn.utils import parameters_to_vector, vector_to_parameters
-from ..tensor.creation import to_tensor
+from ..tensor._constants import to_tensor
 from .line_search import LineSearch, Trial
 from .optimizer import Clip, Decay, Optimizer, Parameters
 

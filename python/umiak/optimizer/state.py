@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .._C import Tensor, ops
+from ..device.places import beside
 from ..framework import dtypes
 from ..framework.parameter import Initialise, create_state
 from ..framework.program import in_dynamic_mode
@@ -48,13 +49,13 @@ class State:
     def __init__(
         self, parameter: Tensor, slots: Sequence[Slot], prefix: str, multi_precision: bool
     ) -> None:
-        trained, shape = parameter, parameter.shape
+        trained, shape, create = parameter, parameter.shape, beside(parameter, _create)
         wide = dtypes.float64 if parameter.dtype is dtypes.float64 else dtypes.float32
         if multi_precision and parameter.dtype in (dtypes.float16, dtypes.bfloat16):
-            trained = _create(f"{parameter.name}_fp32_master", shape, wide, CopyOf(parameter))
+            trained = create(f"{parameter.name}_fp32_master", shape, wide, CopyOf(parameter))
         self.trained = trained
         self.accumulators = [
-            _create(
+            create(
                 f"{trained.name}_{prefix}{slot.role}",
                 shape if slot.shape is None else slot.shape,
                 slot.dtype or wide,

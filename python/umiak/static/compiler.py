@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from ..autograd import as_list
-from ..device import CPUPlace, CUDAPlace, PlaceLike, as_place
+from ..device import CPUPlace, CUDAPlace, PlaceLike, as_place, device_count
 from ..framework.program import Program
 
 
@@ -93,5 +93,7 @@ def cpu_places(device_count: int | None = None) -> list[CPUPlace]:
 
 
 def cuda_places(device_ids: Sequence[int] | None = None) -> list[CUDAPlace]:
-    """The places of GPUs. Asking is an error, since umiak has no GPU path."""
-    return [CUDAPlace(index) for index in device_ids or [0]]
+    """The places of GPUs. By default, of those in FLAGS_selected_gpus, or else of all."""
+    named = os.environ.get("FLAGS_selected_gpus", "")  # noqa: SIM112, since the name is Paddle's
+    selected = [int(number) for number in named.split(",") if number]
+    return list(map(CUDAPlace, device_ids or selected or range(device_count("gpu") or 1)))

@@ -17,8 +17,8 @@ from ._arguments import (
     need_number,
     need_tensor,
 )
+from ._constants import to_tensor
 from ._shapes import converted, flat, invalid, on_axis, shapes_agree
-from .creation import to_tensor
 
 __all__ = ["bincount", "histogram", "histogram_bin_edges", "histogramdd"]
 

@@ -12,9 +12,9 @@ from ..autograd import is_grad_enabled
 from ..framework import dtypes
 from ..framework.program import in_dynamic_mode
 from ._arguments import Operand, deliver, dims_of, is_scalar_integer, need_tensor, need_tensors
+from ._constants import to_tensor
 from ._shapes import counting, flat, invalid, shapes_agree, size_along, window
 from .along_axis import put_along_axis, take_along_axis
-from .creation import to_tensor
 from .interop import real_tensor
 from .joining import broadcast_views
 

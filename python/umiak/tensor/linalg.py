@@ -6,8 +6,8 @@ from .._C import Tensor, ops
 from .._lapack import prefer_bundled_lapack
 from ..framework import dtypes
 from ._arguments import axis_index, deliver, dims_of, need_number, need_tensor
+from ._constants import arange
 from ._shapes import shapes_agree
-from .creation import arange
 
 __all__ = [
     "addmm",

@@ -10,8 +10,8 @@ from typing import Union
 from .._C import Tensor, ops
 from ..framework.dtypes import DTypeLike
 from ._arguments import axis_index, deliver, dims_of, need_number, need_tensor, need_tensors
+from ._constants import arange
 from ._shapes import converted
-from .creation import arange
 
 __all__ = ["cdist", "dist", "norm", "pdist", "renorm"]
 

@@ -4,21 +4,21 @@
 
 #include "cpu/loops/softmax.h"
 
-enum { DRAWS_PER_COUNTER = 8, MASK_COUNTERS = 64 };
+enum { MASK_COUNTERS = 64 };
 
 static void scale_by_mask(void *results, const void *operand, const um_mask *mask, int64_t first,
                           int64_t count)
 {
-    const int32_t threshold = (int32_t)(mask->p * 65536 + 0.5);
+    const int32_t threshold = um_mask_threshold(mask);
     const T kept = (T)mask->kept, *in = operand;
     T *out = results;
     uint64_t bits[MASK_COUNTERS][2];
-    uint16_t draws[MASK_COUNTERS * DRAWS_PER_COUNTER];
+    uint16_t draws[MASK_COUNTERS * UM_MASK_DRAWS];
     for (int64_t done = 0, length; done < count; done += length) {
-        int64_t counter = (first + done) / DRAWS_PER_COUNTER;
-        int64_t skipped = (first + done) % DRAWS_PER_COUNTER;
+        int64_t counter = (first + done) / UM_MASK_DRAWS;
+        int64_t skipped = (first + done) % UM_MASK_DRAWS;
         length = um_least(count - done, UM_COUNT(draws) - skipped);
-        int64_t counters = um_ceil_div(skipped + length, DRAWS_PER_COUNTER);
+        int64_t counters = um_ceil_div(skipped + length, UM_MASK_DRAWS);
         for (int64_t i = 0; i < counters; i++)
             um_philox(mask->stream, (uint64_t)(counter + i), bits[i]);
         memcpy(draws, bits, (size_t)counters * sizeof *bits);

@@ -47,7 +47,7 @@ UM_INLINE vec splat(T value)
 
 UM_INLINE vec load(const T *from)
 {
-    vec v;
+    vec v = {0};
     memcpy(&v, from, sizeof v);
     return v;
 }
@@ -78,7 +78,7 @@ UM_INLINE vec load_some(const T *from, int64_t count, T padding)
     ivec mask = first_lanes(count);
     return choose(mask, X86_OP(maskload)(from, (__m256i)mask), splat(padding));
 #else
-    vec v;
+    vec v = {0};
     UNROLL
     for (int i = 0; i < LANES; i++)
         v[i] = i < count ? from[i] : padding;

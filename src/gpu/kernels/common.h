@@ -7,6 +7,15 @@
 #define PASTE(a, b) PASTED(a, b)
 #define UNROLL _Pragma("unroll")
 
+#define FOR_TIMES(i, count) \
+    UNROLL \
+    for (int i = 0; i < (count); i++)
+
+/* For the files that the host shares. */
+#define UM_INLINE FUNCTION
+#define UM_NO_OVERLAP UNROLL
+#define UM_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
 #define FOR_EACH(i, count) \
     for (int64_t i = GROUP(0) * THREADS + THREAD; i < (count); i += GROUPS(0) * THREADS)
 
@@ -28,22 +37,26 @@ FUNCTION void report_fault(GLOBAL um_fault *fault, int kind, int64_t value, int6
     }
 }
 
-/* The byte offsets of element i in the first `operands` tensors. Dividing in 32 bits is quicker. */
-FUNCTION void locate(const um_strided *s, int64_t i, int operands, int64_t *offsets)
+/* Finds the offsets of element i in the first `operands` tensors, and returns its place along the
+ * innermost axis. Dividing in 32 bits is quicker. */
+FUNCTION int64_t locate(const um_strided *s, int64_t i, int operands, int64_t *offsets)
 {
-    for (int k = 0; k < operands; k++)
+    int64_t innermost = 0;
+    FOR_TIMES (k, operands)
         offsets[k] = 0;
-    UNROLL
-    for (int axis = 0; axis < UM_STRIDED_AXES; axis++) {
-        if (axis < s->rank) {
-            int64_t rest = axis == s->rank - 1      ? 0
-                           : s->count <= 0xffffffff ? (uint32_t)i / (uint32_t)s->dims[axis]
-                                                    : i / s->dims[axis];
-            for (int k = 0; k < operands; k++)
-                offsets[k] += (i - rest * s->dims[axis]) * s->steps[k][axis];
-            i = rest;
-        }
+    FOR_TIMES (axis, UM_STRIDED_AXES) {
+        if (axis == s->rank)
+            break;
+        int64_t rest = axis == s->rank - 1      ? 0
+                       : s->count <= 0xffffffff ? (uint32_t)i / (uint32_t)s->dims[axis]
+                                                : i / s->dims[axis];
+        int64_t place = i - rest * s->dims[axis];
+        FOR_TIMES (k, operands)
+            offsets[k] += place * s->steps[k][axis];
+        innermost = axis ? innermost : place;
+        i = rest;
     }
+    return innermost;
 }
 
 #include "gpu/kernels/elements.h"

@@ -1,22 +1,34 @@
-/* Moving elements: copies, casts and fills. */
+/* The copies that kernels/map.cl does not make well: transposes, and the rarer casts. */
 #include "gpu/kernels/any.h"
+#include "gpu/kernels/digits.h"
 
-#ifdef WORD
-FUNCTION void move(GLOBAL char *to, GLOBAL const char *from, um_strided s)
+#ifdef DTYPE
+/* The target is dense along its `width`, and the source along its `height`. A tile turns in shared
+ * memory, so that both move in whole lines. `others` walks the other axes. Steps are in bytes. */
+FUNCTION void transpose(GLOBAL char *to, int64_t to_step, GLOBAL const char *from,
+                        int64_t from_step, int64_t width, int64_t height, um_strided others,
+                        SHARED S *tile)
 {
-    FOR_EACH (i, s.count) {
-        int64_t at[2];
-        locate(&s, i, 2, at);
-        *(GLOBAL WORD *)(to + at[0]) = *(GLOBAL const WORD *)(from + at[1]);
-    }
-}
-
-FUNCTION void fill(GLOBAL char *to, uint64_t bits, um_strided s)
-{
-    FOR_EACH (i, s.count) {
-        int64_t at;
-        locate(&s, i, 1, &at);
-        *(GLOBAL WORD *)(to + at) = (WORD)bits;
+    enum { WIDE = UM_TURN_WIDTH, HIGH = UM_TURN_HEIGHT, EACH = WIDE * HIGH / UM_GROUP };
+    int64_t across = (width + WIDE - 1) / WIDE, down = (height + HIGH - 1) / HIGH;
+    FOR_EACH_GROUP (task, others.count * across * down) {
+        int64_t at[2], item = task, left = take_digit(&item, across) * WIDE;
+        int64_t top = take_digit(&item, down) * HIGH;
+        locate(&others, item, 2, at);
+        FOR_TIMES (n, EACH) {
+            int y = THREAD % HIGH, x = THREAD / HIGH + n * (UM_GROUP / HIGH);
+            if (left + x < width && top + y < height)
+                tile[y * (WIDE + 1) + x] =
+                    ((GLOBAL const S *)(from + at[1] + (left + x) * from_step))[top + y];
+        }
+        BARRIER();
+        FOR_TIMES (n, EACH) {
+            int x = THREAD % WIDE, y = THREAD / WIDE + n * (UM_GROUP / WIDE);
+            if (left + x < width && top + y < height)
+                ((GLOBAL S *)(to + at[0] + (top + y) * to_step))[left + x] =
+                    tile[y * (WIDE + 1) + x];
+        }
+        BARRIER();
     }
 }
 #endif

@@ -13,3 +13,18 @@ FUNCTION int64_t take_digit(int64_t *number, int64_t base)
     *number = quotient_of(whole, base);
     return whole - *number * base;
 }
+
+/* The same two by a count that the host has prepared, which makes a multiplication of it. */
+FUNCTION int64_t over(int64_t number, um_radix radix)
+{
+    uint32_t low = (uint32_t)number;
+    return number >> 31 ? number / radix.count
+                        : (high_product_32(low, radix.multiplier) + low) >> radix.shift;
+}
+
+FUNCTION int64_t peel(int64_t *number, um_radix radix)
+{
+    int64_t whole = *number;
+    *number = over(whole, radix);
+    return whole - *number * radix.count;
+}

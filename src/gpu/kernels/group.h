@@ -113,12 +113,13 @@ enum { TEAM_RUN = 16 };
         for (int i = 1; lane == 0 && i < run; i++) \
             values[THREAD + i] = value = combine(value, values[THREAD + i]); \
         BARRIER(); \
+        for (int i = 0; i < place - lane; i += run) \
+            start = combine(start, team[i + run - 1]); \
         type sum = start; \
-        for (int i = 0; i < width; i += run) { \
-            if (i == place - lane) \
-                start = lane ? combine(sum, team[place - 1]) : sum; \
+        for (int i = place - lane; i < width; i += run) \
             sum = combine(sum, team[i + run - 1]); \
-        } \
+        if (lane) \
+            start = combine(start, team[place - 1]); \
         BARRIER(); \
         *total = sum; \
         return start; \

@@ -42,6 +42,8 @@ typedef unsigned long long uint64_t;
 #define M_2_SQRTPI 1.12837916709551257390
 #define M_SQRT1_2 0.70710678118654752440
 
+#define lgamma_r(x, sign) lgamma(x)
+
 FUNCTION float float_of_half(uint16_t bits)
 {
     float value;

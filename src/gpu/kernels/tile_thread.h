@@ -32,7 +32,8 @@ FUNCTION void multiply_tile(const operands *o, const tile *t, bool left_is_deep,
     for (int i = 0; i < rows; i++)
         for (int j = 0; j < columns; j++)
             sums[i][j] = 0;
-    for (int64_t from = t->first; from < t->end; from += UM_TILE_DEPTH) {
+    int64_t from = t->first;
+    do {
         int depth = (int)LEAST(t->end - from, UM_TILE_DEPTH);
         prepare(o, t, from);
         for (int k = 0; k < UM_TILE_DEPTH; k++)
@@ -46,7 +47,8 @@ FUNCTION void multiply_tile(const operands *o, const tile *t, bool left_is_deep,
             for (int j = 0; j < columns; j += BLOCK_COLUMNS)
                 accumulate(&sums[row][j], left[0], &right[0][j]);
         }
-    }
+        from += UM_TILE_DEPTH;
+    } while (from < t->end);
     for (int i = 0; i < t->rows; i++)
         for (int j = 0; j < t->columns; j++)
             store_sum(o, t, i, j, sums[i][j]);

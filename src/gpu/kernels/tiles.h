@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct operands operands;
 
-/* The whole group calls it before it reads the depth from `from` on. A barrier follows. */
+/* The whole group calls it before it reads the depth from `from` on, and at least once. */
 FUNCTION void prepare(const operands *o, const tile *t, int64_t from);
 
 /* i and j count from the tile's corner, and k from `from`. All are in range. */

@@ -34,7 +34,7 @@ static bool read_scales(um_operation *o, int axes, double *scales)
     um_tensor *held = um_in_or_null(o, "Scale");
     if (held && um_is_symbolic(held))
         return um_fail(UM_UNIMPLEMENTED, "umiak lacks its input 'Scale' outside a loaded model");
-    if (held && !(held = um_contiguous(um_as(held, UM_FLOAT64))))
+    if (held && !(held = um_readable(held, UM_FLOAT64)))
         return false;
     if (held)
         given = (um_reals){um_data(held), held->numel};

@@ -42,11 +42,11 @@ static bool keep_constants(const um_rewriter *r, um_scope *weights)
     return ok;
 }
 
-bool um_freeze(const um_built *built, um_scope **weights)
+bool um_freeze(const um_built *built, um_scope **weights, const um_device *device)
 {
     um_described_block *block = built->description->blocks.at;
     um_rewriter r = {built->description, block->ops.at, block->ops.count,
-                     .allowance = LEAST_ALLOWANCE};
+                     .allowance = LEAST_ALLOWANCE, .device = device};
     bool ok = um_find_uses(&r, built, *weights);
     um_scope_free(*weights); /* so that each weight goes as soon as its layer has packed it */
     *weights = ok ? um_scope_new() : NULL;

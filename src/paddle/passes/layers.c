@@ -3,6 +3,7 @@
  * The layer takes the place of the chain's last operator, where its residual is sure to exist. */
 #include "paddle/operators/layers.h"
 #include "graph/array.h"
+#include "ops/channels_last.h"
 #include "paddle/passes/passes.h"
 
 extern const um_op um_op_conv_transpose, um_op_matmul, um_op_flat_matmul;
@@ -11,7 +12,8 @@ extern const um_op um_op_conv_transpose, um_op_matmul, um_op_flat_matmul;
 
 typedef struct {
     um_operator kind;
-    const um_frozen_layer *layer;
+    const um_frozen_layer *layer; /* NULL on an accelerator, which goes by the formula */
+    um_layer_formula formula;
     bool channels_last;
 } layer_operator;
 
@@ -19,7 +21,9 @@ static bool apply_layer(um_operation *o)
 {
     const layer_operator *self = (const layer_operator *)o->kind;
     um_tensor *x = from_layout(um_in(o, "X"), self->channels_last);
-    um_tensor *y = um_run_frozen_layer(self->layer, x, um_in_or_null(o, "Residual"));
+    um_tensor *residual = um_in_or_null(o, "Residual");
+    um_tensor *y = self->layer ? um_run_frozen_layer(self->layer, x, residual)
+                               : um_apply_layer(&self->formula, x, residual);
     return um_give(o, "Out", to_layout(y, self->channels_last));
 }
 
@@ -202,19 +206,46 @@ static um_tensor *scaled_weight(const fusion *f)
                       um_dims(&weight->shape));
 }
 
+/* Takes over an owned reference. */
+static void *held_by(um_description *description, void *object)
+{
+    if (!object || UM_PUSH(description->held, object))
+        return object;
+    um_drop(object);
+    return NULL;
+}
+
+/* A convolution's weight goes there channels-last, as its kernels read it. */
+static bool upload(const fusion *f, um_layer_formula *there)
+{
+    um_description *description = f->rewriter->description;
+    um_meta meta = um_meta_of(f->formula.weight);
+    void *attrs =
+        um_description_room(description, 1, um_attrs_size(f->formula.op, f->formula.attrs));
+    *there = f->formula;
+    there->weight = held_by(description, um_tensor_new(f->rewriter->device, &meta));
+    there->bias = held_by(description, um_hold(um_moved(f->formula.bias, f->rewriter->device)));
+    there->attrs = attrs ? um_attrs_copy(f->formula.op, f->formula.attrs, attrs) : NULL;
+    if (um_layer_convolves(there))
+        um_lay_channels_last(there->weight);
+    return attrs && there->bias && um_copy_elements(there->weight, f->formula.weight);
+}
+
 static bool describe_layer(fusion *f, um_described_op *op)
 {
     um_description *description = f->rewriter->description;
     f->formula.weight = scaled_weight(f);
     layer_operator *kind =
         f->formula.weight ? um_description_room(description, 1, sizeof *kind) : NULL;
-    um_frozen_layer *layer = kind ? um_freeze_layer(&f->formula) : NULL;
-    if (!layer || !UM_PUSH(description->held, layer)) {
-        um_drop(layer);
+    if (!kind)
         return false;
-    }
     op->type = f->chain.at[0]->type;
-    *kind = (layer_operator){{op->type, apply_layer, NULL}, layer, f->reading.channels_last};
+    *kind =
+        (layer_operator){{op->type, apply_layer, NULL}, .channels_last = f->reading.channels_last};
+    if (f->rewriter->device == &um_cpu
+            ? !(kind->layer = held_by(description, um_freeze_layer(&f->formula)))
+            : !upload(f, &kind->formula))
+        return false;
     op->kind = &kind->kind;
     return UM_PUSH(op->inputs, (um_argument){"X", f->input}) &&
            (!f->residual || UM_PUSH(op->inputs, (um_argument){"Residual", f->residual})) &&

@@ -28,6 +28,7 @@ typedef struct {
      * cannot make opening it slow or large. */
     int64_t allowance;
     bool is_out_of_memory;
+    const um_device *device; /* that will run the model. The passes work on the CPU */
 } um_rewriter;
 
 /* Returns `ok`. A failure only means that there is nothing to rewrite, unless memory ran out. */

@@ -18,6 +18,12 @@ def adamw(parameter, *arguments):
     return [stepped - as_adam[-6] * weight_decay * parameter, *accumulators]
 
 
+def old_adam(*arguments):
+    *first, epsilon, lazy = arguments
+    return ref.adam(*first, epsilon / np.sqrt(1 - arguments[5]), lazy)
+
+
+steps("old_adam", old_adam, X, X, *STATE, 0.5, 0.25, 0.9, 0.99, 0.01, False, writes=[0, 2, 3, 4, 5])
 steps("momentum", momentum, X, X, state("nm"), 0.5, 0, 0.75, 1, False, writes=[0, 2])
 steps("momentum", momentum, X, X, state("nm"), 0.5, 0.25, 0.75, 0.5, True, writes=[0, 2])
 steps("adamw", adamw, X, X, *STATE, 0.5, 0.25, 0.9, 0.99, 0.01, False, 0.5, writes=[0, 2, 3, 4, 5])

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 from ... import optimizer
-from ..._C import Tensor
-from ...framework.program import in_dynamic_mode
-from ...optimizer.optimizer import Clip, Decay, Options, Step
-from ...optimizer.state import State
+from ..._C import Tensor, ops
+from ...optimizer.optimizer import Clip, Decay, Step
 from .base import Optimizer, ParameterList, Rate
 
 
@@ -77,19 +74,7 @@ class Adam(Optimizer, optimizer.Adam):
     ) -> None:
         self._construct(locals())
 
-    def _update(
-        self,
-        parameter: Tensor,
-        grad: Tensor,
-        state: State,
-        rate: Any,
-        decay: float,
-        options: Options,
-    ) -> None:
-        # 1.x added epsilon before it corrected the second moment, where it weighs more.
-        power = state.accumulators[3]
-        epsilon = options["epsilon"] / (1 - (float(power) if in_dynamic_mode() else power)) ** 0.5
-        super()._update(parameter, grad, state, rate, decay, {**options, "epsilon": epsilon})
+    _op = ops.old_adam
 
 
 class Adamax(Optimizer, optimizer.Adamax):

@@ -10,7 +10,7 @@ import math
 from ..._C import Tensor, ops
 from ...framework import dtypes
 from ...tensor._arguments import deliver, dims_of, need_tensors
-from ...tensor.creation import arange
+from ...tensor._constants import arange
 from .dropout import dropout as drop
 
 __all__ = ["scaled_dot_product_attention"]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..._C import Tensor, ops
 from ...framework import dtypes
 from ...tensor._arguments import dims_of
-from ...tensor.creation import zeros
+from ...tensor._constants import zeros
 from ...tensor.views import unflatten
 from ..functional.sdpa import attend
 from .common import Linear

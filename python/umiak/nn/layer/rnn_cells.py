@@ -9,8 +9,8 @@ from typing import Any
 from ..._C import Tensor, ops
 from ...framework.dtypes import get_default_dtype
 from ...tensor._arguments import dims_of
+from ...tensor._constants import full
 from ...tensor._shapes import FAR, flat
-from ...tensor.creation import full
 from ...utils.structure import flatten, is_sequence, map_structure, pack_sequence_as
 from ..initializer import Constant, Uniform
 from .layers import Layer

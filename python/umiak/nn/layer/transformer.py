@@ -8,7 +8,7 @@ from typing import Any
 from ..._C import Tensor, ops
 from ...framework.dtypes import get_default_dtype
 from ...tensor._arguments import Integer
-from ...tensor.creation import arange
+from ...tensor._constants import arange
 from .container import LayerList
 from .layers import Layer
 from .multi_head import MultiHeadAttention, additive_mask, need_positive

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from ..._C import Tensor, ops
 from ...autograd import no_grad
 from ...framework.program import in_dynamic_mode
-from ...tensor.creation import zeros
+from ...tensor._constants import zeros
 from ...tensor.manipulation import stack
 from ...tensor.norms import vector_norm
 

@@ -11,7 +11,8 @@ from ..._C import Tensor
 from ...framework import dtypes
 from ...nn.functional import padding
 from ...nn.functional.resampling import grid_sample, interpolate
-from ...tensor.creation import arange, ones_like, to_tensor
+from ...tensor._constants import arange, to_tensor
+from ...tensor.creation import ones_like
 from ...tensor.manipulation import concat
 from . import _matrices
 

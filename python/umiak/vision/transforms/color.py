@@ -9,8 +9,7 @@ from typing import Any, Callable, Union
 import numpy as np
 
 from ..._C import Tensor
-from ...tensor.creation import to_tensor
-from ...tensor.random import randn
+from ...tensor._constants import randn, to_tensor
 from . import _draws
 from . import functional as F
 from .base import BaseTransform, Keys

@@ -10,7 +10,7 @@ from ....framework.dtypes import DTypeLike
 from ....nn._stepping import choose_rows, swap_batch_and_time
 from ....nn.layer.rnn_steps import rnn
 from ....tensor._arguments import dims_of, need_tensor
-from ....tensor.creation import arange, zeros
+from ....tensor._constants import arange, zeros
 from ....utils.structure import flatten
 from ..._cells import Activation, BasicGRUUnit, BasicLSTMUnit, suffixed
 from ...layers.dropping import dropout
