@@ -2,12 +2,13 @@
 PYTHON ?= python3
 SECONDS := 600
 BIN := $(CURDIR)/.venv/bin
+OUTER_PATH := $(PATH)
 export PATH := $(BIN):$(PATH)
 
 NATIVE := CMakeLists.txt $(wildcard python/*.p*) $(shell find include src -type f)
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cl')
 
-.PHONY: demo test test-python test-c test-arm fuzz lint format docs bench check-all install clean
+.PHONY: demo test test-python test-c test-arm fuzz lint format docs bench gpu check-all install clean
 
 demo: .venv/built
 	$(BIN)/python -m umiak examples/classify_text.py $(FILE)
@@ -55,8 +56,12 @@ bench: .venv/built .venv/test-tools
 	$(BIN)/python -m compileall -q python
 	$(BIN)/python bench/run.py $(ARGS)
 
+# The tests and the benchmark's rows on a GPU, in SECONDS. It installs nothing: see tools/gpu.py.
+gpu:
+	PATH='$(OUTER_PATH)' $(PYTHON) tools/gpu.py --seconds $(SECONDS) $(ARGS)
+
 check-all: lint test test-arm
-	$(BIN)/python -m pytest -m slow
+	$(BIN)/python -m pytest -m slow --numprocesses auto --maxprocesses 4
 
 install: .venv/built
 
@@ -77,6 +82,7 @@ endef
 
 .venv/test-tools: .venv/build-tools Makefile
 	$(BIN)/pip install --quiet pytest pytest-xdist scipy pillow jieba==0.42.1 'setuptools<81' wheel
+	$(BIN)/pip install --quiet 'nvidia-cuda-nvrtc-cu12; sys_platform == "linux"'
 	@# Without their dependencies: LAC asks for Paddle, and RapidOCR for an OpenCV that needs libGL.
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation LAC==2.1.2
 	$(BIN)/pip install --quiet --no-deps rapidocr-paddle==1.4.5 opencv-python-headless pyclipper shapely six PyYAML

@@ -13,10 +13,11 @@ import numpy as np
 
 import agreement
 import machine
+from gpu_rows import COPY, DEVICE_ROWS
 from inference_rows import DETECTOR, INFERENCE_ROWS
 from predictors import OPENERS
-from remote import Worker, cold_start, import_seconds
-from report import SUBJECT, ColdStart, Report, Result, Table, fastest
+from remote import Worker, WorkerError, cold_start, import_seconds
+from report import SUBJECT, TITLES, ColdStart, DeviceTable, Report, Result, Table
 from rows import Row
 from worker import COUNTED_TURN_CALLS, inputs
 
@@ -54,9 +55,53 @@ def measure_rows(
             elif row.traffic:
                 result.limit_seconds = row.traffic / limits.bytes_per_second(threads, row.traffic)
             table.results.append(result)
-            times = ", ".join(f"{name} {fastest(each)}" for name, each in result.seconds.items())
-            print(f"threads {threads}, {row.name}: {times}", file=sys.stderr)
+            print(f"threads {threads}, {result.summary()}", file=sys.stderr)
         report.tables.append(table)
+
+
+def has_device(python: Path, kind: str) -> bool:
+    with closing(Worker(SUBJECT, python, 1)) as worker:
+        return worker.ask("use_device", kind) is not None
+
+
+def measure_device_rows(
+    report: Report, pythons: dict[str, Path], kind: str, names: Sequence[str], rounds: int
+) -> None:
+    """Adds the table for an accelerator. Time on one is scarce, so it goes on if a row fails."""
+    table = DeviceTable()
+    with TemporaryDirectory() as folder, ExitStack() as stack:
+        workers = []
+        for framework, python in pythons.items():
+            worker = stack.enter_context(closing(Worker(framework, python, 1)))
+            if model := worker.ask("use_device", kind):
+                table.devices[framework] = f"{worker.ask('describe')} on {model}"
+                workers.append(worker)
+            else:
+                report.absences.append(f"{TITLES[framework]} in {python} finds no GPU.")
+        rows = [row for row in DEVICE_ROWS[kind] if workers and row.name in names]
+        if any(row.traffic for row in rows) and COPY not in names:
+            rows.insert(0, DEVICE_ROWS[kind][0])
+        for row in rows:
+            try:
+                entrants = [(w, each) for w in workers for each in w.ask("variants", row.name)]
+                check_outputs(row, entrants, Path(folder, "outputs.npz"))
+                result = Result(row.name, row.work, best_medians(row, entrants, rounds))
+            except (agreement.DisagreementError, WorkerError) as error:
+                report.failures.append(str(error))
+                print(f"{kind}, {error}", file=sys.stderr)
+                for worker in workers:
+                    worker.restart()
+                    worker.ask("use_device", kind)
+                continue
+            if row.name == COPY:
+                table.bytes_per_second = row.traffic / min(
+                    min(variants.values()) for variants in result.seconds.values()
+                )
+            if row.traffic and table.bytes_per_second:
+                result.limit_seconds = row.traffic / table.bytes_per_second
+            table.results.append(result)
+            print(f"{kind}, {result.summary()}", file=sys.stderr)
+    report.device_table = table if table.results else None
 
 
 def check_outputs(row: Row, entrants: Sequence[Entrant], path: Path) -> None:
@@ -101,7 +146,7 @@ def measure_imports(report: Report, pythons: dict[str, Path], rounds: int) -> No
 
 def measure_cold_starts(report: Report, pythons: dict[str, Path], rounds: int) -> None:
     """Runs the detector once in each of many new processes, and keeps each variant's best."""
-    given = inputs(DETECTOR.name)
+    given = inputs(DETECTOR)
     starts = [ColdStart(name, variant) for name in pythons for variant in OPENERS[name]]
     with machine.pinned(1), TemporaryDirectory() as folder:
         page, result = Path(folder, "page.npy"), Path(folder, "result.npy")

@@ -14,6 +14,7 @@ MODELS_FOLDER = PEERS_FOLDER / "models"
 PIP_REQUIREMENTS = {
     "paddle": ["paddlepaddle==3.3.1", "setuptools"],  # Paddle needs setuptools but omits it
     "torch": ["torch", "numpy"],
+    "torch-cuda": ["torch", "numpy"],
     "numpy": ["numpy"],
     "fluid": ["paddlepaddle==1.8.5", "protobuf<3.21", "jieba==0.42.1"],
     "paddle32": ["paddlepaddle==3.2.2", "setuptools"],

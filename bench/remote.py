@@ -18,6 +18,7 @@ PATIENCE_SECONDS = 120
 DROPPED = ("OPENBLAS_", "GOTO", "MKL_", "OMP_", "GOMP_", "KMP_", "MALLOC_", "PYTHONPATH")
 THREAD_COUNTS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1"}  # ONNX Runtime reports to its makers by default
+NO_TF32 = {"NVIDIA_TF32_OVERRIDE": "0"}  # cuBLAS and cuDNN obey it, whatever a framework asks
 
 
 class WorkerError(Exception):
@@ -26,7 +27,7 @@ class WorkerError(Exception):
 
 def environment(threads: int) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if not name.startswith(DROPPED)}
-    return {**kept, **NO_TELEMETRY, **dict.fromkeys(THREAD_COUNTS, str(threads))}
+    return {**kept, **NO_TELEMETRY, **NO_TF32, **dict.fromkeys(THREAD_COUNTS, str(threads))}
 
 
 def import_seconds(framework: str, python: Path) -> float:

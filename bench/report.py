@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from predictors import ONEDNN, OPENERS
@@ -25,6 +25,11 @@ LEGEND = (
     "brackets). Ratio is the fastest peer's time over umiak's. Limit is the row's arithmetic at "
     "the peak rate, or its least memory traffic at the rate of a bare loop over that many bytes, "
     "and share is that time over umiak's."
+)
+DEVICE_LEGEND = (
+    "Times are in ms between events, with TF32 off. Ratio is PyTorch's time over umiak's. Limit is "
+    "the row's least memory traffic at the rate of the faster copy, and share is that time over "
+    "umiak's."
 )
 ONEDNN_LEGEND = "To oneDNN is the time of Paddle with oneDNN over umiak's."
 ALLOCATOR_ROWS = {"large add", "diagonal fill"}
@@ -65,6 +70,17 @@ class Result:
         own = self.best(SUBJECT)
         return self.limit_seconds / own if own and self.limit_seconds else None
 
+    def summary(self) -> str:
+        times = (f"{name} {fastest(variants)}" for name, variants in self.seconds.items())
+        return f"{self.row}: {', '.join(times)}"
+
+
+@dataclass
+class DeviceTable:
+    devices: dict[str, str] = field(default_factory=dict)  # by framework: what ran, and where
+    bytes_per_second: float | None = None  # read and written, by a copy within the device
+    results: list[Result] = field(default_factory=list)
+
 
 @dataclass
 class Table:
@@ -98,6 +114,8 @@ class Report:
     tables: list[Table] = field(default_factory=list)
     import_seconds: dict[str, float] = field(default_factory=dict)
     cold_starts: list[ColdStart] = field(default_factory=list)
+    device_table: DeviceTable | None = None
+    failures: list[str] = field(default_factory=list)  # of the rows that it lacks
     absences: list[str] = field(default_factory=list)  # what could not take part, and why
 
 
@@ -112,7 +130,8 @@ def markdown(report: Report) -> str:
             f"{table.bytes_per_second / 1e9:.0f} GB/s from memory."
         )
         frameworks = [name for name in report.versions if takes_part(name, table.inference)]
-        parts.append(table_markdown(table, frameworks))
+        ratios = {"To oneDNN": Result.ratio_to_onednn} if table.inference else {}
+        parts.append(table_markdown(table.results, frameworks, ratios, ALLOCATOR_ROWS))
     if report.tables:
         parts.append(LEGEND + f" {ONEDNN_LEGEND}" * any(table.inference for table in report.tables))
     if any(result.row in ALLOCATOR_ROWS for table in report.tables for result in table.results):
@@ -122,18 +141,31 @@ def markdown(report: Report) -> str:
     if report.cold_starts:
         parts.append("Cold start: from launching Python on one core to the OCR detector's result.")
         parts.append(cold_start_markdown(report.cold_starts))
+    if report.device_table:
+        parts += device_markdown(report.device_table)
     return "\n\n".join(parts + report.absences)
 
 
-def table_markdown(table: Table, frameworks: list[str]) -> str:
-    ratios = {"To oneDNN": Result.ratio_to_onednn} if table.inference else {}
-    ratios["Ratio"] = Result.ratio
+def device_markdown(table: DeviceTable) -> list[str]:
+    heading = "; ".join(table.devices.values()) + "."
+    if table.bytes_per_second:
+        heading += f" A copy moves {table.bytes_per_second / 1e9:,.0f} GB/s."
+    return [heading, table_markdown(table.results, list(table.devices), {}), DEVICE_LEGEND]
+
+
+def table_markdown(
+    results: list[Result],
+    frameworks: list[str],
+    other_ratios: Mapping[str, Callable[[Result], float | None]],
+    starred: Container[str] = (),
+) -> str:
+    ratios = {**other_ratios, "Ratio": Result.ratio}
     titles = ["Row", "Work", *(TITLES[name] for name in frameworks), *ratios, "Limit", "Share"]
     lines = [line(titles), line(["---"] * 2 + ["---:"] * (len(titles) - 2))]
-    for result in table.results:
+    for result in results:
         limit, share = result.limit_seconds, result.share_of_limit()
         cells = [
-            result.row + " \\*" * (result.row in ALLOCATOR_ROWS),
+            result.row + " \\*" * (result.row in starred),
             result.work,
             *(fastest(result.seconds.get(name, {})) for name in frameworks),
             *(multiple(ratio(result)) for ratio in ratios.values()),

@@ -3,7 +3,8 @@
 umiak runs in this interpreter's environment. The peers are installed under build/peers/ on first
 use. Paddle 1.8, for the jieba row, needs a `python3.7` on PATH or named in PYTHON37, and is left
 out otherwise. The inference rows have peers of their own, paddle32, onnxruntime and openvino, and
-`--rows inference` runs those rows alone. The run fails if the frameworks' outputs disagree.
+`--rows inference` runs those rows alone. `--rows gpu` runs the GPU rows, beside PyTorch; without a
+GPU they are left out. The run fails if the frameworks' outputs disagree.
 """
 
 from __future__ import annotations
@@ -19,18 +20,27 @@ from pathlib import Path
 import machine
 import peers
 from agreement import DisagreementError
+from gpu_rows import DEVICE_ROWS
 from inference_rows import INFERENCE_ROWS
-from measure import measure_cold_starts, measure_imports, measure_rows
+from measure import (
+    has_device,
+    measure_cold_starts,
+    measure_device_rows,
+    measure_imports,
+    measure_rows,
+)
 from remote import WorkerError
 from report import SUBJECT, TITLES, Report, markdown, takes_part
 from rows import ROWS
 
 IMPORT_ROW, COLD_START_ROW = "import", "cold start"
+GPU_PREFIX = "GPU "
 GROUPS = {
     "training": [*(row.name for row in ROWS), IMPORT_ROW],
     "inference": [*(row.name for row in INFERENCE_ROWS), COLD_START_ROW],
+    "gpu": [GPU_PREFIX + row.name for row in DEVICE_ROWS["gpu"]],
 }
-ROUNDS, INFERENCE_ROUNDS = 10, 5
+ROUNDS, INFERENCE_ROUNDS, GPU_ROUNDS = 10, 5, 3
 OLD_PADDLE, OLD_PADDLE_ROW = "fluid", "jieba"  # the only row that it takes part in
 
 
@@ -102,7 +112,14 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--rounds",
         type=count,
-        help=f"turns of each framework (default: {ROUNDS}, and {INFERENCE_ROUNDS} for inference)",
+        help=f"turns of each framework (default: {ROUNDS}, but {INFERENCE_ROUNDS} for inference "
+        f"and {GPU_ROUNDS} on a GPU)",
+    )
+    add(
+        "--device",
+        choices=list(DEVICE_ROWS),
+        default="gpu",
+        help="where umiak runs the GPU rows. Beside opencl, PyTorch runs on one CPU core",
     )
     add(
         "--python",
@@ -158,14 +175,32 @@ def run_inference(report: Report, options: argparse.Namespace) -> None:
         measure_cold_starts(report, pythons, rounds)
 
 
+def run_gpu(report: Report, options: argparse.Namespace) -> None:
+    given = {SUBJECT: Path(sys.executable), **dict(options.python)}
+    if not has_device(given[SUBJECT], options.device):
+        report.absences.append(f"The GPU rows are absent: umiak finds no {options.device} device.")
+        return
+    peer = "torch-cuda" if options.device == "gpu" else "torch"
+    pythons = {
+        name: given.get(name) or peers.interpreter(peer, peers.PEERS_FOLDER)
+        for name in (SUBJECT, "torch")
+        if name in options.frameworks
+    }
+    names = [name.removeprefix(GPU_PREFIX) for name in options.rows if name in GROUPS["gpu"]]
+    measure_device_rows(report, pythons, options.device, names, options.rounds or GPU_ROUNDS)
+
+
 def run(options: argparse.Namespace) -> None:
     report = Report(machine.describe())
-    for group, run_group in (("training", run_training), ("inference", run_inference)):
+    runners = {"training": run_training, "inference": run_inference, "gpu": run_gpu}
+    for group, run_group in runners.items():
         if any(name in options.rows for name in GROUPS[group]):
             run_group(report, options)
     print(markdown(report))
     if options.json:
         options.json.write_text(json.dumps(dataclasses.asdict(report), indent=2) + "\n")
+    if report.failures:
+        sys.exit("\n".join(f"error: {failure}" for failure in report.failures))
 
 
 if __name__ == "__main__":

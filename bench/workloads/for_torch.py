@@ -14,8 +14,8 @@ from inputs import Array, averaging, padded
 from networks import HEADS, HIDDEN, RATE, WIDTH, Block
 from rows import MLP_RATE, TEXT_EPSILON, TEXT_RATE, TINY_LAYERS
 
-from . import PLAIN, Call, Workloads
-from .operators import operator_workloads, unary
+from . import PLAIN, Call, Device, Workloads
+from .operators import cast_matmul, operator_workloads, unary
 
 Function = Callable[[Any], Any]
 
@@ -28,8 +28,20 @@ def set_threads(count: int) -> None:
     torch.set_num_threads(count)
 
 
+def use_device(kind: str) -> Device | None:
+    if kind == "opencl":  # which PyTorch lacks
+        return Device()
+    if not torch.cuda.is_available():
+        return None
+    torch.backends.cudnn.benchmark = True
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
+    # A default device slows every call, so it holds only while a variant is set up.
+    event, placing = partial(torch.cuda.Event, enable_timing=True), partial(torch.device, "cuda")
+    return Device(torch.cuda.get_device_name(), event, placing)
+
+
 def to_numpy(x: Any) -> Array:
-    return np.asarray(x.detach().numpy())
+    return np.asarray((x.float() if x.dtype == torch.bfloat16 else x).detach().cpu().numpy())
 
 
 def tiny_backward(x: Array, scale: Array, shift: Array) -> Call:
@@ -76,6 +88,10 @@ def index_add(lengths: Array) -> Function:
     segments = torch.tensor(np.repeat(np.arange(len(lengths)), lengths))
     counts = torch.tensor(lengths[:, None], dtype=torch.float32)
     return lambda x: x.new_zeros(len(lengths), x.shape[1]).index_add_(0, segments, x) / counts
+
+
+def sequence_pool_forward(pooling: Callable[[Array], Function], x: Array, lengths: Array) -> Call:
+    return partial(pooling(lengths), torch.tensor(x))
 
 
 def sequence_pool(
@@ -252,6 +268,7 @@ def masked_encoder_step(x: Array, lengths: Array, **rest: Any) -> Call:
     return encoder_step(average_over(real), x=x, src_key_padding_mask=torch.tensor(~real), **rest)
 
 
+POOLINGS: tuple[Callable[[Array], Function], ...] = embedding_bag, segment_reduce, index_add
 CNN_STEPS: dict[str, Callable[..., Call]] = {
     "channels first": partial(cnn_step, torch.contiguous_format),
     "channels last": partial(cnn_step, torch.channels_last),
@@ -260,16 +277,19 @@ CNN_STEPS: dict[str, Callable[..., Call]] = {
 WORKLOADS: Workloads = {
     **operator_workloads(torch.tensor),
     "tiny backward": {PLAIN: tiny_backward},
+    "copy": {PLAIN: unary(torch.tensor, torch.clone)},
+    "total": {PLAIN: unary(torch.tensor, torch.sum)},
+    "row sum": {PLAIN: unary(torch.tensor, lambda x: x.sum(dim=1))},
+    "bfloat16 matmul": {PLAIN: cast_matmul(torch.tensor, lambda x: x.bfloat16())},
     "tanh": {PLAIN: unary(torch.tensor, torch.tanh)},
     "column sum": {PLAIN: unary(torch.tensor, lambda x: x.sum(dim=0))},
     "softmax": {PLAIN: unary(torch.tensor, lambda x: x.softmax(dim=-1))},
     "transpose": {PLAIN: unary(torch.tensor, lambda x: x.t().contiguous())},
     "diagonal fill": {PLAIN: diagonal_fill},
-    "sequence pool": {
-        "embedding_bag": partial(sequence_pool, embedding_bag),
-        "segment_reduce": partial(sequence_pool, segment_reduce),
-        "index_add": partial(sequence_pool, index_add),
+    "sequence pool forward": {
+        each.__name__: partial(sequence_pool_forward, each) for each in POOLINGS
     },
+    "sequence pool": {each.__name__: partial(sequence_pool, each) for each in POOLINGS},
     "text classifier step": {
         "embedding_bag": partial(text_step, embedding_bag),
         "sparse": partial(text_step, partial(embedding_bag, sparse=True), sparse=True),

@@ -13,7 +13,7 @@ import numpy as np
 import umiak
 from inputs import Array
 
-from . import PLAIN, Call, Workloads
+from . import PLAIN, Call, Device, Workloads
 from .predicting import inference_workloads
 from .segmenting import segment
 
@@ -28,8 +28,16 @@ def set_threads(count: int) -> None:
         raise RuntimeError(f"umiak runs {umiak.runtime.num_threads()} threads, not {count}")
 
 
+def use_device(kind: str) -> Device | None:
+    if f"{kind}:0" not in umiak.device.get_available_device():
+        return None
+    umiak.set_device(kind)
+    model = umiak.device.get_device_properties().name
+    return Device(model, partial(umiak.device.Event, enable_timing=True))
+
+
 def to_numpy(x: Any) -> Array:
-    return np.asarray(x.numpy())
+    return np.asarray((x.astype("float32") if x.dtype == umiak.bfloat16 else x).numpy())
 
 
 def ragged(rows: Array, lengths: Array) -> tuple[Any, Callable[[Any], Any]]:

@@ -38,6 +38,11 @@ def operator_workloads(tensor: Callable[[Array], Any]) -> Workloads:
     }
 
 
+def cast_matmul(tensor: Callable[[Array], Any], cast: Callable[[Any], Any]) -> Callable[..., Call]:
+    """The variant that multiplies the row's inputs, cast beforehand."""
+    return operator_workloads(lambda x: cast(tensor(x)))["square matmul"][PLAIN]
+
+
 def unary(tensor: Callable[[Array], Any], function: Callable[[Any], Any]) -> Callable[..., Call]:
     """The variant that applies `function` to the row's one input."""
 

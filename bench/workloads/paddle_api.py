@@ -14,7 +14,7 @@ from networks import HEADS, HIDDEN, RATE, WIDTH, Block
 from rows import MLP_RATE, TEXT_EPSILON, TEXT_RATE, TINY_LAYERS
 
 from . import PLAIN, Call, Workloads
-from .operators import operator_workloads, unary
+from .operators import cast_matmul, operator_workloads, unary
 
 # Given rows and sequence lengths: the batch as a tensor, and the function that averages it.
 Ragged = Callable[[Array, Array], tuple[Any, Callable[[Any], Any]]]
@@ -47,6 +47,11 @@ def diagonal_fill(x: Array, fill: Array) -> Call:
         return total, leaf.grad
 
     return call
+
+
+def sequence_pool_forward(ragged: Ragged, x: Array, lengths: Array) -> Call:
+    batch, average = ragged(x, lengths)
+    return lambda: average(batch)
 
 
 def sequence_pool(ragged: Ragged, x: Array, lengths: Array, upstream: Array) -> Call:
@@ -181,11 +186,16 @@ def workloads(ragged: Ragged) -> Workloads:
     return {
         **operator_workloads(tensor),
         "tiny backward": {PLAIN: tiny_backward},
+        "copy": {PLAIN: unary(tensor, paddle.clone)},
+        "total": {PLAIN: unary(tensor, paddle.sum)},
+        "row sum": {PLAIN: unary(tensor, lambda x: x.sum(axis=1))},
+        "bfloat16 matmul": {PLAIN: cast_matmul(tensor, lambda x: x.astype("bfloat16"))},
         "tanh": {PLAIN: unary(tensor, paddle.tanh)},
         "column sum": {PLAIN: unary(tensor, lambda x: x.sum(axis=0))},
         "softmax": {PLAIN: unary(tensor, F.softmax)},
         "transpose": {PLAIN: unary(tensor, lambda x: x.t().contiguous())},
         "diagonal fill": {PLAIN: diagonal_fill},
+        "sequence pool forward": {PLAIN: partial(sequence_pool_forward, ragged)},
         "sequence pool": {PLAIN: partial(sequence_pool, ragged)},
         "text classifier step": {
             "dense": partial(text_step, ragged),

@@ -67,6 +67,7 @@ def test_environment_is_level(monkeypatch):
     monkeypatch.setenv("MKL_NUM_THREADS", "7")
     variables = environment(2)
     assert "OPENBLAS_CORETYPE" not in variables
+    assert variables["NVIDIA_TF32_OVERRIDE"] == "0"
     assert variables["ORT_DISABLE_TELEMETRY"] == "1"
     assert variables["OMP_NUM_THREADS"] == variables["MKL_NUM_THREADS"] == "2"
 
@@ -101,7 +102,7 @@ def test_old_paddle_is_absent_without_python_37(python, monkeypatch, tmp_path):
 
 def test_what_old_paddle_runs_is_python_37():
     names = ["worker", "rows", "networks", "inputs", "sentences"]
-    names += ["inference_rows", "peers"]
+    names += ["inference_rows", "gpu_rows", "peers"]
     names += ["workloads/__init__", "workloads/for_fluid", "workloads/segmenting"]
     for name in names:
         ast.parse(

@@ -104,7 +104,7 @@ def test_a_failed_export_leaves_no_models(tmp_path, monkeypatch):
 def test_one_word_chooses_the_inference_rows(monkeypatch):
     monkeypatch.setattr(sys, "argv", ["run.py", "--rows", "inference,tanh", "--frameworks", "onnx"])
     options = parse_arguments()
-    assert options.rows == ["tanh", *(row.name for row in INFERENCE_ROWS), "cold start"]
+    assert options.rows == ["tanh", *(row.name for row in INFERENCE_ROWS), "cold start", "GPU tanh"]
     assert options.frameworks == ["onnxruntime"]
 
 
