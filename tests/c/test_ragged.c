@@ -1,4 +1,4 @@
-/* LoDs, and pooling over them. */
+/* LoDs, and pooling over them, on the CPU and on an accelerator. */
 #include "check.h"
 
 static bool has_offsets(um_tensor *x, int level, um_ints offsets)
@@ -15,7 +15,7 @@ static void each_row_gets_the_gradient_of_its_sequence(um_ints offsets)
     um_tensor *seed = um_cast(ramp(UM_INTS(sequences, WIDTH)), UM_FLOAT32);
     CHECK(um_backward(um_sequence_pool(x, UM_POOL_SUM, 0), seed, 0));
     um_tensor *grad = um_grad_of(x);
-    CHECK(has_shape(grad, UM_INTS(rows, WIDTH)));
+    CHECK(has_shape(grad, UM_INTS(rows, WIDTH)) && um_tensor_device(grad) == um_get_device());
     CHECK(has_offsets(grad, 0, offsets) && um_lod_levels(grad) == 1);
     for (int64_t sequence = 0; sequence < sequences; sequence++)
         for (int64_t row = offsets.at[sequence]; row < offsets.at[sequence + 1]; row++)
@@ -73,10 +73,25 @@ static void segments_by_id(void)
     CHECK_VALUES(gradient(y, x, 0), 1, 1, 1);
 }
 
+static void sum_pools_on(const char *device)
+{
+    um_device_counts before = um_get_device_counts();
+    if (!CHECK(um_set_device(um_device_open(device))))
+        return;
+    each_row_gets_the_gradient_of_its_sequence(UM_INTS(0, 10));
+    each_row_gets_the_gradient_of_its_sequence(UM_INTS(0, 2, 7, 10));
+    um_device_counts after = um_get_device_counts();
+    CHECK((after.launches > before.launches) == (strcmp(device, "cpu") != 0));
+    CHECK(after.fallbacks == before.fallbacks);
+    CHECK(um_set_device(um_device_open("cpu")));
+}
+
 int main(void)
 {
-    RUN(each_row_gets_the_gradient_of_its_sequence(UM_INTS(0, 10)));
-    RUN(each_row_gets_the_gradient_of_its_sequence(UM_INTS(0, 2, 7, 10)));
+    RUN(sum_pools_on("cpu"));
+    const char *accelerator = test_device();
+    if (accelerator)
+        RUN(sum_pools_on(accelerator));
     RUN(every_pool());
     RUN(pooling_peels_one_level());
     RUN(ops_that_keep_rows_keep_the_lod());

@@ -33,10 +33,14 @@ def write(path, sentences):
     return path
 
 
-def test_context_settles_words_that_are_both_noun_and_verb(tmp_path):
+def ambiguous_sentences():
     words = ["book", "fly", "plan", "ship", "watch"]
     forms = ["we/PRON {}/VERB the/DET {}/NOUN", "the/DET {}/NOUN will/AUX not/PART {}/VERB"]
-    sentences = [form.format(*pair) for pair in itertools.permutations(words, 2) for form in forms]
+    return [form.format(*pair) for pair in itertools.permutations(words, 2) for form in forms]
+
+
+def test_context_settles_words_that_are_both_noun_and_verb(tmp_path):
+    sentences = ambiguous_sentences()
     training, dev = write(tmp_path / "a", sentences[8:]), write(tmp_path / "b", sentences[:4])
     test = write(tmp_path / "c", [*sentences[4:8], "we/PRON $/SYM"])  # training lacks that tag
     run = tag(training, test, "--dev", dev, "--epochs", "60")

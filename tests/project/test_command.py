@@ -134,3 +134,17 @@ def test_a_damaged_array_is_refused(command, model, tmp_path, damage, message):
     path = tmp_path / "x.npy"
     path.write_bytes(damage(path.read_bytes()))
     assert message in command("run", model, "x.npy", "y.npy", status=1)
+
+
+def test_run_and_bench_take_a_device(command, model, tmp_path, device):
+    command("run", model, "x.npy", "y.npy", "--device", device, "--out", "there")
+    command("run", model, "x.npy", "y.npy", "--out", "here")
+    for file in (tmp_path / "here").iterdir():
+        np.testing.assert_allclose(
+            np.load(tmp_path / "there" / file.name), np.load(file), atol=1e-6
+        )
+    report = json.loads(
+        command("bench", model, "x.npy", "y.npy", "--device", device, "--runs", "2", "--json")
+    )
+    assert {"tanh", "elementwise_sub"} <= {each["type"] for each in report["operators"]}
+    assert "gpu:63" in command("run", model, "x.npy", "y.npy", "--device", "gpu:63", status=1)

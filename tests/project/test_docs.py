@@ -8,7 +8,10 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = ["README.md", *(f"docs/{page}.md" for page in ("models", "old-code", "ragged", "training"))]
+PAGES = [
+    "README.md",
+    *(f"docs/{page}.md" for page in ("gpu", "models", "old-code", "ragged", "training")),
+]
 SNIPPETS = [
     pytest.param(code, id=f"{page}-{number}")
     for page in PAGES

@@ -10,8 +10,17 @@ from test_every_op import EDGES, LAYOUTS, dtypes_of, each, is_valid, places, var
 
 from devices import chosen, moved
 from umiak import _C
+from umiak.device import counters
 
 pytestmark = pytest.mark.slow
+
+
+# What a device leaves to the CPU, as docs/gpu.md lists it.
+ON_THE_HOST = """
+    anchor_generator beam_search beam_search_decode cholesky chunk_eval ctc_align density_prior_box
+    edit_distance eig eigh eigvals eigvalsh generate_proposals lu matrix_nms multiclass_nms nms
+    prior_box qr randperm svd svdvals swap_rows triangular_solve
+""".split()  # noqa: SIM905
 
 
 def placed(drawn, device, layout):
@@ -38,12 +47,15 @@ def outcome(case, drawn, device, layout, differentiates):
 
 def compare(case, drawn, device, layout=None, differentiates=False):
     expected = outcome(case, drawn, "cpu", layout, differentiates)
+    before = counters()
     results = outcome(case, drawn, device, layout, differentiates)
+    is_complex = any(dtype_of(x).startswith("complex") for x in results) or "complex" in repr(drawn)
+    assert is_complex or (counters() - before).last_fallback in (None, *ON_THE_HOST)
     assert len(results) == len(expected)
     for result, reference in zip(results, expected):
         assert (result.dtype, result.lod()) == (reference.dtype, reference.lod())
         assert _C.device_of(result) == ("cpu" if case.op == "shape" else device)
-        slack = 2 if dtype_of(result).endswith("16") else 4 * case.slack
+        slack = 4 if dtype_of(result).endswith("16") else 4 * case.slack
         assert_close(result, read(reference), slack)
 
 

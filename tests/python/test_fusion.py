@@ -1,0 +1,83 @@
+"""A program takes runs of elementwise ops in one pass, and gives what they give one by one."""
+
+import numpy as np
+import pytest
+
+import umiak
+from devices import chosen, counted, normal
+from umiak import ragged, static
+from umiak.nn import functional as F
+
+
+def long_chain(x, y):
+    for step in range(20):
+        x = (x * y + step).tanh()
+    return x
+
+
+CHAINS = {
+    "a line": lambda x, y: F.relu(x * 2 + y) - 1,
+    "a diamond": lambda x, y: (lambda z: z * z.sigmoid() + x)(x - y),
+    "a condition": lambda x, y: umiak.where(x > 0, x.exp(), y * 0.5).clip(-1, 3) % 0.7,
+    "a small step first": lambda x, y: (y.exp() + 1) * x / 3,
+    "integers beside": lambda x, y: (x + umiak.arange(67)) * 0.1,
+    "more inputs than a pass has": lambda x, y: x * 1.1 + 1.2 - 1.3 + x * 1.4 / 1.5 + 1.6 * y + 1.7,
+    "more steps than a pass has": long_chain,
+}
+
+
+def in_a_program(function, *tensors, place="cpu"):
+    """The function, as a call that runs its program."""
+    feed = {f"x{i}": x for i, x in enumerate(tensors)}
+    with umiak.fluid.program_guard(program := static.Program(), static.Program()):
+        result = function(*(static.data(name, x.shape, x.dtype) for name, x in feed.items()))
+    return lambda: static.Executor(place).run(program, feed, result, return_numpy=False)
+
+
+def assert_same(function, *tensors, place="cpu"):
+    (result,), expected = in_a_program(function, *tensors, place=place)(), function(*tensors)
+    assert (result.dtype, result.lod()) == (expected.dtype, expected.lod())
+    np.testing.assert_array_equal(result.numpy(), expected.numpy(), strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "float16", "bfloat16", "int32"])
+@pytest.mark.parametrize("name", CHAINS)
+def test_every_bit_is_the_same(name, dtype):
+    x, y = (umiak.to_tensor(3 * normal(*shape)).astype(dtype) for shape in ([2, 301, 67], [67]))
+    assert_same(CHAINS[name], x, y)
+    assert_same(CHAINS[name], x[:, ::-3], y)
+
+
+def test_a_wider_operand_and_a_lod_are_honoured():
+    x, y = umiak.to_tensor(normal(5, 3)), umiak.to_tensor(normal(1, 3))
+    assert_same(CHAINS["a line"], x, y.astype("float64"))
+    assert_same(lambda x, y: y * 2 + x, ragged.from_lengths(x, [2, 3]), x * x)
+
+
+def test_a_value_between_can_be_fetched_and_differentiated():
+    def results(x):
+        middle = x * 3
+        middle.stop_gradient = False
+        last = (middle + 1).square()
+        return [middle, last, *static.gradients(last, middle)]
+
+    fetched = in_a_program(results, umiak.to_tensor([1.0, 2.0]))()
+    assert [x.tolist() for x in fetched] == [[3, 6], [16, 49], [8, 14]]
+
+
+def test_an_error_names_its_own_op():
+    with umiak.fluid.program_guard(static.Program(), static.Program()):
+        result = ((static.data("x", [None]) + 1) * static.data("y", [None])).exp()
+        with pytest.raises(ValueError, match=r"multiply: .*\[2\] and \[3\]"):
+            static.Executor().run(feed={"x": normal(2), "y": normal(3)}, fetch_list=result)
+
+
+@pytest.mark.parametrize("dtype", ["float32", pytest.param("float16", marks=pytest.mark.slow)])
+def test_on_a_device_it_is_one_launch(device, dtype):
+    with chosen(device):
+        x, y = (umiak.to_tensor(normal(*shape).astype(dtype)) for shape in ([5, 67], [67]))
+        assert_same(CHAINS["a diamond"], x, y, place=device)
+    run = in_a_program(CHAINS["a diamond"], x, y, place=device)
+    with counted() as counts:
+        run()
+    assert counts == {"launches": 1, "uploads": 0, "downloads": 0, "fallbacks": 0}
