@@ -47,7 +47,9 @@ def main() -> int:
         if os.path.isdir(options.command[0]):
             folder = options.command[0]
         else:
-            status = subprocess.call(options.command, env={**os.environ, "UMIAK_DUMP_KERNELS": folder})
+            status = subprocess.call(
+                options.command, env={**os.environ, "UMIAK_DUMP_KERNELS": folder}
+            )
         sources = sorted(Path(folder).glob("*.cu"))
         found = complaints(sources, [int(number) for number in options.arch.split(",")])
     print(*found, f"NVRTC compiled {len(sources) - len(found)} of {len(sources)}", sep="\n")

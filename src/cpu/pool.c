@@ -101,7 +101,8 @@ static bool run_pool(const um_call *call)
     pool_job job = {0};
     if (!start_job(&job, image, out) || !add_windows(&job, call, image, averages))
         return false;
-    if (averages && job.work > UM_GRAIN && um_is_one_window(&job.pooling)) { /* threads share a sum */
+    if (averages && job.work > UM_GRAIN &&
+        um_is_one_window(&job.pooling)) { /* threads share a sum */
         um_ints axes = {(const int64_t[]){2, 3, 4}, image->shape.rank - 2};
         return um_copy_elements(call->out[0], um_mean(image, axes, true));
     }

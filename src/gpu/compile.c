@@ -27,8 +27,9 @@ static bool find_cache(const um_gpu *gpu, char *folder)
     const char *caches = variable("XDG_CACHE_HOME"), *home = variable("HOME");
     if (chosen)
         return strcmp(chosen, "off") != 0 && FORMAT_PATH(folder, "%s", chosen);
-    return !gpu->has_own_cache && (caches ? FORMAT_PATH(folder, "%s/umiak/kernels", caches)
-                                          : home && FORMAT_PATH(folder, "%s/.cache/umiak/kernels", home));
+    return !gpu->has_own_cache &&
+           (caches ? FORMAT_PATH(folder, "%s/umiak/kernels", caches)
+                   : home && FORMAT_PATH(folder, "%s/.cache/umiak/kernels", home));
 }
 
 static void make_parents(char *path)

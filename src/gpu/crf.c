@@ -79,8 +79,8 @@ static bool run_loss_gradient(const um_call *call)
     chains c;
     if (!prepare(&c, call->in + 1, um_optional_input(call, 1 + UM_CRF_LENGTHS), true))
         return false;
-    int64_t groups = um_least(um_least(c.count, MOST_TABLES),
-                              um_ceil_div(TABLE_BUDGET, c.transitions->numel));
+    int64_t groups =
+        um_least(um_least(c.count, MOST_TABLES), um_ceil_div(TABLE_BUDGET, c.transitions->numel));
     um_tensor *d_emissions = um_gpu_room_for(call->out[UM_CRF_EMISSIONS], c.dtype);
     um_tensor *tables = um_empty(UM_INTS(groups, UM_CRF_MOVES + c.tags, c.tags), c.dtype);
     um_tensor *inflows = table_like(c.emissions, c.dtype);

@@ -7,7 +7,8 @@
 static void *allocate(um_gpu *gpu, size_t bytes)
 {
     CUdeviceptr address;
-    return um_cuda_enter(gpu) && um_cuda_succeeded(um_cu.cuMemAlloc_v2(&address, bytes), "allocating")
+    return um_cuda_enter(gpu) &&
+                   um_cuda_succeeded(um_cu.cuMemAlloc_v2(&address, bytes), "allocating")
                ? (void *)(uintptr_t)address // NOLINT(performance-no-int-to-ptr): only a handle
                : NULL;
 }
@@ -78,11 +79,11 @@ static bool launch(um_gpu *gpu, void *kernel, um_grid grid, const um_arg *args, 
             parameters[i] = (void *)args[i].value;
         }
     }
-    return s && um_cuda_succeeded(um_cu.cuLaunchKernel(kernel, (uint32_t)grid.groups[0],
-                                                       (uint32_t)grid.groups[1],
-                                                       (uint32_t)grid.groups[2], (uint32_t)grid.size,
-                                                       1, 1, shared_bytes, s->stream, parameters, NULL),
-                                  "launching a kernel");
+    return s && um_cuda_succeeded(
+                    um_cu.cuLaunchKernel(kernel, (uint32_t)grid.groups[0], (uint32_t)grid.groups[1],
+                                         (uint32_t)grid.groups[2], (uint32_t)grid.size, 1, 1,
+                                         shared_bytes, s->stream, parameters, NULL),
+                    "launching a kernel");
 }
 
 static void *record_event(um_gpu *gpu, bool sleeps)

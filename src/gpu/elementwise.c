@@ -59,8 +59,9 @@ static bool map_complex(const um_call *call, um_tensor **t)
             return false;
     um_strided s = um_strided_over(t, 4);
 #define OPERAND(k) UM_POINTER(t[k]), UM_INT(t[k]->dtype)
-    return UM_LAUNCH("complex.apply", UM_DEFINES("ROW=row_%s", call->op->name), um_thread_each(s.count),
-                     OPERAND(0), OPERAND(1), OPERAND(2), OPERAND(3), UM_STRUCT(um_strided, s));
+    return UM_LAUNCH("complex.apply", UM_DEFINES("ROW=row_%s", call->op->name),
+                     um_thread_each(s.count), OPERAND(0), OPERAND(1), OPERAND(2), OPERAND(3),
+                     UM_STRUCT(um_strided, s));
 }
 
 /* Integers all work in 64 bits, as does arithmetic on bools. */

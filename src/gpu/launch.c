@@ -36,8 +36,9 @@ static uint64_t hash_of(const um_variant *v)
 {
     uint64_t kinds = 0;
     for (const um_arg *arg = v->args; arg < v->args + v->count; arg++)
-        kinds = 33 * kinds + (arg->kind == UM_ARG_VALUE ? (uint64_t)arg->size << 8 | (uint8_t)*arg->type
-                                                        : 1 + (arg->kind == UM_ARG_SHARED));
+        kinds =
+            33 * kinds + (arg->kind == UM_ARG_VALUE ? (uint64_t)arg->size << 8 | (uint8_t)*arg->type
+                                                    : 1 + (arg->kind == UM_ARG_SHARED));
     return um_hash_text(um_hash_text(kinds, v->function), v->defines);
 }
 

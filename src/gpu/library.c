@@ -133,7 +133,8 @@ bool um_open_nvidia_library(const char *stem, int newest, int oldest, const char
     snprintf(first, sizeof first, "lib%s.so.%d", stem, newest);
     snprintf(second, sizeof second, "lib%s.so.%d", stem, oldest);
     return open_with((finder *[]){try_wheels, try_home, try_system, try_usual_toolkit, NULL},
-                     (const char *[]){first, oldest < newest ? second : NULL, NULL}, names, functions);
+                     (const char *[]){first, oldest < newest ? second : NULL, NULL}, names,
+                     functions);
 }
 
 void um_preload_beside(void (*function)(void), const char *file)

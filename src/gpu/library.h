@@ -12,7 +12,8 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* Opens the first of `files` that it can, and fills a struct of UM_FUNCTION_MEMBERs. Both lists end
- * in NULL. A variable after the first file's stem, such as UMIAK_NVRTC, names another in their place. */
+ * in NULL. A variable after the first file's stem, such as UMIAK_NVRTC, names another in their
+ * place. */
 bool um_open_library(const char *const *files, const char *const *names, void *functions);
 
 /* The same, for lib<stem>.so.<newest> or else .<oldest>, in NVIDIA's wheels and toolkit too. */

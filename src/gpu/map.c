@@ -32,7 +32,9 @@ bool um_gpu_map(um_formula f, um_tensor *const *given, int count)
     int64_t widest = um_itemsize(given[0]->dtype);
     for (int k = 1; k < count; k++) {
         um_tensor *x = given[k];
-        bool is_number = x && x->numel == 1 && um_device_of(x) == &um_cpu;
+        if (!x)
+            return false;
+        bool is_number = x->numel == 1 && um_device_of(x) == &um_cpu;
         if (!(operands[k] = is_number ? x : um_gpu_operand(x)))
             return false;
         if (is_number)

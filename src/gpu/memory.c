@@ -40,7 +40,8 @@ static double mebibytes(int64_t bytes)
     return (double)bytes / (1 << 20);
 }
 
-/* A device that is short gets back the spare blocks, and then is asked for no more than is needed. */
+/* A device that is short gets back the spare blocks, and then is asked for no more than is needed.
+ */
 static um_gpu_block *new_block(um_gpu *gpu, size_t rounded, size_t needed)
 {
     um_gpu_block *block = um_alloc(sizeof *block);

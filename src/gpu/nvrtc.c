@@ -93,7 +93,8 @@ static void append_log(nvrtcProgram program)
 
 static bool copy_image(nvrtcProgram program, bool is_ptx, um_image *image)
 {
-    return succeeded((is_ptx ? nvrtc.nvrtcGetPTXSize : nvrtc.nvrtcGetCUBINSize)(program, &image->size)) &&
+    return succeeded(
+               (is_ptx ? nvrtc.nvrtcGetPTXSize : nvrtc.nvrtcGetCUBINSize)(program, &image->size)) &&
            ((image->bytes = malloc(image->size)) ||
             um_fail(UM_RESOURCE_EXHAUSTED, "there is no memory for a compiled kernel")) &&
            succeeded((is_ptx ? nvrtc.nvrtcGetPTX : nvrtc.nvrtcGetCUBIN)(program, image->bytes));
@@ -103,7 +104,8 @@ bool um_nvrtc_compile(const char *source, int architecture, um_image *image)
 {
     int target = target_for(architecture);
     nvrtcProgram program;
-    if (!target || !succeeded(nvrtc.nvrtcCreateProgram(&program, source, "umiak.cu", 0, NULL, NULL)))
+    if (!target ||
+        !succeeded(nvrtc.nvrtcCreateProgram(&program, source, "umiak.cu", 0, NULL, NULL)))
         return false;
     bool is_ptx = target != architecture;
     char choice[32];

@@ -83,7 +83,7 @@ static bool is_narrow(const pass *p)
     for (const um_step_matrix *m = p->layer.matrices; m < p->layer.matrices + p->layer.stages; m++)
         bytes += m->depth * m->pitch * um_itemsize(p->dtype);
     int64_t cost = bytes > CACHED_BYTES ? 3 * bytes : bytes;
-    return um_ceil_div(walk_count(p), processors) <= STEP_BYTES / cost &&
+    return um_ceil_div(walk_count(p), processors) <= STEP_BYTES / um_most(cost, 1) &&
            walk_count(p) <= UM_MOST_GROUPS && shared_bytes(p) <= UM_MOST_SHARED;
 }
 
@@ -171,6 +171,8 @@ static pass pass_of(const um_rnn_sizes *size, um_tensor *notes, bool backward)
 /* A number from the host travels as an argument, and leaves *tensor NULL. */
 static bool take_spread(const pass *p, um_tensor *given, um_tensor **tensor, um_spread *spread)
 {
+    if (!um_present(given))
+        return false;
     if (um_device_of(given) == &um_cpu && given->numel == 1) {
         um_convert(&spread->number, UM_FLOAT64, um_data(given), given->dtype, 1);
         return true;

@@ -104,9 +104,10 @@ static um_tensor *vjp_max_pool(const um_vjp *v, int input)
 {
     (void)input;
     const um_attr *a = v->attr;
-    return um_apply_one(v->node->op == &um_op_max_unpool ? &um_op_max_repool : &um_op_max_unpool,
-                        UM_TENSORS(v->grad, v->n_in > 1 ? v->in[1] : v->out[1]),
-                        UM_ATTRS(a[KERNEL], a[STRIDE], a[PADDING], a[CEIL_MODE], a[ADAPTIVE], input_size(v)));
+    return um_apply_one(
+        v->node->op == &um_op_max_unpool ? &um_op_max_repool : &um_op_max_unpool,
+        UM_TENSORS(v->grad, v->n_in > 1 ? v->in[1] : v->out[1]),
+        UM_ATTRS(a[KERNEL], a[STRIDE], a[PADDING], a[CEIL_MODE], a[ADAPTIVE], input_size(v)));
 }
 
 UM_OP(avg_pool, .inputs = 1, .attrs = {POOL_ATTRS, {"exclusive", UM_ATTR_BOOL}},

@@ -97,5 +97,5 @@ def set_stream(stream: Stream) -> Stream:
 @contextlib.contextmanager
 def stream_guard(stream: Stream | None = None) -> Iterator[None]:
     """Chooses the stream's device inside the block."""
-    with device_guard(stream and stream.device):
+    with device_guard(stream.device if stream else None):
         yield

@@ -17,7 +17,8 @@ FUNCTION chain chain_of(GLOBAL const T *emissions, GLOBAL const T *transitions, 
                         steps s, GLOBAL T *logs, GLOBAL T *inflows)
 {
     int64_t at = s.first * tags;
-    chain c = {tags, s.length, emissions + at, transitions, logs + at, inflows ? inflows + at : inflows};
+    chain c = {tags,        s.length,  emissions + at,
+               transitions, logs + at, inflows ? inflows + at : inflows};
     return c;
 }
 

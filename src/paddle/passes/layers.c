@@ -131,7 +131,7 @@ static bool start_fusion(fusion *f, um_described_op *op)
         return false;
     um_tensor *unread = um_zeros(UM_NO_INTS, UM_BOOL); /* which cannot pass for the weight */
     um_operation *o = unread ? um_operation_on(r, op, (um_named_tensor){f->input, unread}) : NULL;
-    return um_spend_on_inputs(r, o) &&
+    return o && um_spend_on_inputs(r, o) &&
            (!is_product                     ? start_convolution(f, o)
             : um_same_text(op->type, "mul") ? start_flat_product(f, o)
                                             : start_product(f, o)) &&
