@@ -109,6 +109,12 @@ static PyObject *grad_enabled(PyObject *args)
                                                   : NULL;
 }
 
+/* Between calls it is 0, unless the binding has left a tensor in no frame, and so leaked it. */
+static PyObject *frame_height(PyObject *args)
+{
+    return PyArg_ParseTuple(args, "") ? PyLong_FromSize_t(um_frame_open()) : NULL;
+}
+
 static PyObject *num_threads(PyObject *args)
 {
     int count = um_num_threads();
@@ -185,6 +191,7 @@ static PyObject *empty_cache(PyObject *args)
     F(from_buffer) \
     F(from_capsule) \
     F(grad_enabled) \
+    F(frame_height) \
     F(num_threads) \
     F(instruction_set) \
     F(instruction_sets) \

@@ -11,7 +11,11 @@ static PyObject *eager_operators; /* the names that it is asked about for real t
 
 static bool is_asked(const char *name, PyObject *self)
 {
-    if (um_is_symbolic(to_tensor(self)))
+    um_frame frame = um_frame_open();
+    const um_tensor *tensor = to_tensor(self);
+    bool is_variable = tensor && um_is_symbolic(tensor);
+    um_frame_close(frame);
+    if (is_variable)
         return true;
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(eager_operators); i++)
         if (PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(eager_operators, i), name) == 0)

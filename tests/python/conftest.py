@@ -3,13 +3,14 @@
 import pytest
 
 import umiak
-from umiak import static
+from umiak import _C, static
 from umiak.framework import program
 
 
 @pytest.fixture(autouse=True)
 def fresh_state():
     flags = umiak.get_flags("FLAGS_retain_grad_for_all_tensor")
+    height = _C.frame_height()
     umiak.seed(0)
     with (
         static.program_guard(static.Program(), static.Program()),
@@ -22,6 +23,7 @@ def fresh_state():
     umiak.set_flags(flags)
     umiak.set_default_dtype("float32")
     umiak.set_grad_enabled(True)
+    assert _C.frame_height() == height, "the binding has leaked a tensor"
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """fluid's layers without parameters, where a recording of Paddle 1.8.5 cannot be the judge."""
 
+import weakref
+
 import numpy as np
 import pytest
 from scipy import special, stats
@@ -159,3 +161,13 @@ REFUSALS = [
 def test_bad_input_is_refused(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+def test_operators_keep_no_operand_alive_once_fluid_is_in_use():
+    with fluid.program_guard(fluid.Program(), fluid.Program()):
+        layers.fill_constant([1], "float32", 1) + 1
+    values = np.ones(3, "float32")
+    alive, x = weakref.ref(values), umiak.from_numpy(values)
+    assert (x * 2)[0] == 2 and x[0] == 1
+    del x, values
+    assert alive() is None
