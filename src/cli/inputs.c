@@ -117,6 +117,7 @@ um_tensor **gather_inputs(const options *given, const um_model *model, bool may_
     um_tensor **inputs = lengths ? um_room(um_model_input_count(model), sizeof(um_tensor *)) : NULL;
     for (int i = 0; inputs && i < um_model_input_count(model); i++) {
         const um_named_tensor *declared = &um_model_built(model)->inputs.at[i];
+        inputs[i] = NULL;
         if (files[i] ? shapes[i] != NULL : !may_draw)
             um_error_set(UM_INVALID_ARGUMENT, "it needs one .npy file%s",
                          may_draw ? " or --shape" : "");
