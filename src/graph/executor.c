@@ -53,8 +53,9 @@ static um_tensor *migrate(const run *r, const um_value *variable, um_tensor *sto
 /* A captured tensor is the user's, and stays where it is. */
 static um_tensor *bring_in(const run *r, const um_planned_value *planned, um_tensor *tensor)
 {
-    if (um_device_of(tensor) == r->device || !planned->value.name ||
-        (um_stays_on_host(tensor) && !planned->differentiated))
+    bool may_stay = planned->value.kind == UM_VALUE_VARIABLE || planned->is_read_by_host;
+    if (um_device_of(tensor) == r->device || !planned->value.name || um_is_array(tensor) ||
+        (may_stay && um_stays_on_host(tensor) && !planned->differentiated))
         return tensor;
     return planned->value.kind == UM_VALUE_VARIABLE ? migrate(r, &planned->value, tensor)
                                                     : um_to_device(tensor, r->device);

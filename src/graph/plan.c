@@ -112,6 +112,18 @@ static void find_differentiated(um_plan *plan)
     }
 }
 
+static void find_read_by_host(um_plan *plan)
+{
+    for (int i = plan->n_steps - 1; i >= 0; i--) {
+        const um_step *step = plan->steps[i].step;
+        bool reads_all = um_is_control(step) || step->op == &um_op_call || step->op->creates;
+        for (int k = 0; k < step->n_out; k++)
+            reads_all |= plan->values[step->first_out + k].is_read_by_host;
+        for (int k = reads_all ? 0 : step->n_in; k < step->n_in + step->n_late; k++)
+            plan->values[step->in[k]].is_read_by_host = true;
+    }
+}
+
 /* What a loop reads but does not compute must last through all its rounds, and so must the tape. */
 static void stretch_over_loop(um_plan *plan, int begin, int end)
 {
@@ -154,6 +166,7 @@ static um_plan *make_plan(const um_program *program, const int *fetches, int n_f
             plan->values[plan->fetches[i] = fetches[i]].last_use = FETCHED;
         move_to_front(plan, keep_live_steps(plan, program, regions), program->steps.count);
         find_differentiated(plan);
+        find_read_by_host(plan);
         stretch_over_loops(plan);
     }
     if (!plan->steps || !plan->values || !regions || !um_find_groups(plan))
