@@ -1,6 +1,8 @@
 """A tour that launches every kernel function, at sizes that reach each one's harder paths, and
 compares with the CPU. NVRTC, the stand-in for CUDA, Oclgrind and compute-sanitizer are given it."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -18,10 +20,10 @@ ROWS = sum(LENGTHS)
 
 @pytest.fixture(autouse=True)
 def nothing_is_reported(device, capfd):
-    """Oclgrind reports on stderr, and carries on."""
+    """Oclgrind reports on stderr, and carries on. It also counts warnings there, despite -w."""
     yield
     _C.synchronize(device)
-    assert not capfd.readouterr().err
+    assert not re.sub(r"\d+ warnings? generated.\n", "", capfd.readouterr().err)
 
 
 def cut(rows, lengths=LENGTHS):

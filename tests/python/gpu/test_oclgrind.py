@@ -1,5 +1,5 @@
 """Every kernel function under Oclgrind, an interpreter of OpenCL that reports races, divergent
-barriers, accesses out of bounds and uses of uninitialised values. Debian's package is oclgrind."""
+barriers and accesses out of bounds. Debian's package is oclgrind."""
 
 import re
 from pathlib import Path
