@@ -19,7 +19,7 @@ PAGES = """
     fluid.contrib.layers fluid.dygraph fluid.initializer fluid.io fluid.layers fluid.metrics
     fluid.nets fluid.optimizer fluid.regularizer geometric inference io jit
     linalg metric nn nn.functional nn.init
-    nn.initializer nn.utils optimizer optimizer.lr ragged reader regularizer runtime static
+    nn.initializer nn.utils optimizer optimizer.lr profiler ragged reader regularizer runtime static
     static.nn text
     utils utils.dlpack utils.download utils.unique_name version vision.datasets
     vision.models vision.ops vision.transforms

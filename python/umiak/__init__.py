@@ -76,6 +76,7 @@ _namespace.defer(
         "nn",
         "optimizer",
         "pir_utils",
+        "profiler",
         "ragged",
         "reader",
         "regularizer",

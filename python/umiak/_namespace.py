@@ -37,6 +37,7 @@ _PADDLE_FILES = {
     "nn.utils": "spectral_norm_hook transform_parameters weight_norm_hook",
     "optimizer": """adadelta adagrad adam adamax adamw asgd lamb momentum nadam radam rmsprop
         rprop sgd""",
+    "profiler": "profiler_statistic utils",
     "static.nn": "common control_flow sequence_lod",
     "tensor": """array attribute creation linalg logic manipulation math ops random search stat
         tensor to_string""",

@@ -4,6 +4,7 @@
 #include "autograd/order.h"
 #include "autograd/sum.h"
 #include "core/mode.h"
+#include "core/timing.h"
 #include "core/view.h"
 #include "ops/ops.h"
 
@@ -120,7 +121,10 @@ static bool run_vjp(const walk *w, um_node *node, const um_slot *slots)
                     .node = node,
                     .joint = joint,
                     .reached = reached};
-        ok = pass_back(w, node, &v, tensors + node->n_out);
+        double start = um_timing_start();
+        ok = pass_back(w, node, &v, tensors + node->n_out) &&
+             (start == 0 || um_report_timing((um_timing){UM_TIMED_GRADIENT, node->op->name, tensors,
+                                                         .n_in = node->n_out, .start = start}));
     }
     for (int i = 0; i < UM_MAX_JOINT && joint[i]; i++)
         um_drop(joint[i]);

@@ -1,29 +1,32 @@
 /* umiak bench. The first run is reported apart, since it also fills the caches. */
 #include <stdlib.h>
 
-#include "base/machine.h"
 #include "cli/cli.h"
+#include "core/timing.h"
 
 enum { LEAST_RUNS = 10 };
 
 typedef struct {
-    double opening, first, total; /* in seconds */
+    double first, total; /* in seconds */
     UM_LIST(double) runs;
-    tally_list operators;
 } timings;
 
+static tally_list operators; /* whose names the model holds */
+
 /* Only types that umiak has can run, so the list stays short. */
-static void note_operator(void *context, const um_described_op *op, double seconds)
+static bool note_operator(const um_timing *timing)
 {
-    tally_list *tallies = context;
-    for (int i = 0; i < tallies->count; i++) {
-        if (strcmp(tallies->at[i].type, op->type) == 0) {
-            tallies->at[i].count++;
-            tallies->at[i].seconds += seconds;
-            return;
+    if (timing->kind != UM_TIMED_OPERATOR)
+        return true;
+    double seconds = timing->end - timing->start;
+    for (int i = 0; i < operators.count; i++) {
+        if (um_same_text(operators.at[i].type, timing->name)) {
+            operators.at[i].count++;
+            operators.at[i].seconds += seconds;
+            return true;
         }
     }
-    (void)UM_PUSH(*tallies, (tally){op->type, 1, seconds});
+    return UM_PUSH(operators, (tally){timing->name, 1, seconds});
 }
 
 static bool time_run(const um_model *model, um_tensor **inputs, double *seconds)
@@ -44,12 +47,8 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static bool measure(const options *given, const um_model *model, timings *t)
+static bool measure(const options *given, const um_model *model, um_tensor **inputs, timings *t)
 {
-    um_tensor **inputs = gather_inputs(given, model, true);
-    if (!inputs || !time_run(model, inputs, &t->first))
-        return false;
-    t->operators.count = 0;
     do {
         double seconds;
         if (!time_run(model, inputs, &seconds) || !UM_PUSH(t->runs, seconds))
@@ -58,11 +57,10 @@ static bool measure(const options *given, const um_model *model, timings *t)
     } while (given->runs ? t->runs.count < given->runs
                          : t->runs.count < LEAST_RUNS || t->total < 1);
     qsort(t->runs.at, (size_t)t->runs.count, sizeof(double), ascending);
-    merge_tallies(&t->operators);
     return true;
 }
 
-static void print_timings(const timings *t, const timings *watched, bool json)
+static void print_timings(double opening, const timings *t, const timings *watched, bool json)
 {
     int runs = t->runs.count;
     printf(json ? "{\"runs\": %d, \"threads\": %d, \"open_ms\": %.4g, \"first_ms\": %.4g, "
@@ -70,10 +68,10 @@ static void print_timings(const timings *t, const timings *watched, bool json)
                 : "runs: %d, threads: %d\nopening: %.4g ms, first run: %.4g ms\n"
                   "least: %.4g ms, median: %.4g ms, most: %.4g ms\n\n"
                   "    ms a run   share   calls  operator\n",
-           runs, um_num_threads(), 1e3 * t->opening, 1e3 * t->first, 1e3 * t->runs.at[0],
+           runs, um_num_threads(), 1e3 * opening, 1e3 * t->first, 1e3 * t->runs.at[0],
            1e3 * t->runs.at[runs / 2], 1e3 * t->runs.at[runs - 1]);
-    for (int i = 0; i < watched->operators.count; i++) {
-        const tally *entry = &watched->operators.at[i];
+    for (int i = 0; i < operators.count; i++) {
+        const tally *entry = &operators.at[i];
         double ms = 1e3 * entry->seconds / watched->runs.count;
         double calls = (double)entry->count / watched->runs.count;
         if (json) {
@@ -88,32 +86,26 @@ static void print_timings(const timings *t, const timings *watched, bool json)
     fputs(json ? "]}\n" : "", stdout);
 }
 
-/* The tallies name what the model holds, so it is returned open. */
-static um_model *time_model(const options *given, timings *t, bool watches)
-{
-    um_operator_watcher watcher = {note_operator, &t->operators};
-    t->opening = um_seconds();
-    um_model *model = open_model(given, watches ? &watcher : NULL);
-    t->opening = um_seconds() - t->opening;
-    if (model && measure(given, model, t))
-        return model;
-    um_model_close(model);
-    return NULL;
-}
-
-/* Watching an accelerator slows it, so its latency is measured apart. */
+/* Watching slows a model, and an accelerator most, so the latency is measured apart. */
 bool bench_model(const options *given)
 {
-    timings watched = {0}, plain = {0};
-    bool is_apart = um_device_open(given->device) != &um_cpu;
-    um_model *unwatched = is_apart ? time_model(given, &plain, false) : NULL;
-    um_model *model = unwatched || !is_apart ? time_model(given, &watched, true) : NULL;
-    if (model)
-        print_timings(is_apart ? &plain : &watched, &watched, given->json);
-    um_model_close(unwatched);
+    timings plain = {0}, watched = {0};
+    double opening = um_seconds();
+    um_model *model = open_model(given);
+    opening = um_seconds() - opening;
+    um_tensor **inputs = model ? gather_inputs(given, model, true) : NULL;
+    bool ok =
+        inputs && time_run(model, inputs, &plain.first) && measure(given, model, inputs, &plain);
+    um_set_timing_hook(note_operator, true);
+    ok = ok && measure(given, model, inputs, &watched);
+    um_set_timing_hook(NULL, false);
+    if (ok) {
+        merge_tallies(&operators);
+        print_timings(opening, &plain, &watched, given->json);
+    }
     um_model_close(model);
     um_free(plain.runs.at);
     um_free(watched.runs.at);
-    um_free(watched.operators.at);
-    return model != NULL;
+    um_free(operators.at);
+    return ok;
 }

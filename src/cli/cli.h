@@ -21,8 +21,7 @@ bool inspect_model(const options *given);
 bool run_model(const options *given);
 bool bench_model(const options *given);
 
-/* `watcher` may be NULL. */
-um_model *open_model(const options *given, const um_operator_watcher *watcher);
+um_model *open_model(const options *given);
 
 /* A tensor for each of the model's inputs, in the frame. With `may_draw`, one that has no file is
  * drawn at random. */

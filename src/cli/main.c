@@ -97,9 +97,9 @@ static bool read_arguments(const struct command *command, char **arguments, opti
            (!(given->json && given->dot) || um_invalid("--json and --dot exclude each other"));
 }
 
-um_model *open_model(const options *given, const um_operator_watcher *watcher)
+um_model *open_model(const options *given)
 {
-    um_model_options chosen = {given->as_written, watcher, um_device_open(given->device)};
+    um_model_options chosen = {given->as_written, um_device_open(given->device)};
     return chosen.device ? um_model_open_with(given->model, given->parameters, chosen) : NULL;
 }
 

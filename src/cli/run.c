@@ -109,7 +109,7 @@ static bool save_outputs(const options *given, const um_model *model, um_tensor 
 
 bool run_model(const options *given)
 {
-    um_model *model = open_model(given, NULL);
+    um_model *model = open_model(given);
     um_tensor **inputs = model ? gather_inputs(given, model, false) : NULL;
     um_tensor **outputs =
         inputs ? um_room(um_model_output_count(model), sizeof(um_tensor *)) : NULL;

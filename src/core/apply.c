@@ -6,6 +6,7 @@
 #include "core/placement.h"
 #include "core/program.h"
 #include "core/tape.h"
+#include "core/timing.h"
 #include "core/view.h"
 #include "umiak/ops.h"
 
@@ -150,12 +151,20 @@ static bool run_here(um_call *call, bool tape_on)
     return ok && (!records || um_tape_record(call));
 }
 
+static bool report(const um_call *call, double start)
+{
+    return start == 0 ||
+           um_report_timing((um_timing){UM_TIMED_OP, call->op->name, call->in, call->out,
+                                        call->n_in, call->n_out, .start = start});
+}
+
 /* Whatever the op makes on the way goes to its device too. */
 static bool run(um_call *call, bool tape_on)
 {
     const um_device *device = um_place_call(call);
     const um_device *before = um_device_switch(device);
-    bool ok = device && run_here(call, tape_on);
+    double start = um_timing_start();
+    bool ok = device && run_here(call, tape_on) && report(call, start);
     um_device_switch(before);
     return ok;
 }
@@ -366,7 +375,9 @@ bool um_apply_over(const um_op *op, um_tensor *const *inputs, int n_inputs, cons
         return false;
     um_kernel *kernel = um_kernel_for(op, device);
     const um_device *before = um_device_switch(device);
-    bool ok = target->numel == 0 || launch(kernel ? kernel : um_run_on_host, &call);
+    double start = um_timing_start();
+    bool ok = (target->numel == 0 || launch(kernel ? kernel : um_run_on_host, &call)) &&
+              report(&call, start);
     um_device_switch(before);
     if (ok)
         um_note_write(target, op->name);

@@ -82,8 +82,7 @@ static bool finish(um_builder *b)
     return ok;
 }
 
-um_built *um_build(um_description *description, um_program *program, bool is_testing,
-                   const um_operator_watcher *watcher)
+um_built *um_build(um_description *description, um_program *program, bool is_testing)
 {
     um_built *built =
         um_present(description) && um_present(program) ? um_alloc_zeroed(1, sizeof *built) : NULL;
@@ -91,8 +90,7 @@ um_built *um_build(um_description *description, um_program *program, bool is_tes
         return NULL;
     um_object_init(&built->object, destroy_built);
     built->description = um_hold(description);
-    um_builder b = {built, description, program, is_testing,
-                    .watcher = watcher ? *watcher : (um_operator_watcher){0}};
+    um_builder b = {built, description, program, .is_testing = is_testing};
     int regions = program->open.count;
     um_frame frame = um_frame_open();
     um_mode before = um_mode_switch((um_mode){.building = program});

@@ -26,7 +26,6 @@ typedef struct {
     um_description *description;
     um_program *program;
     bool is_testing;
-    um_operator_watcher watcher;
 
     UM_LIST(um_variable) variables; /* sorted by name, then by block */
     um_block_place *places;
@@ -58,7 +57,7 @@ bool um_variable_write(um_builder *b, um_variable *variable, um_tensor *value);
 
 /* ---- step.c ---- */
 
-/* An operator that is applied to variables. `op` lends its name to errors and to the watcher. */
+/* An operator that is applied to variables. `op` lends its name to errors and to timings. */
 typedef struct {
     const um_described_op *op;
     const um_operator *kind;

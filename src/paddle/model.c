@@ -34,10 +34,10 @@ static um_model *kept_if(bool ok, um_model *model)
 }
 
 /* Replaces whatever was built before. */
-static bool build(um_model *model, um_description *description, const um_operator_watcher *watcher)
+static bool build(um_model *model, um_description *description)
 {
     um_program *program = um_program_new();
-    UM_REPLACE(model->built, program ? um_build(description, program, true, watcher) : NULL);
+    UM_REPLACE(model->built, program ? um_build(description, program, true) : NULL);
     um_program_release(model->program);
     model->program = program;
     um_free(model->fetches);
@@ -49,11 +49,10 @@ static bool build(um_model *model, um_description *description, const um_operato
 }
 
 /* A model without its weights. It takes over the description. */
-static um_model *model_of(um_description *description, const char *source, um_model_options options)
+static um_model *model_of(um_description *description, const char *source)
 {
     um_model *model = description ? um_alloc_zeroed(1, sizeof *model) : NULL;
-    bool ok =
-        model && (model->weights = um_scope_new()) && build(model, description, options.watcher);
+    bool ok = model && (model->weights = um_scope_new()) && build(model, description);
     if (!ok)
         um_error_prefix(source);
     um_drop(description);
@@ -98,10 +97,10 @@ static um_model *finish(um_model *model, bool has_weights, um_model_options opti
 {
     if (has_weights)
         model->device = options.device;
-    bool ok = has_weights &&
-              (options.is_as_written ||
-               (freeze(model) && build(model, model->built->description, options.watcher))) &&
-              upload_weights(model);
+    bool ok =
+        has_weights &&
+        (options.is_as_written || (freeze(model) && build(model, model->built->description))) &&
+        upload_weights(model);
     um_device_switch(before);
     return kept_if(ok, model);
 }
@@ -112,7 +111,7 @@ um_model *um_model_open_with(const char *program, const char *parameters, um_mod
     if (!um_find_program(program, &file))
         return NULL;
     const um_device *before = start(&options);
-    um_model *model = model_of(um_describe_file(file.text), file.text, options);
+    um_model *model = model_of(um_describe_file(file.text), file.text);
     return finish(model,
                   model && um_load_weights(model->built, file.text, parameters, model->weights),
                   options, before);
@@ -121,7 +120,7 @@ um_model *um_model_open_with(const char *program, const char *parameters, um_mod
 um_model *um_model_read_with(um_bytes program, um_bytes parameters, um_model_options options)
 {
     const um_device *before = start(&options);
-    um_model *model = model_of(um_describe_bytes(program, "the program"), "the program", options);
+    um_model *model = model_of(um_describe_bytes(program, "the program"), "the program");
     return finish(
         model, model && um_read_weights(model->built, parameters, "the parameters", model->weights),
         options, before);

@@ -14,12 +14,6 @@ um_description *um_describe_bytes(um_bytes program, const char *source);
 /* Whether um_build can append the operator: one of the table, or of control flow. */
 bool um_can_build(const char *type);
 
-/* Told of each operator of a run, as it ends. So the host waits for a device after each. */
-typedef struct {
-    void (*ran)(void *context, const um_described_op *op, double seconds);
-    void *context;
-} um_operator_watcher;
-
 typedef struct {
     const char *name;
     um_tensor *tensor;
@@ -35,9 +29,8 @@ typedef struct {
 } um_built;
 
 /* Appends a step for each operator to `program`, and gives an owned record of that. With
- * `is_testing`, every operator's "is_test" is set. `watcher` may be NULL. */
-um_built *um_build(um_description *description, um_program *program, bool is_testing,
-                   const um_operator_watcher *watcher);
+ * `is_testing`, every operator's "is_test" is set. */
+um_built *um_build(um_description *description, um_program *program, bool is_testing);
 
 /* Reads the weights into the scope. The paths are as for um_model_open. */
 bool um_load_weights(const um_built *built, const char *program, const char *parameters,
@@ -50,9 +43,8 @@ bool um_read_weights(const um_built *built, um_bytes parameters, const char *sou
 bool um_freeze(const um_built *built, um_scope **weights, const um_device *device);
 
 typedef struct {
-    bool is_as_written;                 /* each operator runs by itself, with no um_freeze */
-    const um_operator_watcher *watcher; /* of every run; may be NULL */
-    const um_device *device;            /* NULL for the one that is chosen */
+    bool is_as_written;      /* each operator runs by itself, with no um_freeze */
+    const um_device *device; /* NULL for the one that is chosen */
 } um_model_options;
 
 um_model *um_model_open_with(const char *program, const char *parameters, um_model_options options);

@@ -1,13 +1,12 @@
 /* The step that applies an operator to the real tensors of each run. */
 
-#include "base/machine.h"
+#include "core/timing.h"
 #include "paddle/builder.h"
 
 /* It is immutable, so threads share it. */
 typedef struct {
     um_step_plan plan;
     um_description *description; /* which holds all the names */
-    um_operator_watcher watcher;
     bool has_0d;
 } step;
 
@@ -47,15 +46,15 @@ static bool run(void *context, um_tensor *const *inputs, int n_inputs, um_tensor
                 int n_outputs)
 {
     const step *s = context;
-    double start = s->watcher.ran ? um_seconds() : 0;
+    double start = s->plan.kind->type ? um_timing_start() : 0; /* else it is only a part of one */
     UM_SCRATCH(um_paddle_tensor, slots, n_inputs + n_outputs);
     bool ok = slots && operate(s, inputs, slots, outputs);
     um_free(slots_heap);
     if (!ok && n_outputs > 0 && !um_same_text(s->plan.outputs.at->variable, UM_NO_VARIABLE))
         um_error_append(" (for the variable '%s')", s->plan.outputs.at->variable);
-    if (ok && s->watcher.ran && (ok = um_synchronize(um_get_device())))
-        s->watcher.ran(s->watcher.context, s->plan.op, um_seconds() - start);
-    return ok;
+    return ok && (start == 0 ||
+                  um_report_timing((um_timing){UM_TIMED_OPERATOR, s->plan.op->type, inputs, outputs,
+                                               n_inputs, n_outputs, .start = start}));
 }
 
 /* ---- Appending ---- */
@@ -87,8 +86,6 @@ bool um_append_step(um_builder *b, um_step_plan plan, bool is_complete, um_tenso
     }
     *s =
         (step){plan, um_hold(b->description), .has_0d = b->description->has_0d || !plan.kind->type};
-    if (plan.kind->type) /* else it is only a part of an operator */
-        s->watcher = b->watcher;
     for (int i = 0; i < n_in; i++)
         tensors[i] = um_variable_read(b, um_variable_named(b, plan.inputs.at[i].variable));
     for (int i = 0; i < n_out; i++) {

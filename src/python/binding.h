@@ -53,6 +53,9 @@ static inline PyObject *none_if(bool ok)
     Py_RETURN_NONE;
 }
 
+/* Gives the list its item and returns it. If that is NULL, it drops the list instead. */
+PyObject *put(PyObject *list, Py_ssize_t index, PyObject *item);
+
 /* NULL stays NULL. In a list it becomes None. */
 PyObject *wrap(um_tensor *tensor);
 PyObject *wrap_list(um_tensor *const *tensors, int count);
@@ -100,7 +103,8 @@ void return_to_python(void);
 /* From its name. */
 int convert_device(PyObject *name, void *device);
 
-extern PyMethodDef model_functions[], device_functions[], accelerator_functions[];
+extern PyMethodDef model_functions[], device_functions[], accelerator_functions[],
+    profiler_functions[];
 
 PyObject *get_item(PyObject *self, PyObject *index);
 int set_item(PyObject *self, PyObject *index, PyObject *value);

@@ -49,7 +49,7 @@ PyObject *wrap(um_tensor *tensor)
     return (PyObject *)self;
 }
 
-static PyObject *put(PyObject *list, Py_ssize_t index, PyObject *item)
+PyObject *put(PyObject *list, Py_ssize_t index, PyObject *item)
 {
     if (item)
         PyList_SET_ITEM(list, index, item);

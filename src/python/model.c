@@ -70,7 +70,7 @@ static PyObject *model_open(PyObject *args)
     return PyArg_ParseTuple(args, "yO&pO&", &program, convert_path, &parameters, &as_written,
                             convert_device, &device)
                ? wrap_model(um_model_open_with(program, parameters,
-                                               (um_model_options){as_written, NULL, device}))
+                                               (um_model_options){as_written, device}))
                : NULL;
 }
 
@@ -82,7 +82,7 @@ static PyObject *model_read(PyObject *args)
     return PyArg_ParseTuple(args, "O&O&pO&", convert_bytes, &program, convert_bytes, &parameters,
                             &as_written, convert_device, &device)
                ? wrap_model(um_model_read_with(program, parameters,
-                                               (um_model_options){as_written, NULL, device}))
+                                               (um_model_options){as_written, device}))
                : NULL;
 }
 
@@ -137,7 +137,7 @@ static PyObject *model_run(PyObject *args)
 /* Takes over the description, which is NULL after a failure. */
 static um_built *build(um_description *description, um_program *program, bool is_testing)
 {
-    um_built *built = description ? um_build(description, program, is_testing, NULL) : NULL;
+    um_built *built = description ? um_build(description, program, is_testing) : NULL;
     um_drop(description);
     return built;
 }

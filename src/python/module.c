@@ -219,6 +219,7 @@ PyMODINIT_FUNC PyInit__C(void)
                     PyModule_AddFunctions(module, autograd_functions) == 0 &&
                     PyModule_AddFunctions(module, saving_functions) == 0 &&
                     PyModule_AddFunctions(module, record_functions) == 0 &&
+                    PyModule_AddFunctions(module, profiler_functions) == 0 &&
                     PyModule_AddStringConstant(module, "version", um_version()) == 0 &&
                     add_relay_type(module) && add_size_type(module) && add_tensor_type(module) &&
                     add_ops(module)))

@@ -48,8 +48,9 @@ static inline void freeze(const um_built *built)
     um_scope *weights = ones_for(built);
     if (weights) {
         um_program *program = um_program_new();
-        const um_built *frozen =
-            um_freeze(built, &weights) ? um_build(built->description, program, true, NULL) : NULL;
+        const um_built *frozen = um_freeze(built, &weights, &um_cpu)
+                                     ? um_build(built->description, program, true)
+                                     : NULL;
         if (!frozen) {
             fprintf(stderr, "freezing: %s\n", um_error_message());
             abort();
@@ -66,7 +67,7 @@ static inline void build_and_drop(um_description *description)
     expect_reason(description);
     for (int is_testing = 0; description && is_testing < 2; is_testing++) {
         um_program *program = um_program_new();
-        const um_built *built = um_build(description, program, is_testing, NULL);
+        const um_built *built = um_build(description, program, is_testing);
         expect_reason(built);
         if (built && is_testing)
             freeze(built);

@@ -104,12 +104,6 @@ def test_ftrl_has_an_l2_apart_from_its_l1():
     assert history(weight, 1) == [-0.25]  # (1 - 3) / (3 + 2 * 2.5)
 
 
-def test_the_profiler_says_what_it_lacks(capsys):
-    with fluid.profiler.profiler("CPU", "total"):
-        pass
-    assert "times no single ops" in capsys.readouterr().out
-
-
 def test_compat():
     words = [b"a", "b"]
     assert compat.to_text(words, inplace=True) is words
