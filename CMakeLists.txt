@@ -58,6 +58,7 @@ endforeach()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_loops(float32 avx2 -mavx2 -mfma)
   add_loops(float64 avx2 -mavx2 -mfma)
+  add_loops(float32 avx512 -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma -mprefer-vector-width=512)
 endif()
 
 file(GLOB command CONFIGURE_DEPENDS src/cli/*.c)

@@ -18,6 +18,7 @@ static const char *const isa_names[UM_ISA_COUNT] = {
     "baseline",
 #endif
     "avx2",
+    "avx512",
 };
 
 const char *um_version(void)
@@ -29,6 +30,9 @@ static um_isa best_isa(void)
 {
 #ifdef __x86_64__
     __builtin_cpu_init();
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))
+        return UM_ISA_AVX512;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return UM_ISA_AVX2;
 #endif

@@ -7,7 +7,7 @@
 #include "umiak/runtime.h"
 
 /* On AArch64 the baseline is NEON. */
-typedef enum { UM_ISA_BASELINE, UM_ISA_AVX2, UM_ISA_COUNT } um_isa;
+typedef enum { UM_ISA_BASELINE, UM_ISA_AVX2, UM_ISA_AVX512, UM_ISA_COUNT } um_isa;
 
 /* The set in use, or UM_ISA_COUNT while UMIAK_ISA names one that is not to be had. */
 extern um_isa um_active_isa;

@@ -355,10 +355,10 @@ bool um_check_overwrites(const um_tensor *target, const um_meta *result)
                    um_dtype_name(result->dtype), um_dtype_name(target->dtype));
 }
 
-bool um_apply_over(const um_op *op, um_tensor *const *inputs, int n_inputs, const um_attr *attrs)
+bool um_apply_over(um_tensor *target, const um_op *op, um_tensor *const *inputs, int n_inputs,
+                   const um_attr *attrs)
 {
     um_meta meta;
-    um_tensor *target = inputs[0];
     um_call call = {.op = op,
                     .in = inputs,
                     .attr = attrs,

@@ -23,8 +23,9 @@ um_tensor *um_apply_one(const um_op *op, um_tensor *const *inputs, int n_inputs,
 bool um_apply_composed(const um_op *op, um_tensor *const *inputs, int n_inputs,
                        const um_attr *attrs, um_tensor **outputs);
 
-/* Checks a call on real tensors, and runs its kernel straight into inputs[0]. */
-bool um_apply_over(const um_op *op, um_tensor *const *inputs, int n_inputs, const um_attr *attrs);
+/* Checks a call on real tensors, and runs its kernel straight into one of its inputs. */
+bool um_apply_over(um_tensor *target, const um_op *op, um_tensor *const *inputs, int n_inputs,
+                   const um_attr *attrs);
 
 /* Refuses to write `result` over `target` unless the shape stays and the dtype's kind is enough. */
 bool um_check_overwrites(const um_tensor *target, const um_meta *result);

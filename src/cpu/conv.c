@@ -151,7 +151,10 @@ static void convolve_blocks(void *context, int64_t begin, int64_t end, int threa
                           s->pixel_offsets, s->tap_offsets, job->packed + packed_offset(job, part),
                           job->bias ? job->bias + channel * job->size : NULL,
                           .c = job->pixels + (block.out_offset + channel) * job->size,
-                          .c_rows = s->out_offsets, .epilogue = job->epilogue});
+                          .c_rows = s->out_offsets, .epilogue = job->epilogue,
+                          .next_b = part + 1 < s->groups * job->parts
+                                        ? job->packed + packed_offset(job, part + 1)
+                                        : NULL});
     }
 }
 
@@ -254,8 +257,10 @@ bool um_cpu_convolve(const um_call *call, um_packed_layer layer, um_tensor *out)
         return weight && convolve_phases(&job, steps);
     }
     if (um_is_channels_last(image)) {
-        if (job.sweep.depthwise && um_try_depthwise(layer, &job.shape.windows, image, out))
-            return true;
+        um_line_layer by_lines;
+        if (job.sweep.depthwise &&
+            um_as_line_layer(&by_lines, layer, &job.shape, job.columns, job.columns, false))
+            return um_convolve_lines(&by_lines, 1, image, out);
         if (um_is_pointwise(&job.shape)) {
             um_multiply_packed(layer, um_data(image), um_data(out), out->numel / job.columns,
                                job.sweep.channels, job.columns);
@@ -302,7 +307,8 @@ static void correlate_slabs(void *context, int64_t begin, int64_t end, int threa
     const conv_job *job = context;
     const um_sweep *s = &job->sweep;
     char *scratch = job->scratch + thread * job->scratch_size, *packed = scratch + s->scratch;
-    int64_t height = um_round_up(um_ceil_div(s->depth, job->row_parts), UM_GEMM_TILE_ROWS);
+    int64_t height =
+        um_round_up(um_ceil_div(s->depth, job->row_parts), job->loops->layer.tile_rows);
     for (int64_t task = begin; task < end; task++) {
         int64_t row = task % job->row_parts * height, parts = s->groups * job->parts;
         int64_t part = task / job->row_parts % parts, slab = task / job->row_parts / parts;

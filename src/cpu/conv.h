@@ -33,27 +33,44 @@ bool um_cpu_convolve(const um_call *call, um_packed_layer layer, um_tensor *out)
 void um_multiply_packed(um_packed_layer layer, const void *x, void *out, int64_t rows,
                         int64_t depth, int64_t columns);
 
-/* ---- depthwise.c ---- */
+/* ---- lines.c ---- */
 
-/* False, with nothing done, unless the loops have one for such windows. The images are
- * channels-last. */
-bool um_try_depthwise(um_packed_layer layer, const um_sliding *windows, const um_tensor *image,
-                      um_tensor *out);
+/* A layer that can make any line of its result by itself: a pointwise convolution, a depthwise one
+ * with a usual window, or one that spreads. */
+typedef struct {
+    um_packed_layer layer;
+    um_depthwise_loop *depthwise;
+    bool spreads;
+    um_slide down, across;     /* for one that spreads, these lead from its result to its image */
+    int64_t channels, filters; /* of its image, and of its result */
+} um_line_layer;
+
+enum { UM_MOST_LINE_LAYERS = 8 };
+
+/* False if the convolution is of none of those kinds. */
+bool um_as_line_layer(um_line_layer *line_layer, um_packed_layer layer, const um_convolution *c,
+                      int64_t channels, int64_t filters, bool spreads);
+
+/* How many of these layers, each of which feeds the next, are best run together on such a batch. */
+int um_line_layers_to_join(const um_line_layer *layers, int count, int64_t batch);
+
+/* Runs layers together, so that only a few lines of each result exist at a time. The images are
+ * channels-last, and only the last layer may have a residual. */
+bool um_convolve_lines(const um_line_layer *layers, int count, const um_tensor *image,
+                       um_tensor *out);
 
 /* ---- winograd.c and spread.c: float32 only, each with its own packing ---- */
 
-/* The images are channels-last, and there is a bias. */
-typedef bool um_convolver(um_packed_layer layer, const um_sliding *windows, const um_tensor *image,
-                          um_tensor *out);
-
 bool um_suits_winograd(const um_loops *loops, const um_convolution *c, const um_shape *weight);
 um_tensor *um_pack_winograd(const um_loops *loops, um_tensor *weight);
-um_convolver um_convolve_winograd;
+
+/* The images are channels-last, and there is a bias. */
+bool um_convolve_winograd(um_packed_layer layer, const um_sliding *windows, const um_tensor *image,
+                          um_tensor *out);
 
 /* For a transposed convolution with no output size or padding. It takes the bias repeated for each
  * tap along a line. */
 bool um_suits_spreading(const um_convolution *c, const um_tensor *weight);
 um_tensor *um_pack_spreading(const um_loops *loops, um_tensor *weight);
-um_convolver um_spread;
 
 #endif

@@ -52,9 +52,14 @@ void um_move(um_run_of to, um_run_of from, int64_t count)
         um_convert(after.bytes, to.dtype, from.at, from.dtype, 1);
         move_alike(to, (um_run_of){after.bytes, 0, to.dtype}, count);
     } else {
-        move_alike(um_dense_run(before.bytes, from.dtype), from, count);
-        um_convert(after.bytes, to.dtype, before.bytes, from.dtype, count);
-        move_alike(to, um_dense_run(after.bytes, to.dtype), count);
+        for (int64_t part; count > 0; count -= part) {
+            part = um_least(count, UM_TILE);
+            move_alike(um_dense_run(before.bytes, from.dtype), from, part);
+            um_convert(after.bytes, to.dtype, before.bytes, from.dtype, part);
+            move_alike(to, um_dense_run(after.bytes, to.dtype), part);
+            from.at += part * from.step;
+            to.at += part * to.step;
+        }
     }
 }
 
@@ -69,10 +74,9 @@ static void copy_runs(void *context, int64_t begin, int64_t end, int thread)
     (void)thread;
     const copy_job *job = context;
     const um_iterator *iterator = &job->iterator;
-    int64_t longest = job->to == job->from || iterator->steps[1][0] == 0 ? INT64_MAX : UM_TILE;
     um_cursor cursor;
     um_cursor_init(&cursor, iterator, begin, end);
-    while (um_cursor_next(&cursor, iterator, longest))
+    while (um_cursor_next(&cursor, iterator, INT64_MAX))
         um_move((um_run_of){cursor.at[0], iterator->steps[0][0], job->to},
                 (um_run_of){cursor.at[1], iterator->steps[1][0], job->from}, cursor.length);
 }

@@ -29,8 +29,7 @@ typedef struct {
     _Alignas(64) char bytes[UM_TILE * 16];
 } um_tile;
 
-/* Moves `count` elements between two runs. Over UM_TILE only if that needs no conversion, or both
- * are dense. */
+/* Moves `count` elements between two runs, converting them. */
 void um_move(um_run_of to, um_run_of from, int64_t count);
 
 static inline um_run_of um_dense_run(void *at, um_dtype dtype)

@@ -37,7 +37,7 @@ typedef struct um_crf_loops {
 
 static inline int64_t um_chain_pitch(int64_t tags)
 {
-    return um_round_up(tags, 32);
+    return um_round_up(tags, 64);
 }
 
 static inline int64_t um_chain_loss_rows(int64_t length)

@@ -21,6 +21,8 @@ static void multiply_blocks(void *context, int64_t begin, int64_t end, int threa
         um_window_product p = job->whole;
         int64_t row = task / job->parts * job->height, column = task % job->parts * job->width;
         p.rows = um_least(job->height, p.rows - row);
+        p.next_b =
+            column + job->width < p.columns ? p.b + (column + job->width) * p.depth * size : NULL;
         p.columns = um_least(job->width, p.columns - column);
         p.a += row * p.a_row * size;
         p.b += column * p.depth * size;
@@ -49,7 +51,7 @@ void um_multiply_packed(um_packed_layer layer, const void *x, void *out, int64_t
     dense_job job = {layer.loops,
                      {rows, columns, depth, x, .b = layer.packed, .bias = layer.bias, .c = out,
                       .a_row = depth, .c_row = columns, .epilogue = layer.epilogue},
-                     .height = part_of(rows, blocks, UM_GEMM_TILE_ROWS),
+                     .height = part_of(rows, blocks, layer.loops->layer.tile_rows),
                      .width = part_of(columns, parts, panel)};
     job.parts = um_ceil_div(columns, job.width);
     um_parallel(um_ceil_div(rows, job.height) * job.parts,

@@ -7,12 +7,13 @@
 
 extern const um_loops um_loops_bool_baseline, um_loops_int32_baseline, um_loops_int64_baseline,
     um_loops_complex128_baseline, um_loops_float32_baseline, um_loops_float64_baseline,
-    um_loops_float32_avx2, um_loops_float64_avx2;
+    um_loops_float32_avx2, um_loops_float64_avx2, um_loops_float32_avx512;
 
 static const um_loops *const real_loops[UM_ISA_COUNT][2] = {
     [UM_ISA_BASELINE] = {&um_loops_float32_baseline, &um_loops_float64_baseline},
 #ifdef __x86_64__
     [UM_ISA_AVX2] = {&um_loops_float32_avx2, &um_loops_float64_avx2},
+    [UM_ISA_AVX512] = {&um_loops_float32_avx512, &um_loops_float64_avx2},
 #endif
 };
 

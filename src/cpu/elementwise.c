@@ -1,9 +1,14 @@
 /* The kernel for all elementwise ops, alone or fused. The loops see only dense runs of one dtype:
  * any other operand is gathered, converted or repeated into a tile first. */
+#include "base/special.h"
 #include "cpu/channels_last.h"
 #include "ops/fused.h"
 
-enum { ROOM = 32 << 10, OWN_OPERANDS = 4 }; /* bytes for all tiles; an op's output and inputs */
+enum {
+    ROOM = 32 << 10, /* bytes for all tiles */
+    LONGEST_TILE = 1024,
+    OWN_OPERANDS = 4, /* an op's output and inputs */
+};
 
 typedef struct {
     const um_loops *loops;
@@ -13,7 +18,11 @@ typedef struct {
     um_iterator iterator;             /* the output, then the inputs */
     um_dtype dtypes[UM_MAX_OPERANDS]; /* of those */
     unsigned tiled;
-    int64_t tile; /* in elements */
+    int64_t tile, run; /* in elements: the room for each, and the most that it is filled with */
+
+    /* An input that repeats a short row has no step in the iterator, and this one along that row.
+     */
+    int64_t period, period_steps[UM_MAX_OPERANDS];
 } map_job;
 
 static um_map *map_of(const um_loops *loops, int64_t row)
@@ -40,6 +49,17 @@ static void take_steps(const map_job *job, void *out, const void **values, char 
     }
 }
 
+static void fill_tile(const map_job *job, int operand, char *tile, char *from, int64_t count)
+{
+    um_dtype wide = job->loops->dtype;
+    int64_t step = job->period_steps[operand], filled = step ? job->period : count;
+    um_move(um_dense_run(tile, wide),
+            (um_run_of){from, step ? step : job->iterator.steps[operand][0], job->dtypes[operand]},
+            filled);
+    for (int64_t size = um_itemsize(wide); filled < count; filled *= 2)
+        memcpy(tile + filled * size, tile, (size_t)(um_least(filled, count - filled) * size));
+}
+
 static void map_runs(void *context, int64_t begin, int64_t end, int thread)
 {
     (void)thread;
@@ -54,15 +74,13 @@ static void map_runs(void *context, int64_t begin, int64_t end, int thread)
     um_cursor cursor;
     um_cursor_init(&cursor, iterator, begin, end);
     while (
-        um_cursor_next(&cursor, iterator, job->tiled || job->n_steps > 1 ? job->tile : INT64_MAX)) {
+        um_cursor_next(&cursor, iterator, job->tiled || job->n_steps > 1 ? job->run : INT64_MAX)) {
         for (int k = 1; k < iterator->operands; k++) {
             bool is_tiled = job->tiled >> k & 1;
             values[k - 1] = is_tiled ? tiles + k * bytes : cursor.at[k];
             if (!is_tiled || (held[k] == cursor.at[k] && held_length[k] >= cursor.length))
                 continue;
-            um_move(um_dense_run(tiles + k * bytes, wide),
-                    (um_run_of){cursor.at[k], iterator->steps[k][0], job->dtypes[k]},
-                    cursor.length);
+            fill_tile(job, k, tiles + k * bytes, cursor.at[k], cursor.length);
             held[k] = cursor.at[k];
             held_length[k] = cursor.length;
         }
@@ -74,18 +92,42 @@ static void map_runs(void *context, int64_t begin, int64_t end, int thread)
     }
 }
 
+/* A short row that is broadcast down the next axis, like a bias, would make every run that short.
+ * So it is repeated through its tile, and the two axes become one. */
+static void repeat_short_rows(map_job *job)
+{
+    um_iterator *it = &job->iterator;
+    int64_t period = it->dims[0], lines = period * 16 / um_common_divisor(period, 16);
+    bool repeats = it->rank > 1 && 2 * period <= job->tile && it->dims[1] >= 4;
+    for (int k = 0; repeats && k < it->operands; k++)
+        repeats = it->steps[k][1] == it->steps[k][0] * period || (k > 0 && it->steps[k][1] == 0);
+    for (int k = 0; k < it->operands; k++) {
+        job->period_steps[k] = repeats && it->steps[k][1] == 0 ? it->steps[k][0] : 0;
+        it->steps[k][0] -= job->period_steps[k];
+    }
+    job->run = job->tile;
+    if (!repeats)
+        return;
+    job->period = period;
+    job->run -= job->tile % (lines <= job->tile ? lines : period);
+    it->dims[0] *= it->dims[1];
+    it->dims[1] = 1;
+}
+
 static bool map_all(map_job *job, um_tensor *const *operands, int count)
 {
     um_dtype wide = job->loops->dtype;
     um_iterator_init(&job->iterator, operands, count);
-    job->tile = um_least(UM_TILE, ROOM / um_itemsize(wide) / (count + job->n_steps - 1) / 16 * 16);
+    job->tile =
+        um_least(LONGEST_TILE, ROOM / um_itemsize(wide) / (count + job->n_steps - 1) / 16 * 16);
+    repeat_short_rows(job);
     job->tiled = 0;
     for (int k = 0; k < count; k++) {
         um_dtype own = job->dtypes[k] = operands[k]->dtype;
         if (own != (k ? wide : job->result) || job->iterator.steps[k][0] != um_itemsize(own))
             job->tiled |= 1U << k;
     }
-    um_parallel(operands[0]->numel, UM_GRAIN, map_runs, job);
+    um_parallel(operands[0]->numel, um_round_up(UM_GRAIN, job->run), map_runs, job);
     return true;
 }
 

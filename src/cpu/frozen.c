@@ -1,5 +1,6 @@
 #include "cpu/frozen.h"
 
+#include "core/timing.h"
 #include "cpu/channels_last.h"
 #include "cpu/conv.h"
 #include "ops/arrange.h"
@@ -7,12 +8,14 @@
 
 extern const um_op um_op_conv;
 
+typedef enum { USUAL, WINOGRAD, SPREADING } method;
+
 struct um_frozen_layer {
     um_object object;
     um_layer_formula formula; /* its weight is only a shape, if that is packed */
     const um_loops *loops;    /* that packed it, which the process may since have changed */
     um_tensor *packed, *packed_bias;
-    um_convolver *special; /* NULL for the usual way */
+    method method;
     um_attr attrs[];
 };
 
@@ -38,10 +41,9 @@ int64_t um_frozen_size(const um_layer_formula *f)
     return may_suit_winograd ? size / 9 * UM_WINOGRAD_PATCH * UM_WINOGRAD_PATCH : size;
 }
 
-static bool keep_packed(um_frozen_layer *layer, um_tensor *weight, um_tensor *bias,
-                        um_convolver *special)
+static bool keep_packed(um_frozen_layer *layer, um_tensor *weight, um_tensor *bias, method how)
 {
-    layer->special = special;
+    layer->method = how;
     layer->packed = um_hold(weight);
     layer->packed_bias = um_hold(um_contiguous(bias));
     um_meta shape = um_meta_of(layer->formula.weight);
@@ -56,7 +58,7 @@ static bool pack(um_frozen_layer *layer)
     um_tensor *weight = f->weight;
     if (!um_layer_convolves(f))
         return keep_packed(layer, um_pack_filters(loops, um_swap_axes(weight, 0, 1), 1), f->bias,
-                           NULL);
+                           USUAL);
     um_meta any = {.dtype = UM_FLOAT32};
     um_unknown_shape(&any.shape, weight->shape.rank);
     um_tensor *image = um_framed(um_tensor_symbolic(&any));
@@ -66,13 +68,12 @@ static bool pack(um_frozen_layer *layer)
         return false;
     if (f->op == &um_op_conv)
         return um_suits_winograd(loops, &c, &weight->shape)
-                   ? keep_packed(layer, um_pack_winograd(loops, weight), f->bias,
-                                 um_convolve_winograd)
-                   : keep_packed(layer, um_pack_filters(loops, weight, c.groups), f->bias, NULL);
+                   ? keep_packed(layer, um_pack_winograd(loops, weight), f->bias, WINOGRAD)
+                   : keep_packed(layer, um_pack_filters(loops, weight, c.groups), f->bias, USUAL);
     if (f->attrs[UM_CONV_PADDING].ints.count && !f->attrs[UM_CONV_SIZE].ints.count &&
         !f->attrs[UM_CONV_EXTRA].ints.count && um_suits_spreading(&c, weight))
         return keep_packed(layer, um_pack_spreading(loops, weight),
-                           um_repeat(f->bias, UM_INTS(weight->shape.dims[3])), um_spread);
+                           um_repeat(f->bias, UM_INTS(weight->shape.dims[3])), SPREADING);
     /* Which taps any other transposed convolution needs depends on the image. */
     return (layer->packed_bias = um_hold(um_contiguous(f->bias)));
 }
@@ -94,17 +95,67 @@ um_frozen_layer *um_freeze_layer(const um_layer_formula *formula)
     return layer;
 }
 
-static bool compute(const um_frozen_layer *layer, const um_call *call, const um_epilogue *epilogue,
-                    um_tensor *out)
+static um_packed_layer packed_of(const um_frozen_layer *layer, const um_epilogue *epilogue)
+{
+    return (um_packed_layer){layer->loops, layer->packed ? um_data(layer->packed) : NULL,
+                             um_data(layer->packed_bias), epilogue};
+}
+
+/* Layers that run together by lines, and the image that the first one takes. */
+typedef struct {
+    um_tensor *image;
+    um_line_layer at[UM_MOST_LINE_LAYERS];
+    um_epilogue epilogues[UM_MOST_LINE_LAYERS];
+    um_tensor *inputs[UM_MOST_LINE_LAYERS]; /* of which only the first is real */
+    int count;
+} series;
+
+/* Leaves the count 0 if the first layer is to run alone, and some other way. */
+static bool find_series(series *s, const um_frozen_layer *const *layers, int count, um_tensor *x)
+{
+    s->image = x;
+    for (s->count = 0; s->count < um_least(count, UM_MOST_LINE_LAYERS); s->count++) {
+        const um_frozen_layer *layer = layers[s->count];
+        const um_layer_formula *f = &layer->formula;
+        bool spreads = layer->method == SPREADING;
+        if (!spreads && (count == 1 || f->op != &um_op_conv || layer->method != USUAL))
+            break;
+        um_meta meta;
+        um_convolution c;
+        um_call call = {f->op, (um_tensor *[]){x, f->weight}, f->attrs, 2, 1, .meta = &meta};
+        if (!f->op->infer(&call) || !um_convolution_of(&call, &c))
+            return false;
+        s->inputs[s->count] = x;
+        s->epilogues[s->count] = (um_epilogue){.activation = f->activation};
+        if (x->numel == 0 || (meta.dtype != UM_FLOAT32 && s->count > 0) ||
+            !um_as_line_layer(&s->at[s->count], packed_of(layer, &s->epilogues[s->count]), &c,
+                              x->shape.dims[1], meta.shape.dims[1], spreads))
+            break;
+        if (!(x = um_framed(um_tensor_symbolic(&meta))))
+            return false;
+    }
+    if (s->count > 1)
+        s->count = um_line_layers_to_join(s->at, s->count, x->shape.dims[0]);
+    if (s->count == 1 && !s->at->spreads)
+        s->count = 0;
+    return true;
+}
+
+static bool compute(const um_frozen_layer *layer, series *s, const um_call *call,
+                    const um_epilogue *epilogue, um_tensor *out)
 {
     const um_layer_formula *f = &layer->formula;
-    um_packed_layer packed = {layer->loops, layer->packed ? um_data(layer->packed) : NULL,
-                              um_data(layer->packed_bias), epilogue};
-    if (layer->special) {
+    um_packed_layer packed = packed_of(layer, epilogue);
+    if (s->count > 0) {
+        const um_tensor *image = um_channels_last_input(s->image, UM_FLOAT32);
+        s->at[s->count - 1].layer = packed;
+        return image && um_convolve_lines(s->at, s->count, image, out);
+    }
+    if (layer->method == WINOGRAD) {
         um_convolution c;
         const um_tensor *image = um_channels_last_input(call->in[0], UM_FLOAT32);
         return image && um_convolution_of(call, &c) &&
-               layer->special(packed, &c.windows, image, out);
+               um_convolve_winograd(packed, &c.windows, image, out);
     }
     if (um_layer_convolves(f))
         return um_cpu_convolve(call, packed, out);
@@ -117,7 +168,7 @@ static bool compute(const um_frozen_layer *layer, const um_call *call, const um_
 }
 
 /* The epilogue is of use only if it can finish the layer. Else that is left to ordinary ops. */
-static um_tensor *run(const um_frozen_layer *layer, um_tensor *x, um_tensor *residual)
+static um_tensor *run(const um_frozen_layer *layer, series *s, um_tensor *x, um_tensor *residual)
 {
     const um_layer_formula *f = &layer->formula;
     um_meta meta;
@@ -142,15 +193,46 @@ static um_tensor *run(const um_frozen_layer *layer, um_tensor *x, um_tensor *res
     }
     if (out->numel > 0 &&
         !(is_empty ? um_copy_elements(is_image ? um_swap_axes(out, 1, -1) : out, f->bias)
-                   : compute(layer, &call, finishes ? &epilogue : NULL, out)))
+                   : compute(layer, s, &call, finishes ? &epilogue : NULL, out)))
         return NULL;
     return finishes ? out : um_finish_layer(f, um_as(out, meta.dtype), residual);
 }
 
-um_tensor *um_run_frozen_layer(const um_frozen_layer *layer, um_tensor *x, um_tensor *residual)
+/* Runs the first of the layers, or several together, and moves *done on by that many. */
+static um_tensor *run_some(const um_frozen_layer *const *layers, int count, int *done, um_tensor *x,
+                           um_tensor *residual)
 {
-    um_tensor *y = um_present(x) ? run(layer, x, residual) : NULL;
+    double start = um_timing_start();
+    series s;
+    bool ok = find_series(&s, layers + *done, count - *done, x);
+    *done += ok && s.count > 0 ? s.count : 1;
+    const um_frozen_layer *last = layers[*done - 1];
+    um_tensor *y = ok ? run(last, &s, s.count > 0 ? s.inputs[s.count - 1] : x,
+                            *done == count ? residual : NULL)
+                      : NULL;
     if (!y)
-        um_error_prefix(layer->formula.op->name);
-    return y;
+        um_error_prefix(last->formula.op->name);
+    if (!y || start == 0)
+        return y;
+    um_timing timing = {UM_TIMED_OP,
+                        s.count > 1 ? "convs_by_lines" : last->formula.op->name,
+                        (um_tensor *[]){x, last->formula.weight},
+                        &y,
+                        s.count > 1 ? 1 : 2,
+                        1,
+                        .start = start};
+    return um_report_timing(timing) ? y : NULL;
+}
+
+/* Each result goes as soon as the next is made. */
+um_tensor *um_run_frozen_layers(const um_frozen_layer *const *layers, int count, um_tensor *x,
+                                um_tensor *residual)
+{
+    x = um_present(x) ? um_hold(x) : NULL;
+    for (int done = 0; x && done < count;) {
+        um_frame frame = um_frame_open();
+        UM_REPLACE(x, um_hold(run_some(layers, count, &done, x, residual)));
+        um_frame_close(frame);
+    }
+    return um_framed(x);
 }

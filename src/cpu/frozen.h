@@ -14,7 +14,9 @@ int64_t um_frozen_size(const um_layer_formula *formula);
 /* An owned layer, which needs nothing of the formula. `op` must be able to take the weight. */
 um_frozen_layer *um_freeze_layer(const um_layer_formula *formula);
 
-/* `residual` may be NULL, or anything that broadcasts. */
-um_tensor *um_run_frozen_layer(const um_frozen_layer *layer, um_tensor *x, um_tensor *residual);
+/* Each layer takes the result of the one before. `residual` is the last one's, and may be NULL or
+ * anything that broadcasts. */
+um_tensor *um_run_frozen_layers(const um_frozen_layer *const *layers, int count, um_tensor *x,
+                                um_tensor *residual);
 
 #endif

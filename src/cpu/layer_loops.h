@@ -26,17 +26,23 @@ typedef struct {
     const int64_t *c_rows;
     int64_t a_row, c_row; /* for plain rows, in place of the tables */
     const um_epilogue *epilogue;
+    const char *next_b; /* NULL, or the next product's, if that may have to come from memory */
 } um_window_product;
 
+enum { UM_WIDEST_WINDOW = 7 };
+
 /* One row of a depthwise convolution's result, from those lines of its windows that are within the
- * image. The channels fill whole vectors. */
+ * image. */
 typedef struct {
-    const char *image, *taps; /* the first such line, and its part of the packed weight */
-    int64_t lines, line_stride, depth;
+    const char *lines[UM_WIDEST_WINDOW];
+    const char *taps;  /* the first line's part of the packed weight */
+    const char *ahead; /* what the next row will add, which is this many times the row's size */
+    int64_t n_ahead, n_lines, depth;
     int64_t channels, width, before, count;
     const char *bias;
     char *out;
     const um_epilogue *epilogue;
+    bool writes_far; /* `out` is not likely to be in cache */
 } um_depthwise_row;
 
 typedef void um_depthwise_loop(const um_depthwise_row *row);
@@ -47,7 +53,7 @@ enum { UM_WINOGRAD_PATCH = 6, UM_WINOGRAD_SQUARE = 4 };
 #define UM_WINOGRAD_NEAR 0.625
 #define UM_WINOGRAD_FAR 1.5
 
-/* A patch or a square, which may overhang its image. The channels fill whole vectors. */
+/* A patch or a square, which may overhang its image. */
 typedef struct {
     char *image;
     int64_t height, width, top, left, channels;
@@ -84,7 +90,8 @@ typedef struct {
 } um_norm_row;
 
 typedef struct {
-    int64_t lanes; /* of a vector */
+    int64_t panel, tile_rows; /* a product is best cut at multiples of these columns and rows */
+    int64_t channel_step;     /* the depthwise and Winograd loops take a multiple of it */
 
     /* b[k][j] is at depths[k] + j * column. Columns are padded to UM_GEMM_PANEL bytes, and those
      * from any multiple of that on are a packed matrix too. */

@@ -25,7 +25,7 @@ typedef struct {
 enum {
     UM_GEMM_DEPTH = 512,   /* of the block of b that is packed at a time, to stay in L2 */
     UM_GEMM_WIDTH = 512,   /* of that block, in bytes */
-    UM_GEMM_PANEL = 64,    /* in bytes; a part's columns should start at a multiple */
+    UM_GEMM_PANEL = 128,   /* in bytes; a part's columns should start at a multiple */
     UM_GEMM_TILE_ROWS = 6, /* likewise for its rows */
     UM_GEMM_FEW_ROWS = 48,
     UM_PACKED_DEPTH = 384, /* of a packed weight at a time, which leaves room in L2 for a */

@@ -49,7 +49,7 @@ typedef struct um_recurrent_loops {
 /* Room for a row: whole cache lines, and whole panels of a packed matrix. */
 static inline int64_t um_rnn_pitch(int64_t width)
 {
-    return um_round_up(width, 16);
+    return um_round_up(width, 32);
 }
 
 /* The elements of scratch space that one group needs. */

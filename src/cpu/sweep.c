@@ -94,6 +94,12 @@ static void pad_rows(void *context, int64_t begin, int64_t end, int thread)
     copy_rows(job->sweep, &job->whole, job->sweep->image, job->copy, begin, end);
 }
 
+/* Such an image keeps its order, since the tables can lead anywhere. */
+static bool is_planar(const um_sweep *s)
+{
+    return s->channel_stride != 1 && !s->depthwise;
+}
+
 static void dense_strides(const int64_t *spans, int64_t channels, int64_t *strides)
 {
     for (int axis = UM_SWEEP_AXES - 1; axis >= 0; channels *= spans[axis--])
@@ -145,7 +151,7 @@ static void choose_blocks(um_sweep *s, double pixel_bytes, int64_t *counts)
 bool um_sweep_plan(um_sweep *s)
 {
     double pixel_bytes = (double)(s->channels * um_itemsize(s->dtype)), copy_bytes = pixel_bytes;
-    bool needs_copy = s->channel_stride != 1;
+    bool needs_copy = s->channel_stride != 1 && s->depthwise;
     int64_t counts[UM_SWEEP_AXES], taps[UM_SWEEP_AXES + 1], strides[UM_SWEEP_AXES];
     for (const um_sweep_axis *axis = s->axes; axis < s->axes + UM_SWEEP_AXES; axis++) {
         needs_copy |= axis->first < 0 || axis->first + span_of(axis, axis->pixels) > axis->size;
@@ -165,9 +171,11 @@ bool um_sweep_plan(um_sweep *s)
             return false;
     }
     if (s->scratch)
-        dense_strides(s->spans, s->channels, strides);
+        dense_strides(s->spans, is_planar(s) ? 1 : s->channels, strides);
     int64_t steps[UM_SWEEP_AXES], out_steps[UM_SWEEP_AXES];
-    int64_t tap_steps[UM_SWEEP_AXES + 1] = {[UM_SWEEP_AXES] = 1};
+    int64_t tap_steps[UM_SWEEP_AXES + 1] = {[UM_SWEEP_AXES] = s->scratch && is_planar(s)
+                                                                  ? s->spans[0] * strides[0]
+                                                                  : s->channel_stride};
     for (int axis = 0; axis < UM_SWEEP_AXES; axis++) {
         int64_t stride = s->depth == 0 ? 0 : s->scratch ? strides[axis] : s->axes[axis].stride;
         steps[axis] = s->axes[axis].step * stride;
@@ -182,7 +190,7 @@ bool um_sweep_plan(um_sweep *s)
 um_block um_sweep_block(const um_sweep *s, int64_t index, int64_t group, char *scratch)
 {
     um_block block = {s->image, s->block_pixels, 0};
-    box b = {.channels = s->channels};
+    box b = {.channels = is_planar(s) ? 1 : s->channels};
     int64_t offset = 0, size = um_itemsize(s->dtype);
     for (int axis = UM_SWEEP_AXES - 1; axis >= 0; axis--) {
         const um_sweep_axis *a = &s->axes[axis];
@@ -199,8 +207,10 @@ um_block um_sweep_block(const um_sweep *s, int64_t index, int64_t group, char *s
     if (s->depth == 0)
         return block;
     const char *channels = s->image + group * s->channels * s->channel_stride * size;
-    if (s->scratch)
-        copy_rows(s, &b, channels, scratch, 0, b.spans[0] * b.spans[1] * b.spans[2]);
+    int64_t rows = b.spans[0] * b.spans[1] * b.spans[2];
+    for (int64_t plane = 0; s->scratch && plane < s->channels; plane += b.channels)
+        copy_rows(s, &b, channels + plane * s->channel_stride * size,
+                  scratch + plane * rows * b.spans[3] * size, 0, rows);
     block.windows = s->scratch ? scratch : channels + offset * size;
     return block;
 }

@@ -18,7 +18,7 @@ bool um_suits_winograd(const um_loops *loops, const um_convolution *c, const um_
     int64_t filters = weight->dims[0], channels = weight->dims[1];
     bool suits = c->groups == 1 && c->windows.axes == 2 && filters * channels <= MOST_FILTERS &&
                  um_least(filters, channels) >= LEAST_CHANNELS &&
-                 um_common_divisor(filters, channels) % loops->layer.lanes == 0;
+                 um_common_divisor(filters, channels) % loops->layer.channel_step == 0;
     for (const um_slide *s = c->windows.slides + 1; s < c->windows.slides + UM_IMAGE_AXES; s++)
         suits = suits && s->kernel == 3 && s->stride == 1 && s->dilation == 1;
     return suits;
@@ -89,12 +89,13 @@ static void mix_channels(void *context, int64_t begin, int64_t end, int thread)
     (void)thread;
     const winograd_job *job = context;
     const int64_t size = sizeof(float), depth = job->in.channels, columns = job->out.channels;
+    const int64_t matrix = um_packed_columns(columns, UM_FLOAT32) * depth * size;
     for (int64_t point = begin; point < end; point++)
         job->layer.loops->layer.multiply_rows(&(um_window_product){
             job->count, columns, depth, job->in.points + point * job->in.point_stride * size,
-            .b = job->layer.packed + point * um_packed_columns(columns, UM_FLOAT32) * depth * size,
+            .b = job->layer.packed + point * matrix,
             .c = job->out.points + point * job->out.point_stride * size, .a_row = depth,
-            .c_row = columns});
+            .c_row = columns, .next_b = job->layer.packed + (point + 1) % POINTS * matrix});
 }
 
 static void transform_sums(void *context, int64_t begin, int64_t end, int thread)

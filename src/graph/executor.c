@@ -6,7 +6,7 @@
 #include "graph/groups.h"
 #include "graph/residence.h"
 #include "graph/scope.h"
-#include "ops/ops.h"
+#include "ops/donation.h"
 
 typedef struct {
     const um_plan *plan;
@@ -87,6 +87,8 @@ static um_tensor *read_value(run *r, int index)
 
 static bool run_op(const um_step *step, um_tensor **operands, um_tensor **outputs)
 {
+    if (step->op->elementwise)
+        return (outputs[0] = um_apply_last(step->op, operands, step->n_in, NULL));
     UM_SCRATCH(um_late, late, step->n_late);
     for (int i = 0; late && i < step->n_late; i++) {
         late[i] = step->late[i];
@@ -235,17 +237,31 @@ static bool run_control(run *r, int at, int *jump, um_tensor **scratch)
     return move_values(r, planned->step, scratch);
 }
 
+/* Marks those of these values that end at the step `at`, if no other run can see them. */
+static void mark_spent(const run *r, const int *values, int count, int at, bool is_spent)
+{
+    for (int i = 0; i < count; i++) {
+        um_tensor *x = r->values[values[i]];
+        if (x &&
+            (is_spent ? r->plan->values[values[i]].last_use <= at && um_refs_unique(&x->object.refs)
+                      : x->is.spent))
+            x->is.spent = is_spent;
+    }
+}
+
 static bool run_with_operands(run *r, int at, um_tensor **operands, um_tensor **outputs)
 {
     const um_step *step = r->plan->steps[at].step;
     for (int i = 0; i < step->n_in + step->n_late; i++)
         if (!(operands[i] = read_value(r, step->in[i])))
             return false;
+    mark_spent(r, step->in, step->n_in, at, true);
     bool ok = step->op == &um_op_backward
                   ? run_backward(step, operands, outputs, at == r->plan->tape_end)
               : step->op == &um_op_call ? run_call(step, operands, outputs)
               : r->device == &um_cpu    ? run_op(step, operands, outputs)
                                         : run_op_on_device(r, step, operands, outputs);
+    mark_spent(r, step->in, step->n_in, at, false);
     for (int i = 0; ok && i < step->n_out; i++)
         ok = assign(r, step->first_out + i, outputs[i]);
     return ok;
@@ -271,8 +287,10 @@ static bool run_step(run *r, int *at, int *jump, um_tensor **scratch)
     um_tensor *inputs[UM_FUSED_INPUTS];
     if (group && read_group(r, group, inputs)) {
         *jump = *at += group->fusion.n_steps - 1;
-        return assign(r, r->plan->steps[*at].step->first_out,
-                      um_resident(um_apply_fusion(&group->fusion, inputs), r->device));
+        mark_spent(r, group->inputs, group->fusion.n_inputs, *at, true);
+        um_tensor *result = um_apply_fusion(&group->fusion, inputs);
+        mark_spent(r, group->inputs, group->fusion.n_inputs, *at, false);
+        return assign(r, r->plan->steps[*at].step->first_out, um_resident(result, r->device));
     }
     return step->op == &um_op_copy ? run_store(r, step)
            : um_is_control(step)

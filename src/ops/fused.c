@@ -1,6 +1,7 @@
 #include "ops/fused.h"
 
 #include "core/mode.h"
+#include "ops/donation.h"
 
 enum { VALUES = UM_FUSED_INPUTS + UM_FUSED_STEPS };
 
@@ -86,8 +87,8 @@ um_tensor *um_apply_fusion(const um_fusion *fusion, um_tensor *const *inputs)
             return NULL;
     if (um_fusion_suits(fusion, inputs)) {
         int64_t numbers = fusion->n_steps * (int64_t)(sizeof(um_fused_step) / sizeof(int64_t));
-        return um_apply_one(&um_op_fused, inputs, fusion->n_inputs,
-                            UM_ATTRS({.ints = {(const int64_t *)fusion->steps, numbers}}));
+        return um_apply_last(&um_op_fused, inputs, fusion->n_inputs,
+                             UM_ATTRS({.ints = {(const int64_t *)fusion->steps, numbers}}));
     }
     for (int k = 0; k < fusion->n_steps; k++) {
         const int64_t *in = fusion->steps[k].in;

@@ -314,7 +314,7 @@ bool um_apply_in_place(const um_op *op, um_tensor *const *inputs, int n_inputs,
     if (n_inputs < 1 || op->mutates || op->extra_outputs) {
         ok = um_invalid("only an op with an input and one output can run in place");
     } else if (needs_no_temporary(op, inputs, n_inputs)) {
-        ok = um_check_writable(inputs[0]) && um_apply_over(op, inputs, n_inputs, attrs);
+        ok = um_check_writable(inputs[0]) && um_apply_over(inputs[0], op, inputs, n_inputs, attrs);
     } else {
         um_tensor *result = result_for_writing(op, inputs, n_inputs, attrs);
         um_meta meta = result ? um_meta_of(result) : (um_meta){0};

@@ -46,7 +46,7 @@ static bool check_operators(um_builder *b)
             if (op->inputs.count + op->outputs.count + op->attrs.count > UM_MOST_OPERANDS)
                 ok = um_invalid("%s: it has more than %d arguments and attributes", op->type,
                                 UM_MOST_OPERANDS);
-            ok = ok && (um_can_build(op->type) || UM_PUSH(lacking, op->type)) &&
+            ok = ok && (op->kind || um_can_build(op->type) || UM_PUSH(lacking, op->type)) &&
                  place_sub_block(b, op, block);
         }
     }

@@ -38,6 +38,7 @@ struct um_tensor {
 
         /* The rest is kept by core/. */
         bool requires_grad;
+        bool spent;                 /* a program is running the last step that reads it */
         int index;                  /* which output of `node`, or which value of `program` */
         struct um_node *node;       /* what made it on the tape */
         struct um_cell *cell;       /* where its gradient is stored */

@@ -19,7 +19,7 @@ from fused_checks import (
     widened,
 )
 from program_bytes import Model
-from umiak import ragged
+from umiak import profiler, ragged
 from umiak.nn import functional as F
 
 SAME = {"padding_algorithm": "SAME"}
@@ -101,6 +101,54 @@ def test_winograd(padding):
     ]
     cases += [((3, 24, 13, 18), (40, 24, 3, 3), attrs), ((1, 20, 6, 6), (28, 20, 3, 3), attrs)]
     check_convolutions(cases)
+
+
+def depthwise(channels, kernel, strides=(1, 1), padding=None):
+    paddings = padding or [kernel // 2] * 4
+    attrs = {"groups": channels, "strides": list(strides), "paddings": paddings}
+    return "conv2d", (channels, 1, kernel, kernel), attrs
+
+
+def pointwise(channels, results):
+    return "conv2d", (results, channels, 1, 1), {}
+
+
+def doubling(channels, results):
+    return "conv2d_transpose", (channels, results, 2, 2), {"strides": [2, 2]}
+
+
+SERIES = {
+    "a block": ((1, 16, 90, 70), [pointwise(16, 48), depthwise(48, 3), pointwise(48, 16)]),
+    "low lines": ((9, 40, 3, 200), [depthwise(40, 5), pointwise(40, 56), depthwise(56, 5, (2, 1))]),
+    "strides past the window": ((2, 8, 97, 140), [pointwise(8, 24), depthwise(24, 3, (4, 2))]),
+    "lines of only padding": (
+        (3, 8, 40, 120),
+        [pointwise(8, 16), depthwise(16, 3, padding=[5, 6, 0, 2]), depthwise(16, 7)],
+    ),
+    "upsampling": ((1, 24, 61, 75), [doubling(24, 24), depthwise(24, 3), doubling(24, 1)]),
+    "longer than the cache": ((1, 32, 40, 170), [depthwise(32, 5), pointwise(32, 32)] * 6),
+}
+
+
+@pytest.mark.parametrize("name", SERIES)
+def test_layers_that_run_together_by_lines(name):
+    shape, layers = SERIES[name]
+    model = Model()
+    y = model.feed(draw(*shape))
+    for kind, weight, attrs in layers:
+        y = model.op("hard_swish", X=model.op(kind, Input=y, Filter=filters(*weight), **attrs))
+    channels = layers[-1][1][kind.endswith("transpose")]
+    y = model.op("conv2d", Input=y, Filter=filters(1, channels, 1, 1))
+    size = run(model.fetch(y).predictor(False), model.inputs)[0].shape
+    y = model.op("conv2d", Input=model.feed(draw(*size)), Filter=filters(64, 1, 1, 1))
+    y = model.op("conv2d", Input=y, Filter=filters(3, 64, 1, 1))
+    model.fetch(model.op("elementwise_add", X=y, Y=model.feed(draw(size[0], 3, *size[2:]))))
+    check_rewritten(model)
+    predictor = model.predictor()
+    with profiler.Profiler(on_trace_ready=lambda _: None) as recorded:
+        run(predictor, model.inputs)
+    first = next(event for event in recorded._events if event.name == "conv_series")
+    assert first.inner[0].name == "convs_by_lines"
 
 
 def test_other_convolutions():

@@ -5,7 +5,7 @@ import pytest
 
 import umiak
 from devices import chosen, counted, normal
-from umiak import ragged, static
+from umiak import profiler, ragged, static
 from umiak.nn import functional as F
 
 
@@ -63,6 +63,51 @@ def test_a_value_between_can_be_fetched_and_differentiated():
 
     fetched = in_a_program(results, umiak.to_tensor([1.0, 2.0]))()
     assert [x.tolist() for x in fetched] == [[3, 6], [16, 49], [8, 14]]
+
+
+def bytes_allocated(call):
+    with profiler.Profiler(on_trace_ready=lambda _: None) as recorded:
+        call()
+    return sum(event.bytes for event in recorded._events)
+
+
+def test_a_result_takes_the_place_of_a_value_that_is_spent():
+    x = ragged.from_lengths(umiak.to_tensor(normal(100, 64)), [40, 60])
+    for function in (
+        lambda x: (1 - x.cumsum(1)).flip(1).exp(),
+        lambda x: (x + x.cumsum(1) * 2).flip(1).tanh().square(),
+    ):
+        assert_same(function, x)
+        in_eager_mode = bytes_allocated(lambda: function(x))  # noqa: B023
+        assert bytes_allocated(in_a_program(function, x)) <= in_eager_mode - 2 * 4 * x.size
+
+
+SHARED = {
+    "a feed": lambda x, y: x + 1,
+    "read again": lambda x, y: (y + 1).cumsum(0) + y,
+    "seen through a view": lambda x, y: (lambda view: (y + 1).cumsum(0) + view)(y.t()),
+    "its own transpose": lambda x, y: y.t() + y,
+    "a part": lambda x, y: (lambda top: top.exp().sum() + y)(y[:70]),
+    "another dtype": lambda x, y: y > 0,
+    "broadcast further": lambda x, y: y + umiak.ones([2, 1, 1]),
+    "kept for a gradient": lambda x, y: static.gradients(umiak.sin(y * x), x)[0],
+}
+
+
+@pytest.mark.parametrize("name", SHARED)
+def test_a_value_that_is_still_needed_is_not_overwritten(name):
+    def function(x):
+        x.stop_gradient = "gradient" not in name
+        return SHARED[name](x, x.detach().cumsum(1))
+
+    before = normal(80, 80).astype("float32")
+    x = umiak.to_tensor(before)
+    if "gradient" in name:
+        y = x.cumsum(1)
+        np.testing.assert_array_equal(in_a_program(function, x)()[0], umiak.cos(y * x) * y)
+    else:
+        assert_same(function, x)
+    np.testing.assert_array_equal(x, before)
 
 
 def test_an_error_names_its_own_op():

@@ -41,7 +41,7 @@ def conv(model, x=None, **more):
 def check(model, **left):
     """The results are right, and these operators are left beside the convolutions."""
     results = check_rewritten(model)
-    assert {kind: n for kind, n in operators_run(model).items() if kind != "conv2d"} == left
+    assert {kind: n for kind, n in operators_run(model).items() if "conv" not in kind} == left
     return results
 
 

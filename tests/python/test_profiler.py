@@ -88,7 +88,7 @@ def test_a_predictor_shows_its_operators_by_thread(tmp_path, capsys):
         thread = threading.Thread(target=predictor.run, args=([image],))
         thread.start()
         thread.join()
-    assert {"conv2d", "softmax", "  softmax"} <= set(table(capsys, recorded))
+    assert {"conv2d", "  conv", "softmax", "  softmax"} <= set(table(capsys, recorded))
     recorded.summary(thread_sep=True, views=[SummaryView.OperatorView])
     assert f"Thread {thread.ident}: Operator Summary" in capsys.readouterr().out
 

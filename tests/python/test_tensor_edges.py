@@ -226,3 +226,26 @@ def test_top_p_sampling_with_seeds_and_the_top():
     assert len(ids.unique()) > 1
     close(top[0], [0.5, 0.25])
     check(top_ids[0], [1, 3])
+
+
+@pytest.mark.parametrize("width", [1, 3, 16, 50, 511, 700])
+@pytest.mark.parametrize("dtype", ["float32", "float16", "int64"])
+def test_a_short_row_is_broadcast_down_many(width, dtype):
+    x = (np.arange(3 * 401 * width) % 97).reshape(3, 401, width).astype(dtype)
+    rows = (np.arange(3 * 2 * width) % 13).reshape(3, 1, 2 * width).astype("int32")
+    for part in np.s_[..., :width], np.s_[0, 0, ::2], np.s_[..., :1]:
+        product = umiak.to_tensor(rows)[part] * umiak.to_tensor(x)
+        np.testing.assert_array_equal(product.numpy(), (rows[part] * x).astype(dtype))
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2, -1])
+@pytest.mark.parametrize("orders", ["LLL", "LFL", "FFF"])
+def test_images_are_joined_in_either_order(axis, orders):
+    parts, tensors = [], []
+    for size, order in zip([3, 0, 1], orders):
+        shape = [2, 5, 60, 70]
+        shape[axis] = size
+        parts.append(np.random.RandomState(size).rand(*shape))
+        last = umiak.to_tensor(np.moveaxis(parts[-1], 1, -1).copy()).transpose([0, 3, 1, 2])
+        tensors.append(last if order == "L" else last.contiguous())
+    np.testing.assert_array_equal(umiak.concat(tensors, axis), np.concatenate(parts, axis))

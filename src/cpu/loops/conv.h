@@ -8,7 +8,10 @@
 
 enum {
     DEPTHWISE_ROWS = 5,
-    SHORT_TILE_ROWS = 4, /* fewer would take as long, for want of independent sums */
+    TALL_ROWS = REGISTERS == 32 ? 8 : 6,
+    SHORT_ROWS =
+        REGISTERS == 32 ? 5 : 4, /* fewer would take as long, for want of independent sums */
+    LEAST_DEEP = 64,
 };
 
 /* A row at a time, so that b is read in the order in which it lies. */
@@ -44,9 +47,12 @@ static void pack_columns(void *packed, const void *matrix, const int64_t *depths
     }
 }
 
-/* Where a tile lies in a product, and which stretch of the depth it sums. */
+/* Where a tile lies in a product, which stretch of the depth it sums, and its share of the panel
+ * that comes next: so many lines of cache for each line of a's rows. */
 typedef struct {
     int64_t row, column, first, end;
+    const T *ahead;
+    int64_t lines_ahead;
 } window_tile;
 
 typedef enum { PLAIN_ROWS, WINDOWS, DEPTHWISE_WINDOWS } reading;
@@ -59,54 +65,50 @@ UM_INLINE int64_t row_offset(const um_window_product *p, int64_t row, const int6
     return how == PLAIN_ROWS ? row * stride : table[row];
 }
 
-/* `sums` and `places` go along the rows, which have `vectors` each. */
-UM_INLINE void store_sums(const um_window_product *p, window_tile t, vec *sums, T *const *places,
-                          int count, int vectors, int64_t lanes)
+/* One vector of each row, from `column` on. */
+UM_INLINE void store_sums(const um_window_product *p, const window_tile *t, int64_t column,
+                          vec *sums, int rows, int64_t lanes, reading how)
 {
-    if (p->accumulates || t.first > 0) {
+    T *places[TALL_ROWS];
+    UNROLL
+    for (int i = 0; i < rows; i++)
+        places[i] = (T *)p->c + row_offset(p, t->row + i, p->c_rows, p->c_row, how) + column;
+    if (p->accumulates || t->first > 0) {
         UNROLL
-        for (int i = 0; i < count; i++)
+        for (int i = 0; i < rows; i++)
             sums[i] += load_lanes(places[i], lanes);
     } else if (p->bias) {
         UNROLL
-        for (int64_t i = 0; i < count; i++)
-            sums[i] += load_lanes((const T *)p->bias + t.column + i % vectors * LANES, lanes);
+        for (int i = 0; i < rows; i++)
+            sums[i] += load_lanes((const T *)p->bias + column, lanes);
     }
-    finish_sums(t.end == p->depth ? p->epilogue : NULL, sums, places, count, lanes);
+    finish_sums(t->end == p->depth ? p->epilogue : NULL, sums, places, rows, lanes);
     UNROLL
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < rows; i++)
         store_lanes(places[i], sums[i], lanes);
 }
 
-/* A tile that ends within a vector is rare, so one copy of this serves every shape. */
-__attribute__((noinline)) static void store_ragged_tile(const um_window_product *p, window_tile t,
-                                                        vec *sums, int rows, int vectors)
+/* Without masks a partial vector is slow anyway, so one copy of this serves every shape. */
+__attribute__((noinline)) static void store_partial_sums(const um_window_product *p, window_tile t,
+                                                         vec *sums, int rows)
 {
-    for (int64_t j = 0; j < vectors; j++, t.column += LANES) {
-        for (int64_t i = 0, row = t.row; i < rows && row < p->rows; i++, row++) {
-            T *place = (T *)p->c + (p->c_rows ? p->c_rows[row] : row * p->c_row) + t.column;
-            store_sums(p, t, &sums[i * vectors + j], &place, 1, 1, p->columns - t.column);
-        }
-    }
+    for (int i = 0; i < rows && t.row < p->rows; i++, t.row++)
+        store_sums(p, &t, t.column, &sums[i], 1, p->columns - t.column,
+                   p->c_rows ? WINDOWS : PLAIN_ROWS);
 }
 
-UM_INLINE void store_window_tile(const um_window_product *p, window_tile t, vec *sums, int rows,
-                                 int vectors, reading how)
+UM_INLINE void store_last_sums(const um_window_product *p, window_tile t, vec *sums, int rows,
+                               reading how)
 {
-    if (p->columns - t.column < (int64_t)vectors * LANES) {
-        vec spilled[2 * TILE_ROWS]; /* a copy, so that the others can stay in registers */
-        UNROLL
-        for (int i = 0; i < rows * vectors; i++)
-            spilled[i] = sums[i];
-        store_ragged_tile(p, t, spilled, rows, vectors);
+    if (HAS_MASKS || p->columns - t.column >= LANES) {
+        store_sums(p, &t, t.column, sums, rows, masked_lanes(p->columns - t.column), how);
         return;
     }
-    T *places[2 * TILE_ROWS];
+    vec spilled[TALL_ROWS]; /* a copy, so that the others can stay in registers */
     UNROLL
-    for (int64_t i = 0; i < (int64_t)rows * vectors; i++)
-        places[i] = (T *)p->c + row_offset(p, t.row + i / vectors, p->c_rows, p->c_row, how) +
-                    t.column + i % vectors * LANES;
-    store_sums(p, t, sums, places, rows * vectors, vectors, LANES);
+    for (int i = 0; i < rows; i++)
+        spilled[i] = sums[i];
+    store_partial_sums(p, t, spilled, rows);
 }
 
 /* `lanes` is how many columns the last vector has, which matters only for reading depthwise. */
@@ -114,60 +116,98 @@ UM_INLINE void multiply_tile(const um_window_product *p, window_tile t, int rows
                              int64_t lanes, reading how)
 {
     const bool depthwise = how == DEPTHWISE_WINDOWS;
-    vec sums[2 * TILE_ROWS] = {{0}};
-    const T *a[TILE_ROWS];
+    vec sums[2][TALL_ROWS] = {{{0}}};
+    const T *a[TALL_ROWS];
     UNROLL
-    for (int64_t i = 0; i < rows; i++)
+    for (int64_t i = 0; i < rows; i++) {
         a[i] = (const T *)p->a + row_offset(p, t.row + i, p->a_rows, p->a_row, how) +
                (depthwise ? t.column : 0);
-    const T *b = (const T *)p->b + t.column * p->depth + t.first * PANEL;
-    const int64_t *depths = p->a_depths;
-    _Pragma("GCC unroll 2") for (int64_t k = t.first; k < t.end; k++, b += PANEL)
-    {
-        vec left = load(b), right = vectors > 1 ? load(b + LANES) : left;
+        const T *c = (T *)p->c + row_offset(p, t.row + i, p->c_rows, p->c_row, how) + t.column;
         UNROLL
-        for (int64_t i = 0; i < rows; i++) {
-            const T *at = a[i] + (how == PLAIN_ROWS ? k : depths[k]);
-            vec factor = depthwise ? load_lanes(at, vectors > 1 ? LANES : lanes) : splat(*at);
-            sums[i * vectors] = fmadd(factor, left, sums[i * vectors]);
-            if (vectors > 1)
-                sums[2 * i + 1] = fmadd(depthwise ? load_lanes(at + LANES, lanes) : factor, right,
-                                        sums[2 * i + 1]);
+        for (int64_t j = 0; j < (int64_t)vectors * LANES; j += LINE)
+            __builtin_prefetch(c + j, 1);
+    }
+    const T *b = (const T *)p->b + t.column * p->depth + t.first * PANEL;
+    const int64_t *depths = p->a_depths, next_rows = rows * p->a_row;
+    for (int64_t k = t.first; k < t.end;) {
+        for (int64_t line = 0; !depthwise && line < t.lines_ahead; line++, t.ahead += LINE)
+            __builtin_prefetch(t.ahead, 0, 2);
+        if (how == PLAIN_ROWS) {
+            UNROLL
+            for (int64_t i = 0; i < rows; i++)
+                __builtin_prefetch(a[i] + next_rows + k);
+        }
+        const int64_t end = depthwise ? t.end : um_least(k + LINE, t.end);
+        _Pragma("GCC unroll 1") for (; k < end; k++, b += PANEL)
+        {
+            vec left = load(b), right = vectors > 1 ? load(b + LANES) : left;
+            UNROLL
+            for (int64_t i = 0; i < rows; i++) {
+                const T *at = a[i] + (how == PLAIN_ROWS ? k : depths[k]);
+                vec factor = depthwise ? load_lanes(at, vectors > 1 ? LANES : lanes) : splat(*at);
+                sums[0][i] = fmadd(factor, left, sums[0][i]);
+                if (vectors > 1)
+                    sums[1][i] = fmadd(depthwise ? load_lanes(at + LANES, lanes) : factor, right,
+                                       sums[1][i]);
+            }
         }
     }
-    store_window_tile(p, t, sums, rows, vectors, how);
+    if (vectors > 1) {
+        store_sums(p, &t, t.column, sums[0], rows, LANES, how);
+        t.column += LANES;
+    }
+    store_last_sums(p, t, sums[vectors - 1], rows, how);
 }
 
-UM_INLINE void multiply_panels(const um_window_product *p, window_tile t, int rows, reading how)
+UM_INLINE void multiply_panel(const um_window_product *p, window_tile t, int rows, reading how)
 {
-    for (t.column = 0; t.column < p->columns; t.column += PANEL) {
-        int64_t columns = p->columns - t.column;
-        if (how == DEPTHWISE_WINDOWS && columns >= PANEL)
-            multiply_tile(p, t, rows, 2, LANES, how);
-        else if (columns > LANES)
-            multiply_tile(p, t, rows, 2, columns - LANES, how);
-        else
-            multiply_tile(p, t, rows, 1, columns, how);
+    int64_t columns = p->columns - t.column;
+    if (how == DEPTHWISE_WINDOWS && !HAS_MASKS && columns >= PANEL)
+        multiply_tile(p, t, rows, 2, LANES, how);
+    else if (columns > LANES)
+        multiply_tile(p, t, rows, 2, columns - LANES, how);
+    else
+        multiply_tile(p, t, rows, 1, columns, how);
+}
+
+UM_INLINE const T *panel_after(const um_window_product *p, window_tile t)
+{
+    if (t.column + PANEL < p->columns)
+        return (const T *)p->b + (t.column + PANEL) * p->depth + t.first * PANEL;
+    return t.end < p->depth ? (const T *)p->b + t.end * PANEL : (const T *)p->next_b;
+}
+
+/* Takes one panel, which stays in L1, through the rows from t.row up to `end`. */
+UM_INLINE void multiply_down(const um_window_product *p, window_tile t, int64_t end, reading how)
+{
+    int64_t tiles = um_ceil_div(end - t.row, TALL_ROWS);
+    t.ahead = t.end - t.first >= LEAST_DEEP ? panel_after(p, t) : NULL;
+    t.lines_ahead = t.ahead ? um_ceil_div(PANEL, tiles) : 0;
+    for (const T *last = t.ahead + (t.end - t.first) * PANEL; tiles-- > 0;) {
+        if (end - t.row - SHORT_ROWS > tiles * TALL_ROWS) {
+            multiply_panel(p, t, TALL_ROWS, how);
+            t.row += TALL_ROWS;
+        } else {
+            multiply_panel(p, t, SHORT_ROWS, how);
+            t.row += SHORT_ROWS;
+        }
+        t.ahead += t.lines_ahead * um_round_up(t.end - t.first, LINE);
+        t.lines_ahead = t.ahead < last ? t.lines_ahead : 0;
     }
 }
 
+/* A shallow product is bound by memory, so it writes its rows one after another. */
 UM_INLINE void multiply_in_stretches(const um_window_product *product, reading how)
 {
     const um_window_product p = *product; /* a copy, which no store can alias */
     int64_t depth = p.depth > 0 ? even_part(p.depth, UM_PACKED_DEPTH, 1) : 0;
+    int64_t height = p.depth >= LEAST_DEEP || p.columns <= PANEL ? p.rows : TALL_ROWS;
     window_tile t = {0};
     do {
         t.end = um_least(t.first + depth, p.depth);
-        for (t.row = 0; t.row < p.rows;) {
-            int64_t left = p.rows - t.row;
-            if (left > 2L * SHORT_TILE_ROWS || (left > SHORT_TILE_ROWS && left <= TILE_ROWS)) {
-                multiply_panels(&p, t, TILE_ROWS, how);
-                t.row += TILE_ROWS;
-            } else {
-                multiply_panels(&p, t, SHORT_TILE_ROWS, how);
-                t.row += SHORT_TILE_ROWS;
-            }
-        }
+        for (t.row = 0; t.row < p.rows; t.row += height)
+            for (t.column = 0; t.column < p.columns; t.column += PANEL)
+                multiply_down(&p, t, um_least(t.row + height, p.rows), how);
     } while ((t.first = t.end) < p.depth);
 }
 
@@ -185,7 +225,8 @@ static void multiply_depthwise(const um_window_product *product)
 {
     const um_window_product p = *product;
     for (window_tile t = {.end = p.depth}; t.row < p.rows; t.row += DEPTHWISE_ROWS)
-        multiply_panels(&p, t, DEPTHWISE_ROWS, DEPTHWISE_WINDOWS);
+        for (t.column = 0; t.column < p.columns; t.column += PANEL)
+            multiply_panel(&p, t, DEPTHWISE_ROWS, DEPTHWISE_WINDOWS);
 }
 
 #endif

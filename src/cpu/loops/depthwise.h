@@ -6,25 +6,25 @@
 #include "cpu/loops/epilogue.h"
 #include "cpu/loops/gemm.h"
 
-enum { NEIGHBOURS = MOST_NEIGHBOURS, WIDEST_WINDOW = 7 };
+enum { NEIGHBOURS = MOST_NEIGHBOURS };
 
 /* `inside` has a bit for each element, from `left` on, that is not padding. */
 UM_INLINE void sum_neighbours(const um_depthwise_row *row, vec *sums, int64_t left, unsigned inside,
-                              int64_t channel, int kernel, int stride)
+                              int64_t channel, int64_t lanes, int kernel, int stride)
 {
     const T *taps = (const T *)row->taps + channel / PANEL * PANEL * row->depth + channel % PANEL;
-    const T *line = (const T *)row->image + um_most(left, 0) * row->channels + channel;
-    for (int64_t y = 0; y < row->lines; y++, line += row->line_stride) {
-        vec weights[WIDEST_WINDOW];
+    const int64_t start = um_most(left, 0) * row->channels + channel;
+    for (int64_t y = 0; y < row->n_lines; y++) {
+        vec weights[UM_WIDEST_WINDOW];
         UNROLL
         for (int tap = 0; tap < kernel; tap++, taps += PANEL)
             weights[tap] = load(taps);
-        const T *at = line;
+        const T *at = (const T *)row->lines[y] + start;
         _Pragma("GCC unroll 32") for (int x = 0; x < (NEIGHBOURS - 1) * stride + kernel; x++)
         {
             if (__builtin_expect(!(inside >> x & 1), false))
                 continue;
-            vec element = load(at);
+            vec element = load_lanes(at, lanes);
             at += row->channels;
             UNROLL
             for (int tap = x % stride; tap < kernel; tap += stride)
@@ -35,9 +35,22 @@ UM_INLINE void sum_neighbours(const um_depthwise_row *row, vec *sums, int64_t le
     }
 }
 
-UM_INLINE unsigned first_bits(int64_t count)
+/* The hardware does not see memory coming that is read by columns. `done` counts the row's results.
+ */
+UM_INLINE void fetch_ahead(const um_depthwise_row *row, int64_t done)
 {
-    return (1U << um_least(um_most(count, 0), 31)) - 1;
+    const int64_t share = (int64_t)NEIGHBOURS * LANES;
+    const T *out = (const T *)row->out + NEIGHBOURS * row->channels + done;
+    for (int64_t k = 0; k < row->n_ahead; k++) {
+        UNROLL
+        for (int64_t i = 0; i < share; i += LINE)
+            __builtin_prefetch((const T *)row->ahead + done * row->n_ahead + k * share + i, 0, 2);
+    }
+    if (row->writes_far) {
+        UNROLL
+        for (int64_t i = 0; i < share; i += LINE)
+            __builtin_prefetch(out + i, 1);
+    }
 }
 
 UM_INLINE void convolve_depthwise(const um_depthwise_row *given, int kernel, int stride)
@@ -47,14 +60,16 @@ UM_INLINE void convolve_depthwise(const um_depthwise_row *given, int kernel, int
         int64_t left = um_least(first * stride - row.before, row.width);
         unsigned inside = first_bits(row.width - left) & ~first_bits(-left);
         for (int64_t channel = 0; channel < row.channels; channel += LANES) {
+            const int64_t lanes = masked_lanes(row.channels - channel);
             vec sums[NEIGHBOURS];
+            fetch_ahead(&row, first * row.channels + channel * NEIGHBOURS);
             UNROLL
             for (int i = 0; i < NEIGHBOURS; i++)
-                sums[i] = row.bias ? load((const T *)row.bias + channel) : splat(0);
-            sum_neighbours(&row, sums, left, inside, channel, kernel, stride);
+                sums[i] = row.bias ? load_lanes((const T *)row.bias + channel, lanes) : splat(0);
+            sum_neighbours(&row, sums, left, inside, channel, lanes, kernel, stride);
             store_pixels(row.epilogue, sums, NEIGHBOURS,
                          (T *)row.out + first * row.channels + channel, row.channels,
-                         row.count - first);
+                         row.count - first, lanes);
         }
     }
 }

@@ -42,16 +42,16 @@ UM_INLINE void finish_sums(const um_epilogue *e, vec *sums, T *const *places, in
 /* Finishes and stores a vector for each of `count` neighbouring pixels, of which the image has only
  * so many `left`. The others are aimed at the first, which is stored last. */
 UM_INLINE void store_pixels(const um_epilogue *e, vec *sums, int count, T *first, int64_t channels,
-                            int64_t left)
+                            int64_t left, int64_t lanes)
 {
     T *places[MOST_NEIGHBOURS];
     UNROLL
     for (int i = 0; i < count; i++)
         places[i] = first + (i < left ? i : 0) * channels;
-    finish_sums(e, sums, places, count, LANES);
+    finish_sums(e, sums, places, count, lanes);
     UNROLL
     for (int i = count - 1; i >= 0; i--)
-        store(places[i], sums[i]);
+        store_lanes(places[i], sums[i], lanes);
 }
 
 #endif

@@ -27,9 +27,11 @@ UM_INLINE T fold_lanes(um_fold kind, vec v)
 {
     UNROLL
     for (int half = LANES / 2; half > 0; half /= 2) {
+        vec other;
         UNROLL
-        for (int i = 0; i < half; i++)
-            v[i] = combine(kind, v[i], v[i + half]);
+        for (int i = 0; i < LANES; i++)
+            other[i] = v[i ^ half];
+        v = combine_vectors(kind, v, other);
     }
     return v[0];
 }

@@ -147,8 +147,8 @@ UM_INLINE void run_tile(tile *t, const um_gemm *p, int64_t row, int64_t column, 
  * panels fetches its share of them. */
 UM_INLINE void prefetch_next_rows(const tile *t, int64_t panel)
 {
-    const int64_t share = UM_GEMM_DEPTH / (BLOCK_WIDTH / PANEL), line = 64 / sizeof(T);
-    for (int64_t k = panel * share; k < um_least((panel + 1) * share, t->depth); k += line) {
+    const int64_t share = UM_GEMM_DEPTH / (BLOCK_WIDTH / PANEL);
+    for (int64_t k = panel * share; k < um_least((panel + 1) * share, t->depth); k += LINE) {
         UNROLL
         for (int64_t i = 0; i < TILE_ROWS; i++)
             __builtin_prefetch(t->a + (TILE_ROWS + i) * t->a_row + k, 0, 2);

@@ -39,7 +39,10 @@ const um_loops UM_LOOPS = {
     .log_softmax = log_softmax,
     .cross_entropy = cross_entropy,
     .step = step,
-    .layer = {.lanes = LANES,
+    .layer = {.panel = PANEL,
+              .tile_rows = TALL_ROWS,
+              .channel_step = HAS_MASKS ? 1 : LANES,
+
               .pack = pack_columns,
               .multiply = multiply_windows,
               .multiply_rows = multiply_rows,

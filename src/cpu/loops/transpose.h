@@ -11,7 +11,10 @@
 #endif
 
 /* Interleaving works within each 16 bytes, where every instruction set does it cheaply. */
-#if LANES == 8
+#if LANES == 16
+#define ZIP_LOW 0, 16, 1, 17, 4, 20, 5, 21, 8, 24, 9, 25, 12, 28, 13, 29
+#define ZIP_HIGH 2, 18, 3, 19, 6, 22, 7, 23, 10, 26, 11, 27, 14, 30, 15, 31
+#elif LANES == 8
 #define ZIP_LOW 0, 8, 1, 9, 4, 12, 5, 13
 #define ZIP_HIGH 2, 10, 3, 11, 6, 14, 7, 15
 #elif LANES == 4 && VECTOR_BYTES == 32
@@ -30,8 +33,12 @@ enum { QUAD = 16 / sizeof(T) };
 /* 16 bytes from each of the rows 0, QUAD, ... */
 UM_INLINE vec load_quads(const T *in, int64_t stride)
 {
-#if VECTOR_BYTES == 32
-    return (vec)_mm256_loadu2_m128i((const void *)(in + QUAD * stride), (const void *)in);
+#define TWO_QUADS(at) _mm256_loadu2_m128i((const void *)((at) + QUAD * stride), (const void *)(at))
+#if VECTOR_BYTES == 64
+    return (vec)_mm512_inserti64x4(_mm512_castsi256_si512(TWO_QUADS(in)),
+                                   TWO_QUADS(in + stride * 2 * QUAD), 1);
+#elif VECTOR_BYTES == 32
+    return (vec)TWO_QUADS(in);
 #else
     (void)stride;
     return load(in);

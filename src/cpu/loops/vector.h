@@ -10,12 +10,23 @@
 #include <arm_neon.h>
 #endif
 
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+#define VECTOR_BYTES 64
+#define X86(name) _mm512_##name
+#elif defined(__AVX2__)
 #define VECTOR_BYTES 32
 #define X86(name) _mm256_##name
 #else
 #define VECTOR_BYTES 16
 #define X86(name) _mm_##name
+#endif
+
+/* With masks, a partial vector costs no more than a whole one. */
+#define HAS_MASKS (VECTOR_BYTES == 64)
+#if defined(__AVX512F__) || defined(__aarch64__)
+#define REGISTERS 32
+#else
+#define REGISTERS 16
 #endif
 
 #ifdef UM_ELEMENT_float32
@@ -71,10 +82,17 @@ UM_INLINE ivec first_lanes(int64_t count)
     return lane < (lane_bits)um_most(um_least(count, LANES), 0);
 }
 
+UM_INLINE unsigned first_bits(int64_t count)
+{
+    return (1U << um_least(um_most(count, 0), 31)) - 1;
+}
+
 /* For the last, partial vector of a loop. */
 UM_INLINE vec load_some(const T *from, int64_t count, T padding)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return X86_OP(mask_loadu)(splat(padding), first_bits(count), from);
+#elif defined(__AVX2__)
     ivec mask = first_lanes(count);
     return choose(mask, X86_OP(maskload)(from, (__m256i)mask), splat(padding));
 #else
@@ -88,25 +106,42 @@ UM_INLINE vec load_some(const T *from, int64_t count, T padding)
 
 UM_INLINE void store_some(T *to, vec v, int64_t count)
 {
+#ifdef __AVX512F__
+    X86_OP(mask_storeu)(to, first_bits(count), v);
+#else
     UNROLL
     for (int i = 0; i < LANES; i++)
         if (i < count)
             to[i] = v[i];
+#endif
+}
+
+UM_INLINE bool goes_whole(int64_t lanes)
+{
+    return (!HAS_MASKS || __builtin_constant_p(lanes >= LANES)) && lanes >= LANES;
 }
 
 /* Either kind, for a loop body that is written once. Missing lanes are 0. */
 UM_INLINE vec load_lanes(const T *from, int64_t lanes)
 {
-    return lanes >= LANES ? load(from) : load_some(from, lanes, 0);
+    return goes_whole(lanes) ? load(from) : load_some(from, lanes, 0);
 }
 
 UM_INLINE void store_lanes(T *to, vec v, int64_t lanes)
 {
-    if (lanes >= LANES)
+    if (goes_whole(lanes))
         store(to, v);
     else
         store_some(to, v, lanes);
 }
+
+/* For a loop that is given a partial vector only if there are masks. */
+UM_INLINE int64_t masked_lanes(int64_t left)
+{
+    return HAS_MASKS ? left : LANES;
+}
+
+enum { LINE = 64 / sizeof(T) }; /* of cache */
 
 /* Calls body(..., offset, lanes) for each vector of `count` elements. */
 #define FOR_VECTORS(count, body, ...) \

@@ -44,14 +44,19 @@ UM_INLINE void points_to_line(vec *y, const vec *m)
 UM_INLINE void patch_to_points(const um_winograd_tile *t, int64_t channel, bool is_whole)
 {
     vec halfway[PATCH][PATCH], line[PATCH], points[PATCH];
+    const int64_t lanes = masked_lanes(t->channels - channel);
     for (int64_t y = 0; y < PATCH; y++) {
         int64_t start = (t->top + y) * t->width + t->left;
         bool has_line = is_whole || (uint64_t)(t->top + y) < (uint64_t)t->height;
         UNROLL
         for (int64_t x = 0; x < PATCH; x++)
-            line[x] = is_whole || (has_line && (uint64_t)(t->left + x) < (uint64_t)t->width)
-                          ? load((const T *)t->image + (start + x) * t->channels + channel)
-                          : splat(0);
+            line[x] =
+                is_whole || (has_line && (uint64_t)(t->left + x) < (uint64_t)t->width)
+                    ? load_lanes((const T *)t->image + (start + x) * t->channels + channel, lanes)
+                    : splat(0);
+        UNROLL
+        for (int64_t x = PATCH; x < PATCH + SQUARE; x++) /* what the next patch adds */
+            __builtin_prefetch((const T *)t->image + (start + x) * t->channels + channel, 0, 2);
         line_to_points(points, line);
         UNROLL
         for (int x = 0; x < PATCH; x++)
@@ -62,7 +67,7 @@ UM_INLINE void patch_to_points(const um_winograd_tile *t, int64_t channel, bool 
         line_to_points(points, halfway[x]);
         UNROLL
         for (int y = 0; y < PATCH; y++, to += t->point_stride)
-            store(to, points[y]);
+            store_lanes(to, points[y], lanes);
     }
 }
 
@@ -85,11 +90,12 @@ static void winograd_out(const um_winograd_tile *tile, const void *bias,
     const um_winograd_tile t = *tile;
     for (int64_t channel = 0; channel < t.channels; channel += LANES) {
         vec halfway[SQUARE][PATCH], points[PATCH], line[SQUARE];
+        const int64_t lanes = masked_lanes(t.channels - channel);
         const T *from = (const T *)t.points + channel;
         for (int x = 0; x < PATCH; x++) {
             UNROLL
             for (int y = 0; y < PATCH; y++, from += t.point_stride)
-                points[y] = load(from);
+                points[y] = load_lanes(from, lanes);
             points_to_line(line, points);
             UNROLL
             for (int y = 0; y < SQUARE; y++)
@@ -100,8 +106,8 @@ static void winograd_out(const um_winograd_tile *tile, const void *bias,
             points_to_line(line, halfway[y]);
             UNROLL
             for (int x = 0; x < SQUARE; x++)
-                line[x] += load((const T *)bias + channel);
-            store_pixels(epilogue, line, SQUARE, first, t.channels, t.width - t.left);
+                line[x] += load_lanes((const T *)bias + channel, lanes);
+            store_pixels(epilogue, line, SQUARE, first, t.channels, t.width - t.left, lanes);
         }
     }
 }

@@ -1,6 +1,8 @@
 /* Activations that have attributes. Where those are the usual ones, they take one pass. */
 #include "umiak/activation.h"
 
+#include "ops/donation.h"
+#include "ops/elementwise.h"
 #include "paddle/operation.h"
 
 /* One whose attributes are the arguments of umiak's function, each with Paddle's default. */
@@ -28,7 +30,10 @@ ACTIVATION(thresholded_relu, um_thresholded_relu, REAL("threshold", 1), REAL("va
 static bool gelu(um_operation *o)
 {
     um_tensor *x = um_in(o, "X");
-    return um_give(o, "Out", um_attr_int(o, "approximate", false) ? um_gelu_tanh(x) : um_gelu(x));
+    return um_give(
+        o, "Out",
+        um_apply_last(um_attr_int(o, "approximate", false) ? &um_op_gelu_tanh : &um_op_gelu, &x, 1,
+                      NULL));
 }
 
 static bool relu6(um_operation *o)
@@ -43,7 +48,7 @@ static bool swish(um_operation *o)
     um_tensor *x = um_in(o, "X");
     double beta = REAL("beta", 1);
     return um_give(o, "Out",
-                   beta == 1 ? um_silu(x)
+                   beta == 1 ? um_apply_last(&um_op_silu, &x, 1, NULL)
                              : um_multiply(x, um_sigmoid(um_multiply(x, um_number(beta)))));
 }
 

@@ -1,12 +1,13 @@
 /* Operators that work on each element. The activations are in activation.c. */
 #include <math.h>
 
+#include "ops/donation.h"
 #include "paddle/operation.h"
 
 static bool give_op(um_operation *o, const char *slot, um_tensor *const *inputs, int count)
 {
     return !o->failed &&
-           um_give(o, slot, um_apply_one(um_op_find(o->kind->op), inputs, count, NULL));
+           um_give(o, slot, um_apply_last(um_op_find(o->kind->op), inputs, count, NULL));
 }
 
 static bool unary(um_operation *o)

@@ -11,7 +11,7 @@ static void run_pass(um_rewriter *r, pass *rewrite)
     for (int i = 0; !r->is_out_of_memory && i < r->n_ops; i++) {
         um_described_op *op = &r->ops[i];
         um_frame frame = um_frame_open();
-        if (op->type && !op->kind)
+        if (op->type && (!op->kind || rewrite == um_join_layers))
             rewrite(r, op);
         um_frame_close(frame);
     }
@@ -56,6 +56,7 @@ bool um_freeze(const um_built *built, um_scope **weights, const um_device *devic
     if (*weights) {
         run_pass(&r, um_fold_constant);
         run_pass(&r, um_fuse_layer);
+        run_pass(&r, um_join_layers);
     }
     um_mode_switch(before);
     close_gaps(block);

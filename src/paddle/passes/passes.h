@@ -81,6 +81,9 @@ void um_fold_constant(um_rewriter *r, um_described_op *op);
 /* Turns a convolution or a product with a constant weight, and what follows it, into one layer. */
 void um_fuse_layer(um_rewriter *r, um_described_op *op);
 
+/* Joins a layer that convolves to the next, if only that reads its result. */
+void um_join_layers(um_rewriter *r, um_described_op *op);
+
 /* ---- pointwise.c ---- */
 
 /* x * scale + shift, with a vector of each. */

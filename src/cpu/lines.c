@@ -1,0 +1,208 @@
+/* Layers that work a line of the image at a time. In a series of them, each line is made just when
+ * the next layer needs it, in a ring that stays in cache. Lines of padding are left out rather than
+ * made, which spares most of the work on the low images of text lines. */
+#include "cpu/conv.h"
+
+enum {
+    CACHED_BYTES = 640 << 10, /* of rings and weights, that a core's L2 can be trusted with */
+    SMALL_RESULT = 384 << 10, /* for each thread. It stays in cache whole */
+    SMALL_WEIGHT = 256 << 10,
+    LONG_LINE = 64, /* pixels, that are worth reading a larger weight for */
+    TASKS_PER_THREAD = 8,
+};
+
+bool um_as_line_layer(um_line_layer *line_layer, um_packed_layer layer, const um_convolution *c,
+                      int64_t channels, int64_t filters, bool spreads)
+{
+    const um_layer_loops *loops = &layer.loops->layer;
+    um_slide down = c->windows.slides[1], across = c->windows.slides[2];
+    bool is_depthwise = channels > 1 && c->groups == channels && filters == channels &&
+                        channels % loops->channel_step == 0 && down.kernel <= UM_WIDEST_WINDOW &&
+                        down.dilation == 1 && across.dilation == 1;
+    *line_layer = (um_line_layer){
+        layer,   is_depthwise ? loops->find_depthwise(across.kernel, across.stride) : NULL,
+        spreads, down,
+        across,  channels,
+        filters};
+    return c->windows.axes <= 2 && (spreads || line_layer->depthwise || um_is_pointwise(c));
+}
+
+/* The lines of one image. In a ring, each takes the place of the one `kept` before it. */
+typedef struct {
+    char *at;
+    int64_t count, bytes, kept;
+} lines;
+
+static char *line_at(lines l, int64_t y)
+{
+    return l.at + (y < l.kept ? y : y % l.kept) * l.bytes;
+}
+
+static lines side_of(const um_line_layer *l, bool is_result)
+{
+    bool has_windows = is_result != l->spreads;
+    int64_t count = has_windows ? l->down.windows : l->down.size;
+    int64_t elements =
+        (has_windows ? l->across.windows : l->across.size) * (is_result ? l->filters : l->channels);
+    return (lines){NULL, count, elements * um_itemsize(l->layer.loops->dtype), count};
+}
+
+static int64_t window_height(const um_line_layer *l)
+{
+    return l->depthwise ? l->down.kernel : 1;
+}
+
+/* The first line of the image that line y of the result reads. It may lie in the padding. */
+static int64_t top_of(const um_line_layer *l, int64_t y)
+{
+    return l->spreads ? y / l->down.kernel : y * l->down.stride - l->down.before;
+}
+
+static int64_t ring_bytes(const um_line_layer *reader)
+{
+    return um_round_up(window_height(reader) * side_of(reader, false).bytes, 64);
+}
+
+/* Of the packed matrix that gives one line. */
+static int64_t weight_bytes(const um_line_layer *l)
+{
+    um_dtype dtype = l->layer.loops->dtype;
+    int64_t depth = l->depthwise ? l->down.kernel * l->across.kernel : l->channels;
+    int64_t columns = l->filters * (l->spreads ? l->across.kernel : 1);
+    return depth * um_packed_columns(columns, dtype) * um_itemsize(dtype);
+}
+
+static bool is_worth_joining(const um_line_layer *reader, int64_t batch)
+{
+    lines between = side_of(reader, false);
+    return batch * between.count * between.bytes > (int64_t)SMALL_RESULT * um_num_threads();
+}
+
+static bool works_well_by_lines(const um_line_layer *l)
+{
+    return l->depthwise || l->spreads || weight_bytes(l) <= SMALL_WEIGHT ||
+           l->across.size >= LONG_LINE;
+}
+
+/* A depthwise layer and the pointwise one after it need only one line between them, so no series
+ * ends there for want of room. */
+int um_line_layers_to_join(const um_line_layer *layers, int count, int64_t batch)
+{
+    int joined = 1;
+    for (int64_t bytes = weight_bytes(layers); joined < count && works_well_by_lines(layers);
+         joined++) {
+        const um_line_layer *next = &layers[joined];
+        if (!is_worth_joining(next, batch) || !works_well_by_lines(next))
+            break;
+        bytes += ring_bytes(next) + weight_bytes(next);
+        bool is_in_pair = next[-1].depthwise && !next->depthwise;
+        if (bytes > CACHED_BYTES && !(is_in_pair && joined == 1))
+            return joined - is_in_pair;
+    }
+    return joined;
+}
+
+static void convolve_line(const um_line_layer *l, lines image, lines result, int64_t y)
+{
+    int64_t top = top_of(l, y), first = um_most(top, 0),
+            end = um_least(top + l->down.kernel, image.count);
+    int64_t line_taps =
+        l->across.kernel * l->layer.loops->layer.panel * um_itemsize(l->layer.loops->dtype);
+    um_depthwise_row row = {
+        .taps = l->layer.packed + um_least(first - top, l->down.kernel) * line_taps,
+        .ahead = image.at + um_most(end, 0) * image.bytes,
+        .n_ahead = image.kept == image.count ? um_least(l->down.stride, 2) * l->across.stride : 0,
+        .n_lines = end - first,
+        .depth = l->down.kernel * l->across.kernel,
+        l->channels,
+        l->across.size,
+        l->across.before,
+        l->across.windows,
+        l->layer.bias,
+        line_at(result, y),
+        l->layer.epilogue,
+        result.kept == result.count};
+    for (int64_t i = 0; i < row.n_lines; i++)
+        row.lines[i] = line_at(image, first + i);
+    l->depthwise(&row);
+}
+
+static void multiply_line(const um_line_layer *l, lines image, lines result, int64_t y)
+{
+    int64_t columns = l->filters * l->across.kernel;
+    l->layer.loops->layer.multiply_rows(
+        &(um_window_product){l->across.windows, columns, l->channels, line_at(image, top_of(l, y)),
+                             .b = l->layer.packed + y % l->down.kernel * weight_bytes(l),
+                             .bias = l->layer.bias, .c = line_at(result, y), .a_row = l->channels,
+                             .c_row = columns, .epilogue = l->layer.epilogue});
+}
+
+typedef struct {
+    const um_line_layer *layers;
+    int count;
+    lines images[UM_MOST_LINE_LAYERS + 1]; /* each layer's, and then the last one's result */
+    int64_t made[UM_MOST_LINE_LAYERS];     /* the line of each result that is next */
+    char *scratch;
+    int64_t scratch_size;
+} series;
+
+/* Makes lines [begin, end) of a layer's result, but for those that it has. */
+static void make_lines(series *s, int index, int64_t begin, int64_t end)
+{
+    const um_line_layer *l = &s->layers[index];
+    lines image = s->images[index], result = s->images[index + 1];
+    for (int64_t y = um_most(begin, s->made[index]); y < um_least(end, result.count);
+         s->made[index] = ++y) {
+        if (index > 0)
+            make_lines(s, index - 1, top_of(l, y), top_of(l, y) + window_height(l));
+        (l->depthwise ? convolve_line : multiply_line)(l, image, result, y);
+    }
+}
+
+static void make_part(void *context, int64_t begin, int64_t end, int thread)
+{
+    const series *whole = context;
+    const int last = whole->count;
+    const int64_t height = whole->images[last].count;
+    for (int64_t sample = begin / height; sample * height < end; sample++) {
+        series s = *whole;
+        s.images[0].at += sample * s.images[0].count * s.images[0].bytes;
+        s.images[last].at += sample * height * s.images[last].bytes;
+        char *ring = s.scratch + thread * s.scratch_size;
+        for (int i = 1; i < last; ring += ring_bytes(&s.layers[i++]))
+            s.images[i].at = ring;
+        make_lines(&s, last - 1, begin - sample * height, end - sample * height);
+    }
+}
+
+/* Where windows overlap, both parts make the lines at a cut, so those are then few. */
+static int64_t part_height(const series *s, int64_t total)
+{
+    int64_t threads = um_num_threads(), overlap = 0, work = 0;
+    for (int i = 0; i < s->count; i++) {
+        const um_line_layer *l = &s->layers[i];
+        overlap += i > 0 ? window_height(l) - 1 : 0;
+        work += l->across.windows * (weight_bytes(l) / 4 + 16 * l->filters);
+    }
+    int64_t each = overlap ? total / threads / (8 * overlap) : TASKS_PER_THREAD;
+    int64_t parts = threads > 1 ? threads * um_least(um_most(each, 1), TASKS_PER_THREAD) : 1;
+    return um_most(um_ceil_div(total, parts), um_ceil_div(UM_TASK_WORK, work));
+}
+
+bool um_convolve_lines(const um_line_layer *layers, int count, const um_tensor *image,
+                       um_tensor *out)
+{
+    series s = {layers, count, .images = {side_of(layers, false)}};
+    for (int i = 1; i <= count; i++) {
+        s.images[i] = side_of(&layers[i - 1], true);
+        if (i < count) {
+            s.images[i].kept = window_height(&layers[i]);
+            s.scratch_size += ring_bytes(&layers[i]);
+        }
+    }
+    s.images[0].at = um_data(image);
+    s.images[count].at = um_data(out);
+    int64_t total = out->shape.dims[0] * s.images[count].count;
+    return um_parallel_with_scratch(total, part_height(&s, total), make_part, &s, &s.scratch,
+                                    s.scratch_size);
+}
