@@ -122,9 +122,15 @@ static bool run_vjp(const walk *w, um_node *node, const um_slot *slots)
                     .joint = joint,
                     .reached = reached};
         double start = um_timing_start();
+        bool is_spent = node->op->elementwise && node->n_in == 1 && !w->creates && !slots->asked &&
+                        um_refs_unique(&v.grad->object.refs);
+        if (is_spent)
+            v.grad->is.spent = true;
         ok = pass_back(w, node, &v, tensors + node->n_out) &&
              (start == 0 || um_report_timing((um_timing){UM_TIMED_GRADIENT, node->op->name, tensors,
                                                          .n_in = node->n_out, .start = start}));
+        if (is_spent)
+            v.grad->is.spent = false;
     }
     for (int i = 0; i < UM_MAX_JOINT && joint[i]; i++)
         um_drop(joint[i]);

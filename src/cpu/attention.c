@@ -115,10 +115,18 @@ static void weigh(const block *b, matrix weights)
     int64_t keys = b->keys.count;
     multiply(b, weights, queries_of(b, job->q), transposed(keys_of(b, job->k)), false);
     matrix added = job->added ? scores_of(b, job->added) : (matrix){0};
-    for (int64_t i = 0; keys > 0 && i < b->rows; i++) {
-        int64_t visible = job->causal ? um_least(b->first + i + 1, keys) : keys;
-        job->loops->layer.weigh_scores(row_of(b, weights, i), keys, visible, job->scale,
-                                       added.at ? row_of(b, added, i) : NULL, added.column);
+    if (!added.at)
+        job->loops->layer.scale_scores(weights.at, b->rows * keys, job->scale, NULL, 0);
+    for (int64_t i = 0; added.at && i < b->rows; i++)
+        job->loops->layer.scale_scores(row_of(b, weights, i), keys, job->scale, row_of(b, added, i),
+                                       added.column);
+    if (keys > 0 && !job->causal)
+        job->loops->softmax(weights.at, weights.at, b->rows, keys);
+    for (int64_t i = 0; keys > 0 && job->causal && i < b->rows; i++) {
+        int64_t visible = um_least(b->first + i + 1, keys);
+        char *row = row_of(b, weights, i);
+        job->loops->softmax(row, row, 1, visible);
+        memset(row + visible * job->size, 0, (size_t)((keys - visible) * job->size));
     }
 }
 

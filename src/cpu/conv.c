@@ -154,7 +154,10 @@ static void convolve_blocks(void *context, int64_t begin, int64_t end, int threa
                           .c_rows = s->out_offsets, .epilogue = job->epilogue,
                           .next_b = part + 1 < s->groups * job->parts
                                         ? job->packed + packed_offset(job, part + 1)
-                                        : NULL});
+                                        : NULL,
+                          .soon = {job->width * job->parts * s->depth * job->size <= UM_SMALL_WEIGHT
+                                       ? block.next
+                                       : (um_bytes){0}}});
     }
 }
 
@@ -315,14 +318,19 @@ static void correlate_slabs(void *context, int64_t begin, int64_t end, int threa
         int64_t channel = first_channel_of(job, part), first = slab * s->blocks / job->slabs;
         for (int64_t index = first; index < (slab + 1) * s->blocks / job->slabs; index++) {
             um_block block = um_sweep_block(s, index, part / job->parts, scratch);
+            int64_t bytes = block.pixels * s->groups * job->columns * job->size;
             job->loops->layer.pack(packed, job->pixels + (block.out_offset + channel) * job->size,
                                    s->out_offsets, block.pixels, 1, columns_in(job, part));
-            multiply(job, &(um_window_product){
-                              um_least(height, s->depth - row), columns_in(job, part), block.pixels,
-                              block.windows, s->tap_offsets + row, s->pixel_offsets, packed,
-                              .accumulates = index > first,
-                              .c = job->weight + (slab * job->slab_size + channel) * job->size,
-                              .c_rows = job->weight_rows + row});
+            multiply(job,
+                     &(um_window_product){
+                         um_least(height, s->depth - row), columns_in(job, part), block.pixels,
+                         block.windows, s->tap_offsets + row, s->pixel_offsets, packed,
+                         .accumulates = index > first,
+                         .c = job->weight + (slab * job->slab_size + channel) * job->size,
+                         .c_rows = job->weight_rows + row,
+                         .soon = {{(uint8_t *)job->pixels + block.out_offset * job->size + bytes,
+                                   (size_t)bytes},
+                                  block.next}});
         }
     }
 }

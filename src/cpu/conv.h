@@ -4,7 +4,10 @@
 
 #include "cpu/cpu.h"
 
-enum { UM_TASK_WORK = 1 << 18 }; /* multiply-adds that are worth waking a thread for */
+enum {
+    UM_TASK_WORK = 1 << 18,      /* multiply-adds that are worth waking a thread for */
+    UM_SMALL_WEIGHT = 256 << 10, /* bytes, that stay in L2 */
+};
 
 /* A layer's parameters as `loops` read them. The bias and the epilogue may be NULL. */
 typedef struct {

@@ -6,6 +6,7 @@
 #include "ops/dropout.h"
 #include "ops/layer.h"
 #include "ops/window.h"
+#include "umiak/records.h"
 
 /* After the bias comes any residual, which is laid out like the result, and then the activation. */
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     int64_t a_row, c_row; /* for plain rows, in place of the tables */
     const um_epilogue *epilogue;
     const char *next_b; /* NULL, or the next product's, if that may have to come from memory */
+    um_bytes soon[2];   /* if b is at hand, what else is worth fetching meanwhile */
 } um_window_product;
 
 enum { UM_WIDEST_WINDOW = 7 };
@@ -35,14 +37,12 @@ enum { UM_WIDEST_WINDOW = 7 };
  * image. */
 typedef struct {
     const char *lines[UM_WIDEST_WINDOW];
-    const char *taps;  /* the first line's part of the packed weight */
-    const char *ahead; /* what the next row will add, which is this many times the row's size */
-    int64_t n_ahead, n_lines, depth;
+    const char *taps; /* the first line's part of the packed weight */
+    int64_t n_lines, depth;
     int64_t channels, width, before, count;
     const char *bias;
     char *out;
     const um_epilogue *epilogue;
-    bool writes_far; /* `out` is not likely to be in cache */
 } um_depthwise_row;
 
 typedef void um_depthwise_loop(const um_depthwise_row *row);
@@ -128,9 +128,9 @@ typedef struct {
     void (*scale_by_mask)(void *out, const void *in, const um_mask *mask, int64_t first,
                           int64_t count);
 
-    /* softmax(scale scores + added) in place, over the first `visible`; the others become 0. */
-    void (*weigh_scores)(void *scores, int64_t count, int64_t visible, double scale,
-                         const void *added, int64_t added_stride);
+    /* scores = scale scores + added, where that may be NULL. */
+    void (*scale_scores)(void *scores, int64_t count, double scale, const void *added,
+                         int64_t added_stride);
 
     /* Turns the gradient of the weights into that of softmax's input, times `scale`. */
     void (*softmax_gradient)(void *grad, const void *weights, int64_t count, double scale);

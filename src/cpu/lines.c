@@ -6,8 +6,7 @@
 enum {
     CACHED_BYTES = 640 << 10, /* of rings and weights, that a core's L2 can be trusted with */
     SMALL_RESULT = 384 << 10, /* for each thread. It stays in cache whole */
-    SMALL_WEIGHT = 256 << 10,
-    LONG_LINE = 64, /* pixels, that are worth reading a larger weight for */
+    LONG_LINE = 64,           /* pixels, that are worth reading a larger weight for */
     TASKS_PER_THREAD = 8,
 };
 
@@ -80,7 +79,7 @@ static bool is_worth_joining(const um_line_layer *reader, int64_t batch)
 
 static bool works_well_by_lines(const um_line_layer *l)
 {
-    return l->depthwise || l->spreads || weight_bytes(l) <= SMALL_WEIGHT ||
+    return l->depthwise || l->spreads || weight_bytes(l) <= UM_SMALL_WEIGHT ||
            l->across.size >= LONG_LINE;
 }
 
@@ -108,20 +107,17 @@ static void convolve_line(const um_line_layer *l, lines image, lines result, int
             end = um_least(top + l->down.kernel, image.count);
     int64_t line_taps =
         l->across.kernel * l->layer.loops->layer.panel * um_itemsize(l->layer.loops->dtype);
-    um_depthwise_row row = {
-        .taps = l->layer.packed + um_least(first - top, l->down.kernel) * line_taps,
-        .ahead = image.at + um_most(end, 0) * image.bytes,
-        .n_ahead = image.kept == image.count ? um_least(l->down.stride, 2) * l->across.stride : 0,
-        .n_lines = end - first,
-        .depth = l->down.kernel * l->across.kernel,
-        l->channels,
-        l->across.size,
-        l->across.before,
-        l->across.windows,
-        l->layer.bias,
-        line_at(result, y),
-        l->layer.epilogue,
-        result.kept == result.count};
+    um_depthwise_row row = {.taps =
+                                l->layer.packed + um_least(first - top, l->down.kernel) * line_taps,
+                            .n_lines = end - first,
+                            .depth = l->down.kernel * l->across.kernel,
+                            l->channels,
+                            l->across.size,
+                            l->across.before,
+                            l->across.windows,
+                            l->layer.bias,
+                            line_at(result, y),
+                            l->layer.epilogue};
     for (int64_t i = 0; i < row.n_lines; i++)
         row.lines[i] = line_at(image, first + i);
     l->depthwise(&row);

@@ -46,8 +46,8 @@ typedef struct {
 
     /* float32 and float64 only. */
     um_map *vector_maps[UM_ROW_COUNT]; /* where there is one, it takes the place of the map */
-    void (*softmax)(void *out, const void *in, int64_t count);
-    void (*log_softmax)(void *out, const void *in, int64_t count);
+    void (*softmax)(void *out, const void *in, int64_t rows, int64_t count);
+    void (*log_softmax)(void *out, const void *in, int64_t rows, int64_t count);
     double (*cross_entropy)(const void *in, int64_t count, int64_t label);
     void (*step)(const um_step_rule *rule, const um_step_data *data, int64_t count);
     um_layer_loops layer;

@@ -3,7 +3,7 @@
 
 typedef struct {
     const um_loops *loops;
-    void (*row)(void *out, const void *in, int64_t count);
+    void (*loop)(void *out, const void *in, int64_t rows, int64_t count);
     const char *in;
     char *out;
     int64_t width, ignored;
@@ -17,8 +17,7 @@ static void normalise_rows(void *context, int64_t begin, int64_t end, int thread
     (void)thread;
     const rows_job *job = context;
     int64_t bytes = job->width * um_itemsize(job->loops->dtype);
-    for (int64_t row = begin; row < end; row++)
-        job->row(job->out + row * bytes, job->in + row * bytes, job->width);
+    job->loop(job->out + begin * bytes, job->in + begin * bytes, end - begin, job->width);
 }
 
 /* Any axis but the last is swapped with it, and back. */

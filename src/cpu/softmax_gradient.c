@@ -62,7 +62,7 @@ static void cross_entropy_row(const gradient_job *job, void *out, const void *in
         memset(out, 0, (size_t)job->bytes);
         return;
     }
-    job->loops->softmax(out, in, job->width);
+    job->loops->softmax(out, in, 1, job->width);
     if (job->loops->dtype == UM_FLOAT64)
         SCALE_ERRORS(double);
     else

@@ -189,7 +189,7 @@ bool um_sweep_plan(um_sweep *s)
 
 um_block um_sweep_block(const um_sweep *s, int64_t index, int64_t group, char *scratch)
 {
-    um_block block = {s->image, s->block_pixels, 0};
+    um_block block = {s->image, .pixels = s->block_pixels};
     box b = {.channels = is_planar(s) ? 1 : s->channels};
     int64_t offset = 0, size = um_itemsize(s->dtype);
     for (int axis = UM_SWEEP_AXES - 1; axis >= 0; axis--) {
@@ -211,6 +211,12 @@ um_block um_sweep_block(const um_sweep *s, int64_t index, int64_t group, char *s
     for (int64_t plane = 0; s->scratch && plane < s->channels; plane += b.channels)
         copy_rows(s, &b, channels + plane * s->channel_stride * size,
                   scratch + plane * rows * b.spans[3] * size, 0, rows);
+    const um_sweep_axis *cut = &s->axes[s->cut];
+    int64_t advance = s->extent * cut->step * cut->stride * size;
+    if (s->channel_stride == 1 && s->groups == 1 && advance > 0 && advance <= MOST_SCRATCH)
+        block.next =
+            (um_bytes){(const uint8_t *)channels + (offset + s->spans[s->cut] * cut->stride) * size,
+                       (size_t)advance};
     block.windows = s->scratch ? scratch : channels + offset * size;
     return block;
 }

@@ -37,6 +37,7 @@ bool um_sweep_plan(um_sweep *sweep);
 typedef struct {
     const char *windows; /* what the pixel and tap offsets count from */
     int64_t pixels, out_offset;
+    um_bytes next; /* about what the next block reads of the image, if that lies together */
 } um_block;
 
 um_block um_sweep_block(const um_sweep *sweep, int64_t index, int64_t group, char *scratch);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "ops/channels_last.h"
+#include "ops/donation.h"
 #include "umiak/activation.h"
 #include "umiak/math.h"
 
@@ -89,7 +90,8 @@ static bool infer_elementwise(um_call *call)
 #define DECLARE(name, arity, ...) static um_tensor *um_##name(PARAMETERS_##arity);
 UM_GRADIENT_ROWS(DECLARE)
 
-/* The vocabulary of the gradient column. */
+/* The vocabulary of the gradient column. In a row with one input, `only` and the gradient rows may
+ * overwrite g, so they must be the last to read it. */
 #define mul um_multiply
 #define sub um_subtract
 #define n um_number
@@ -107,7 +109,7 @@ static um_tensor *over(um_tensor *g, um_tensor *inverse_derivative)
 
 static um_tensor *only(um_tensor *condition, um_tensor *g)
 {
-    return um_where(condition, g, um_integer(0));
+    return um_apply_last(&um_op_where, UM_TENSORS(condition, g, um_integer(0)), NULL);
 }
 
 static um_tensor *flat(const um_vjp *v, int input)
@@ -206,17 +208,17 @@ static um_tensor *gelu_tanh_curvature(um_tensor *x)
                            mul(x, n(6 * UM_GELU_CUBIC)));
 }
 
-#define DEFINE(name, arity, dtype_rule, dtypes, ...) \
+#define DEFINE(apply, name, arity, dtype_rule, dtypes, ...) \
     static const um_elementwise row_##name = {UM_ROW_##name, UM_RULE_##dtype_rule, \
                                               UM_TAKES_##dtypes}; \
     UM_OP(name, .inputs = (arity), .infer = infer_elementwise, .elementwise = &row_##name, \
           __VA_ARGS__); \
     um_tensor *um_##name(PARAMETERS_##arity) \
     { \
-        return um_apply_one(&um_op_##name, UM_TENSORS(OPERANDS_##arity), NULL); \
+        return apply(&um_op_##name, UM_TENSORS(OPERANDS_##arity), NULL); \
     }
 
-#define DEFINE_DIFFERENTIABLE(name, arity, dtype_rule, dtypes, expression, reads, gradient) \
+#define DEFINE_WITH_VJP(apply, name, arity, dtype_rule, dtypes, expression, reads, gradient) \
     static um_tensor *vjp_##name(const um_vjp *v, int i) \
     { \
         um_tensor *g = v->grad, *out = v->out[0]; \
@@ -224,14 +226,17 @@ static um_tensor *gelu_tanh_curvature(um_tensor *x)
         (void)i, (void)g, (void)x, (void)y, (void)z, (void)out; \
         return gradient; \
     } \
-    DEFINE(name, arity, dtype_rule, dtypes, .vjp = vjp_##name, .keeps = {LIST reads}, \
+    DEFINE(apply, name, arity, dtype_rule, dtypes, .vjp = vjp_##name, .keeps = {LIST reads}, \
            .constants = READS_OF_FIRST reads == CONSTANT ? X : 0)
 
 #define DEFINE_DISCRETE(name, arity, dtype_rule, dtypes, ...) \
-    DEFINE(name, arity, dtype_rule, dtypes, .vjp = NULL)
+    DEFINE(um_apply_one, name, arity, dtype_rule, dtypes, .vjp = NULL)
+
+#define DEFINE_DIFFERENTIABLE(...) DEFINE_WITH_VJP(um_apply_one, __VA_ARGS__)
+#define DEFINE_GRADIENT(...) DEFINE_WITH_VJP(um_apply_last, __VA_ARGS__)
 
 UM_DIFFERENTIABLE_ROWS(DEFINE_DIFFERENTIABLE)
-UM_GRADIENT_ROWS(DEFINE_DIFFERENTIABLE)
+UM_GRADIENT_ROWS(DEFINE_GRADIENT)
 UM_DISCRETE_ROWS(DEFINE_DISCRETE)
 
 #define ADDRESS(name, ...) &um_op_##name,

@@ -58,6 +58,7 @@ PyObject *put(PyObject *list, Py_ssize_t index, PyObject *item);
 
 /* NULL stays NULL. In a list it becomes None. */
 PyObject *wrap(um_tensor *tensor);
+PyObject *wrap_owned(um_tensor *tensor); /* takes over the reference */
 PyObject *wrap_list(um_tensor *const *tensors, int count);
 PyObject *wrap_ints(um_ints ints);
 PyObject *wrap_size(um_ints dims);

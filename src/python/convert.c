@@ -41,12 +41,19 @@ int finish_status(um_frame frame, bool ok)
     return ok ? 0 : -1;
 }
 
-PyObject *wrap(um_tensor *tensor)
+PyObject *wrap_owned(um_tensor *tensor)
 {
     tensor_object *self = tensor ? (tensor_object *)tensor_type->tp_alloc(tensor_type, 0) : NULL;
     if (self)
-        self->tensor = um_hold(tensor);
+        self->tensor = tensor;
+    else
+        um_drop(tensor);
     return (PyObject *)self;
+}
+
+PyObject *wrap(um_tensor *tensor)
+{
+    return wrap_owned(um_hold(tensor));
 }
 
 PyObject *put(PyObject *list, Py_ssize_t index, PyObject *item)

@@ -1,6 +1,9 @@
 /* Tensor's arithmetic and comparison operators. As in Paddle, `x += y` rebinds x. */
 #include "python/binding.h"
 
+#include "cpu/shortcut.h"
+#include "ops/elementwise.h"
+
 typedef um_tensor *binary_function(um_tensor *, um_tensor *);
 
 /* ---- Older releases' rules are in Python. It is asked only about the tensors that may follow
@@ -51,11 +54,29 @@ PyObject *divert_operators(PyObject *args)
 
 /* ---- The slots ---- */
 
-static PyObject *binary(const char *name, binary_function *function, PyObject *left,
-                        PyObject *right)
+static const um_tensor *tensor_or_null(PyObject *object)
+{
+    return is_tensor(object) ? ((tensor_object *)object)->tensor : NULL;
+}
+
+static bool takes_shortcut(const um_op *op, PyObject *left, PyObject *right, PyObject **result)
+{
+    const um_tensor *x = tensor_or_null(left), *y = tensor_or_null(right);
+    PyObject *number = !x ? left : !y ? right : NULL;
+    um_tensor *made;
+    if (!op || !(x || y) || (number && !PyFloat_CheckExact(number)) ||
+        !um_try_shortcut(op, x, y, number ? PyFloat_AS_DOUBLE(number) : 0, &made))
+        return false;
+    *result = made ? wrap_owned(made) : finish(um_frame_open(), NULL);
+    return true;
+}
+
+/* `op` is the one that `function` applies, if that is worth a shortcut. */
+static PyObject *binary(const char *name, binary_function *function, const um_op *op,
+                        PyObject *left, PyObject *right)
 {
     PyObject *result;
-    if (is_diverted(name, left, right, NULL, &result))
+    if (is_diverted(name, left, right, NULL, &result) || takes_shortcut(op, left, right, &result))
         return result;
     um_frame frame = um_frame_open();
     bool unsupported = false;
@@ -72,18 +93,18 @@ static um_tensor *matrix_product(um_tensor *x, um_tensor *y)
 }
 
 #define BINARY_SLOTS(SLOT) \
-    SLOT(add, um_add) \
-    SLOT(subtract, um_subtract) \
-    SLOT(multiply, um_multiply) \
-    SLOT(true_divide, um_divide) \
-    SLOT(floor_divide, um_floor_divide) \
-    SLOT(remainder, um_remainder) \
-    SLOT(and, um_bitwise_and) \
-    SLOT(or, um_bitwise_or) \
-    SLOT(xor, um_bitwise_xor) \
-    SLOT(lshift, um_left_shift) \
-    SLOT(rshift, um_right_shift) \
-    SLOT(matrix_multiply, matrix_product)
+    SLOT(add, um_add, &um_op_add) \
+    SLOT(subtract, um_subtract, &um_op_subtract) \
+    SLOT(multiply, um_multiply, &um_op_multiply) \
+    SLOT(true_divide, um_divide, &um_op_divide) \
+    SLOT(floor_divide, um_floor_divide, NULL) \
+    SLOT(remainder, um_remainder, NULL) \
+    SLOT(and, um_bitwise_and, NULL) \
+    SLOT(or, um_bitwise_or, NULL) \
+    SLOT(xor, um_bitwise_xor, NULL) \
+    SLOT(lshift, um_left_shift, NULL) \
+    SLOT(rshift, um_right_shift, NULL) \
+    SLOT(matrix_multiply, matrix_product, NULL)
 
 #define UNARY_SLOTS(SLOT) \
     SLOT(negative, um_neg) \
@@ -91,10 +112,10 @@ static um_tensor *matrix_product(um_tensor *x, um_tensor *y)
     SLOT(absolute, um_abs) \
     SLOT(invert, um_bitwise_not)
 
-#define DEFINE_BINARY(slot, function) \
+#define DEFINE_BINARY(slot, function, op) \
     static PyObject *slot_##slot(PyObject *left, PyObject *right) \
     { \
-        return binary(#slot, function, left, right); \
+        return binary(#slot, function, op, left, right); \
     }
 
 #define DEFINE_UNARY(slot, function) \
@@ -114,7 +135,7 @@ static PyObject *power(PyObject *base, PyObject *exponent, PyObject *modulus)
 {
     if (modulus != Py_None)
         Py_RETURN_NOTIMPLEMENTED;
-    return binary("power", um_pow, base, exponent);
+    return binary("power", um_pow, NULL, base, exponent);
 }
 
 static PyObject *compare(PyObject *left, PyObject *right, int relation)
@@ -125,7 +146,7 @@ static PyObject *compare(PyObject *left, PyObject *right, int relation)
     };
     static const char *const names[] = {[Py_LT] = "lt", [Py_LE] = "le", [Py_EQ] = "eq",
                                         [Py_NE] = "ne", [Py_GT] = "gt", [Py_GE] = "ge"};
-    return binary(names[relation], relations[relation], left, right);
+    return binary(names[relation], relations[relation], NULL, left, right);
 }
 
 static PyObject *read_part(PyObject *self, PyObject *index)
@@ -150,7 +171,7 @@ static Py_hash_t hash(PyObject *self)
     return PyBaseObject_Type.tp_hash(self);
 }
 
-#define ENTRY(slot, function) {Py_nb_##slot, slot_##slot},
+#define ENTRY(slot, ...) {Py_nb_##slot, slot_##slot},
 
 const PyType_Slot operator_slots[] = {
     {Py_nb_power, power},

@@ -38,11 +38,11 @@ struct um_tensor {
 
         /* The rest is kept by core/. */
         bool requires_grad;
-        bool spent;                 /* a program is running the last step that reads it */
-        int index;                  /* which output of `node`, or which value of `program` */
-        struct um_node *node;       /* what made it on the tape */
-        struct um_cell *cell;       /* where its gradient is stored */
-        struct um_view *view;       /* how it was made from the tensor that it views */
+        bool spent;           /* the step or the gradient that is running is the last to read it */
+        int index;            /* which output of `node`, or which value of `program` */
+        struct um_node *node; /* what made it on the tape */
+        struct um_cell *cell; /* where its gradient is stored */
+        struct um_view *view; /* how it was made from the tensor that it views */
         struct um_program *program; /* where a symbolic tensor's value is */
         uint64_t rewrites;          /* recorded writes, which leave its views' history stale */
         uint64_t assignments;       /* to a symbolic tensor, each of which frees its views */

@@ -197,3 +197,19 @@ def test_no_grad_decorates_functions_and_generators(decorator):
     assert (next(generator), umiak.is_grad_enabled()) == (False, True)
     assert generator.throw(KeyError()) is False
     assert decorator(umiak.is_grad_enabled)() is False
+
+
+@pytest.mark.parametrize("name", ["relu", "tanh", "gelu"])
+def test_a_large_gradient_that_is_still_wanted_is_not_overwritten(name):
+    x = umiak.randn([100, 100])
+    x.stop_gradient = False
+    y = getattr(umiak.nn.functional, name)(x)
+    seed, seen = umiak.full([100, 100], 3.0), []
+    y.backward(seed, retain_graph=True)
+    through, at_y = umiak.grad((y * 3).sum(), [x, y], retain_graph=True)
+    (alone,) = umiak.grad((y * 3).sum(), x, retain_graph=True)
+    y.register_hook(seen.append)
+    (y * 3).sum().backward()
+    assert all((each == 3).all() for each in (seed, at_y, *seen))
+    assert (through == alone).all()
+    assert (x.grad == 2 * alone).all()

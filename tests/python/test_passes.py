@@ -250,3 +250,43 @@ def test_quantised_weights_are_dequantised_once(model):
     ]:
         model.fetch(model.op("relu", X=conv(model, Filter=weight)))
     check(model)
+
+
+def attention(model, q, k, v, mask=None, old=False, dropout="upscale_in_train", axis=-1):
+    q = model.op("scale", X=model.feed(q), scale=0.5)
+    if old:
+        scores = model.op("matmul", X=q, Y=model.feed(k), transpose_Y=True, alpha=0.25)
+    else:
+        scores = model.op("matmul_v2", X=q, Y=model.feed(np.swapaxes(k, -1, -2).copy()))
+        scores = model.op("scale", X=scores, scale=-2.0)
+    if mask is not None:
+        scores = model.op("elementwise_add", X=scores, Y=model.feed(mask))
+    weights = model.op("softmax", X=scores, axis=axis)
+    dropped = model.op("dropout", X=weights, dropout_prob=0.5, dropout_implementation=dropout)
+    model.fetch(model.op("matmul_v2", X=dropped, Y=model.feed(v)))
+    return weights
+
+
+@pytest.mark.parametrize("old", [False, True])
+def test_attention_is_one_operator_whatever_its_operands(model, old):
+    q, k, v = draw(2, 3, 101, 5), draw(2, 3, 7, 5), draw(2, 3, 7, 4)
+    for mask in (
+        None,
+        draw(2, 1, 1, 7),
+        draw(101, 1),
+        draw(4, 1, 1, 1, 7),
+        draw(7).astype("float64"),
+    ):
+        attention(model, q, k, v, mask, old)
+    attention(model, q[0], k[0], v[0], old=old)
+    attention(model, q, k[:, :1], v[:1], old=old)
+    attention(model, q[:1], k[:1], v[:1], draw(2, 1, 1, 7), old)
+    check(model, attention=8)
+
+
+def test_what_only_looks_like_attention_stays(model):
+    operands = draw(1, 2, 3, 4), draw(1, 2, 3, 4), draw(1, 2, 3, 4)
+    attention(model, *operands, axis=2)
+    attention(model, *operands, dropout="downgrade_in_infer")
+    model.fetch(attention(model, *operands))
+    check(model, scale=6, matmul_v2=6, softmax=3, dropout=3)

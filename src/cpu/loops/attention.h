@@ -28,19 +28,36 @@ static void scale_by_mask(void *results, const void *operand, const um_mask *mas
     }
 }
 
-static void weigh_scores(void *row, int64_t count, int64_t visible, double scale, const void *added,
+UM_INLINE void scale_and_add(T *scores, T scale, const T *added, int64_t offset, int64_t lanes)
+{
+    store_lanes(scores + offset,
+                load_lanes(scores + offset, lanes) * scale + load_lanes(added + offset, lanes),
+                lanes);
+}
+
+static void scale_scores(void *row, int64_t count, double scale, const void *added,
                          int64_t added_stride)
 {
     T *scores = row;
-    for (int64_t i = 0; i < visible; i++)
-        scores[i] = scores[i] * (T)scale + (added ? ((const T *)added)[i * added_stride] : 0);
-    softmax(scores, scores, visible);
-    memset(scores + visible, 0, (size_t)(count - visible) * sizeof(T));
+    if (!added)
+        FOR_VECTORS(count, scale_vector, scores, (T)scale);
+    else if (added_stride == 1)
+        FOR_VECTORS(count, scale_and_add, scores, (T)scale, added);
+    else
+        for (int64_t i = 0; i < count; i++)
+            scores[i] = scores[i] * (T)scale + ((const T *)added)[i * added_stride];
 }
 
 UM_INLINE void add_products(vec *sum, const T *a, const T *b, int64_t offset, int64_t lanes)
 {
     *sum = fmadd(load_lanes(a + offset, lanes), load_lanes(b + offset, lanes), *sum);
+}
+
+UM_INLINE void pull_towards(T *grad, const T *weights, T mean, T scale, int64_t offset,
+                            int64_t lanes)
+{
+    vec centred = load_lanes(grad + offset, lanes) - mean;
+    store_lanes(grad + offset, centred * load_lanes(weights + offset, lanes) * scale, lanes);
 }
 
 static void softmax_gradient(void *row, const void *softmaxed, int64_t count, double scale)
@@ -50,9 +67,7 @@ static void softmax_gradient(void *row, const void *softmaxed, int64_t count, do
     vec sums = splat(0);
     FOR_VECTORS(count, add_products, &sums, grad, weights);
     T mean = fold_lanes(UM_FOLD_SUM, sums);
-    UM_NO_OVERLAP
-    for (int64_t i = 0; i < count; i++)
-        grad[i] = (grad[i] - mean) * weights[i] * (T)scale;
+    FOR_VECTORS(count, pull_towards, grad, weights, mean, (T)scale);
 }
 
 #endif

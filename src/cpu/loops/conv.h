@@ -47,8 +47,8 @@ static void pack_columns(void *packed, const void *matrix, const int64_t *depths
     }
 }
 
-/* Where a tile lies in a product, which stretch of the depth it sums, and its share of the panel
- * that comes next: so many lines of cache for each line of a's rows. */
+/* Where a tile lies in a product, which stretch of the depth it sums, and its share of what is to
+ * be fetched: so many lines of cache for each line of a's rows. */
 typedef struct {
     int64_t row, column, first, end;
     const T *ahead;
@@ -132,7 +132,7 @@ UM_INLINE void multiply_tile(const um_window_product *p, window_tile t, int rows
     for (int64_t k = t.first; k < t.end;) {
         for (int64_t line = 0; !depthwise && line < t.lines_ahead; line++, t.ahead += LINE)
             __builtin_prefetch(t.ahead, 0, 2);
-        if (how == PLAIN_ROWS) {
+        if (how == PLAIN_ROWS && t.column == 0) {
             UNROLL
             for (int64_t i = 0; i < rows; i++)
                 __builtin_prefetch(a[i] + next_rows + k);
@@ -177,13 +177,43 @@ UM_INLINE const T *panel_after(const um_window_product *p, window_tile t)
     return t.end < p->depth ? (const T *)p->b + t.end * PANEL : (const T *)p->next_b;
 }
 
-/* Takes one panel, which stays in L1, through the rows from t.row up to `end`. */
-UM_INLINE void multiply_down(const um_window_product *p, window_tile t, int64_t end, reading how)
+/* What is yet to be fetched, and how many lines of it for each line of a tile's rows. */
+typedef struct {
+    um_bytes now, then;
+    int64_t lines;
+} errand;
+
+UM_INLINE errand errand_of(um_bytes now, um_bytes then, int64_t depth, int64_t tiles)
 {
-    int64_t tiles = um_ceil_div(end - t.row, TALL_ROWS);
-    t.ahead = t.end - t.first >= LEAST_DEEP ? panel_after(p, t) : NULL;
-    t.lines_ahead = t.ahead ? um_ceil_div(PANEL, tiles) : 0;
-    for (const T *last = t.ahead + (t.end - t.first) * PANEL; tiles-- > 0;) {
+    int64_t lines = um_ceil_div((int64_t)(now.size + then.size), 64),
+            turns = um_ceil_div(depth, LINE) * tiles;
+    return (errand){now, then, lines ? um_ceil_div(lines, um_most(turns, 1)) : 0};
+}
+
+UM_INLINE void hand_out(errand *e, window_tile *t)
+{
+    if (e->now.size == 0)
+        *e = (errand){e->then, .lines = e->then.size ? e->lines : 0};
+    t->ahead = (const T *)e->now.at;
+    t->lines_ahead = e->lines;
+    size_t share = (size_t)um_least(64 * e->lines * um_ceil_div(t->end - t->first, LINE),
+                                    (int64_t)e->now.size);
+    e->now = (um_bytes){e->now.at + share, e->now.size - share};
+}
+
+/* Takes one panel, which stays in L1, through the rows from t.row up to `end`. */
+UM_INLINE void multiply_down(const um_window_product *p, window_tile t, int64_t end, errand *e,
+                             reading how)
+{
+    int64_t tiles = um_ceil_div(end - t.row, TALL_ROWS), depth = t.end - t.first;
+    const T *next = depth >= LEAST_DEEP && !p->soon->size ? panel_after(p, t) : NULL;
+    if (next)
+        *e = errand_of((um_bytes){(const uint8_t *)next, (size_t)depth * PANEL * sizeof(T)},
+                       (um_bytes){0}, depth, tiles);
+    while (tiles-- > 0) {
+        t.lines_ahead = 0;
+        if (e->lines)
+            hand_out(e, &t);
         if (end - t.row - SHORT_ROWS > tiles * TALL_ROWS) {
             multiply_panel(p, t, TALL_ROWS, how);
             t.row += TALL_ROWS;
@@ -191,8 +221,6 @@ UM_INLINE void multiply_down(const um_window_product *p, window_tile t, int64_t 
             multiply_panel(p, t, SHORT_ROWS, how);
             t.row += SHORT_ROWS;
         }
-        t.ahead += t.lines_ahead * um_round_up(t.end - t.first, LINE);
-        t.lines_ahead = t.ahead < last ? t.lines_ahead : 0;
     }
 }
 
@@ -202,12 +230,14 @@ UM_INLINE void multiply_in_stretches(const um_window_product *product, reading h
     const um_window_product p = *product; /* a copy, which no store can alias */
     int64_t depth = p.depth > 0 ? even_part(p.depth, UM_PACKED_DEPTH, 1) : 0;
     int64_t height = p.depth >= LEAST_DEEP || p.columns <= PANEL ? p.rows : TALL_ROWS;
+    errand e = errand_of(p.soon[0], p.soon[1], p.depth,
+                         um_ceil_div(p.rows, TALL_ROWS) * um_ceil_div(p.columns, PANEL));
     window_tile t = {0};
     do {
         t.end = um_least(t.first + depth, p.depth);
         for (t.row = 0; t.row < p.rows; t.row += height)
             for (t.column = 0; t.column < p.columns; t.column += PANEL)
-                multiply_down(&p, t, um_least(t.row + height, p.rows), how);
+                multiply_down(&p, t, um_least(t.row + height, p.rows), &e, how);
     } while ((t.first = t.end) < p.depth);
 }
 

@@ -35,7 +35,7 @@ static void prepare_chain(um_chain *chain)
     T *odds = chain->odds, *odds_into = chain->odds_into, peak = peak_of(moves, tags * tags);
     chain->peak = peak;
     for (int64_t from = 0; from < tags; from++) {
-        sum_exps(odds + from * pitch, moves + from * tags, tags, peak);
+        sum_exps(odds + from * pitch, moves + from * tags, tags, peak, 0);
         for (int64_t to = 0; to < tags; to++)
             odds_into[to * pitch + from] = odds[from * pitch + to];
     }
@@ -127,7 +127,7 @@ UM_INLINE chain_notes notes_of_chain(const um_chain *chain, const um_chain_steps
 static double log_sum_exp(const T *terms, int64_t count)
 {
     T peak = peak_of(terms, count);
-    return peak + log((double)sum_exps(NULL, terms, count, peak));
+    return peak + log((double)sum_exps(NULL, terms, count, peak, 0));
 }
 
 /* The logarithm of each tag's share of the inflow of tag `to`, up to a constant. */
@@ -164,7 +164,7 @@ static double sum_paths(const um_chain *chain, const um_chain_steps *steps, chai
         removed += peak;
         if (t == steps->length - 1)
             break;
-        sum_exps(chances, logs, tags, 0);
+        sum_exps(chances, logs, tags, 0, 0);
         fold_weighted_rows(UM_FOLD_SUM, chain, inflow, chances, 1, chain->odds, tags);
         take_logs(next, inflow, tags);
         for (int64_t to = 0; to < tags; to++)
@@ -206,7 +206,7 @@ static void hand_back(const um_chain *chain, chain_notes notes, int64_t t, T *po
         if (!(inflow[to] < FAINT) || next[to] == 0)
             continue;
         ways_into(chain, notes.terms, notes.logs + at, to);
-        softmax(notes.spare, notes.terms, tags);
+        softmax(notes.spare, notes.terms, 1, tags);
         for (int64_t from = 0; from < tags; from++) {
             posterior[from] += next[to] * notes.spare[from];
             d_moves[from * tags + to] += next[to] * notes.spare[from];
@@ -229,7 +229,7 @@ static void chain_gradients(const um_chain *chain, const um_chain_steps *steps, 
     T *d_moves = d_rows + UM_CRF_MOVES * tags;
     chain_notes notes = notes_of_chain(chain, steps);
     sum_paths(chain, steps, notes);
-    softmax(final, notes.terms, tags);
+    softmax(final, notes.terms, 1, tags);
     for (int64_t tag = 0; tag < tags; tag++)
         final[tag] *= (T)seed;
     for (int64_t t = last - 1; t >= 0; t--)

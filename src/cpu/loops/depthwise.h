@@ -25,6 +25,8 @@ UM_INLINE void sum_neighbours(const um_depthwise_row *row, vec *sums, int64_t le
             if (__builtin_expect(!(inside >> x & 1), false))
                 continue;
             vec element = load_lanes(at, lanes);
+            if (x >= kernel - stride) /* the hardware does not see what is read by columns coming */
+                __builtin_prefetch(at + NEIGHBOURS * stride * row->channels, 0, 2);
             at += row->channels;
             UNROLL
             for (int tap = x % stride; tap < kernel; tap += stride)
@@ -32,24 +34,6 @@ UM_INLINE void sum_neighbours(const um_depthwise_row *row, vec *sums, int64_t le
                     sums[(x - tap) / stride] =
                         fmadd(element, weights[tap], sums[(x - tap) / stride]);
         }
-    }
-}
-
-/* The hardware does not see memory coming that is read by columns. `done` counts the row's results.
- */
-UM_INLINE void fetch_ahead(const um_depthwise_row *row, int64_t done)
-{
-    const int64_t share = (int64_t)NEIGHBOURS * LANES;
-    const T *out = (const T *)row->out + NEIGHBOURS * row->channels + done;
-    for (int64_t k = 0; k < row->n_ahead; k++) {
-        UNROLL
-        for (int64_t i = 0; i < share; i += LINE)
-            __builtin_prefetch((const T *)row->ahead + done * row->n_ahead + k * share + i, 0, 2);
-    }
-    if (row->writes_far) {
-        UNROLL
-        for (int64_t i = 0; i < share; i += LINE)
-            __builtin_prefetch(out + i, 1);
     }
 }
 
@@ -62,14 +46,15 @@ UM_INLINE void convolve_depthwise(const um_depthwise_row *given, int kernel, int
         for (int64_t channel = 0; channel < row.channels; channel += LANES) {
             const int64_t lanes = masked_lanes(row.channels - channel);
             vec sums[NEIGHBOURS];
-            fetch_ahead(&row, first * row.channels + channel * NEIGHBOURS);
+            T *out = (T *)row.out + first * row.channels + channel;
             UNROLL
-            for (int i = 0; i < NEIGHBOURS; i++)
+            for (int i = 0; i < NEIGHBOURS; i++) {
                 sums[i] = row.bias ? load_lanes((const T *)row.bias + channel, lanes) : splat(0);
+                __builtin_prefetch(out + (NEIGHBOURS + i) * row.channels, 1, 2);
+            }
             sum_neighbours(&row, sums, left, inside, channel, lanes, kernel, stride);
-            store_pixels(row.epilogue, sums, NEIGHBOURS,
-                         (T *)row.out + first * row.channels + channel, row.channels,
-                         row.count - first, lanes);
+            store_pixels(row.epilogue, sums, NEIGHBOURS, out, row.channels, row.count - first,
+                         lanes);
         }
     }
 }

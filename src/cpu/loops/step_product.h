@@ -64,11 +64,13 @@ static void multiply_many(const step_product *p, int64_t count)
 {
     int64_t n_tiles = um_ceil_div(count, TILE_ROWS), least = count / n_tiles;
     int64_t longer = count % n_tiles;
-    for (int64_t column = 0; column < p->c.width; column += PANEL) {
+    for (int64_t column = 0; column < p->c.width; column += tile_width(p->c.width - column)) {
         for (int64_t i = 0, row = 0; i < n_tiles; i++) {
             int64_t rows = least + (i < longer);
             tile t = tile_at(p, row, column);
+            t.columns = tile_width(p->c.width - column);
             t.panel = packed_panel(p, column);
+            t.next_panel = p->a.width * PANEL;
             tiles[rows - 1](&t);
             row += rows;
         }

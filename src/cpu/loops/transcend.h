@@ -32,18 +32,19 @@ UM_INLINE vec magnitude(vec x)
     return (vec)((ivec)x & INT32_MAX);
 }
 
-UM_INLINE vec power_of_two(ivec exponent)
+__attribute__((unused)) UM_INLINE vec power_of_two(ivec exponent)
 {
     return (vec)((exponent + 127) << 23);
 }
 
-/* exp(x) is the result times 2^exponent. */
-UM_INLINE vec exp_mantissa(vec x, ivec *exponent)
+#define ROUNDER splat(0x1.8p23F) /* adding it leaves the integer in the low bits */
+
+/* exp(x) is the result times 2^exponent, where `shifted` is that exponent plus ROUNDER. */
+UM_INLINE vec exp_mantissa(vec x, vec *shifted)
 {
-    const vec rounder = splat(0x1.8p23F); /* adding it leaves the integer in the low bits */
-    vec shifted = fmadd(x, splat((float)M_LOG2E), rounder), n = shifted - rounder;
+    *shifted = fmadd(x, splat((float)M_LOG2E), ROUNDER);
+    vec n = *shifted - ROUNDER;
     vec r = fmadd(n, splat(-LN2_LOW), fmadd(n, splat(-LN2_HIGH), x));
-    *exponent = (ivec)shifted - (ivec)rounder;
     return POLYNOMIAL(r, 0.0013814602F, 0.00836871521F, 0.0416683879F, 0.166665206F, 0.499999934F,
                       1, 1);
 }
@@ -51,17 +52,25 @@ UM_INLINE vec exp_mantissa(vec x, ivec *exponent)
 /* Scaling in two steps lets the result overflow, or underflow gradually. */
 UM_INLINE vec vector_exp(vec x)
 {
-    ivec exponent;
-    vec mantissa = exp_mantissa(at_most(at_least(x, splat(-105)), splat(89)), &exponent);
+    vec shifted, mantissa = exp_mantissa(at_most(at_least(x, splat(-105)), splat(89)), &shifted);
+#ifdef __AVX512F__
+    return _mm512_scalef_ps(mantissa, shifted - ROUNDER);
+#else
+    ivec exponent = (ivec)shifted - (ivec)ROUNDER;
     return mantissa * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
+#endif
 }
 
 /* For x <= 0. What would be subnormal is 0. */
 UM_INLINE vec exp_of_negative(vec x)
 {
-    ivec exponent;
-    vec mantissa = exp_mantissa(x, &exponent);
-    return choose(x < -87.0F, splat(0), mantissa * power_of_two(exponent));
+    vec shifted, mantissa = exp_mantissa(x, &shifted);
+#ifdef __AVX512F__
+    return _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(x, splat(-87), _CMP_NLT_UQ), mantissa,
+                                  shifted - ROUNDER);
+#else
+    return choose(x < -87.0F, splat(0), mantissa * power_of_two((ivec)shifted - (ivec)ROUNDER));
+#endif
 }
 
 /* x = (1 + f) 2^e with 1 + f within a factor √2 of 1, and log(1 + f) = 2 atanh(f / (2 + f)). */

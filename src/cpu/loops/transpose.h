@@ -68,6 +68,23 @@ UM_INLINE void transpose_strip(T *out, int64_t out_stride, const T *in, int64_t 
         store(out + i * out_stride, rows[i]);
 }
 
+enum { FAR_ROWS = 256 }; /* with more, both sides are likely to lie beyond the cache */
+
+/* The hardware cannot follow so many streams. Of the input, this step's share is some of the rows.
+ */
+UM_INLINE void fetch_next_strips(const T *to, int64_t out_stride, const T *rows, int64_t in_stride,
+                                 int64_t column)
+{
+    const int64_t height = (int64_t)2 * LANES, share = height * QUAD / LINE;
+    UNROLL
+    for (int64_t k = 0; k < (int64_t)QUAD * height; k += LINE)
+        __builtin_prefetch(to + k / height * out_stride + height + k % height, 1, 2);
+    rows += (height + column % LINE / QUAD * share) * in_stride + column - column % LINE;
+    UNROLL
+    for (int64_t k = 0; k < share; k++)
+        __builtin_prefetch(rows + k * in_stride, 0, 2);
+}
+
 /* Two strips at a time, so that a line of the output is finished before it can be evicted. */
 static void transpose(void *results, int64_t out_stride, const void *elements, int64_t in_stride,
                       int64_t rows, int64_t columns)
@@ -78,6 +95,8 @@ static void transpose(void *results, int64_t out_stride, const void *elements, i
     for (int64_t i = 0; i < whole_rows; i += (int64_t)2 * LANES) {
         for (int64_t j = 0; j < whole_columns; j += QUAD) {
             T *to = out + j * out_stride + i;
+            if (rows > FAR_ROWS)
+                fetch_next_strips(to, out_stride, in + i * in_stride, in_stride, j);
             transpose_strip(to, out_stride, in + i * in_stride + j, in_stride);
             if (i + LANES < whole_rows)
                 transpose_strip(to + LANES, out_stride, in + (i + LANES) * in_stride + j,

@@ -55,6 +55,7 @@ bool um_freeze(const um_built *built, um_scope **weights, const um_device *devic
     um_mode before = um_mode_switch(UM_UNRECORDED);
     if (*weights) {
         run_pass(&r, um_fold_constant);
+        run_pass(&r, um_fuse_attention);
         run_pass(&r, um_fuse_layer);
         run_pass(&r, um_join_layers);
     }

@@ -259,20 +259,9 @@ static bool describe_layer(fusion *f, um_described_op *op)
 
 static void replace_chain(fusion *f)
 {
-    um_rewriter *r = f->rewriter;
-    um_described_op layer = {0}, *last = f->chain.at[f->chain.count - 1];
-    if (!um_attempted(r, describe_layer(f, &layer))) {
-        um_free(layer.inputs.at);
-        return;
-    }
-    for (int i = 0; i < layer.inputs.count; i++) {
-        um_uses *uses = um_uses_of(r, layer.inputs.at[i].variable);
-        uses->reads++;
-        uses->reader = (int)um_most(uses->reader, last - r->ops);
-    }
-    for (int i = 0; i < f->chain.count; i++)
-        um_remove_operator(r, f->chain.at[i]);
-    *last = layer;
+    um_described_op layer = {0};
+    bool ok = describe_layer(f, &layer);
+    um_replace_operators(f->rewriter, f->chain.at, f->chain.count, layer, ok);
 }
 
 void um_fuse_layer(um_rewriter *r, um_described_op *op)
@@ -309,14 +298,14 @@ void um_join_layers(um_rewriter *r, um_described_op *op)
     if (!next || next->channels_last != first->channels_last ||
         !um_same_text(um_input_named(reader, "X"), between->name))
         return;
+    const char *residual = um_input_named(reader, "Residual");
+    um_described_op series = {"conv_series", .kind = &next->kind};
+    bool ok = UM_PUSH(series.inputs, (um_argument){"X", um_input_named(op, "X")}) &&
+              (!residual || UM_PUSH(series.inputs, (um_argument){"Residual", residual})) &&
+              UM_PUSH(series.outputs, *reader->outputs.at);
     const um_frozen_layer *own = next->layers[0];
     *next = *first;
     next->layers[next->count++] = own;
-    next->kind.type = reader->type = "conv_series";
-    const char *input = reader->inputs.at->variable = um_input_named(op, "X");
-    um_uses *uses = um_uses_of(r, input);
-    uses->reads++;
-    uses->reader = (int)um_most(uses->reader, between->reader);
-    between->reads = 0;
-    um_remove_operator(r, op);
+    next->kind.type = series.type;
+    um_replace_operators(r, (um_described_op *[]){op, reader}, 2, series, ok);
 }

@@ -59,6 +59,16 @@ um_uses *um_only_result(const um_rewriter *r, const um_described_op *op);
 /* Takes an operator out, and frees the constants that only it read. */
 void um_remove_operator(um_rewriter *r, um_described_op *op);
 
+/* Takes operators out, and puts `op` where the last of them was. If memory ran out before that was
+ * complete, it only frees its lists. */
+void um_replace_operators(um_rewriter *r, um_described_op *const *old, int count,
+                          um_described_op op, bool is_complete);
+
+/* ---- attention.c ---- */
+
+/* Turns a softmax and the products around it into one operator. */
+void um_fuse_attention(um_rewriter *r, um_described_op *op);
+
 /* ---- constants.c ---- */
 
 /* An operator, ready to be applied to constants and to a stand-in for its one other input. */

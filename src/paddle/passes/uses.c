@@ -110,3 +110,22 @@ void um_remove_operator(um_rewriter *r, um_described_op *op)
     um_free(op->attrs.at);
     *op = (um_described_op){0};
 }
+
+void um_replace_operators(um_rewriter *r, um_described_op *const *old, int count,
+                          um_described_op op, bool is_complete)
+{
+    if (!um_attempted(r, is_complete)) {
+        um_free(op.inputs.at);
+        um_free(op.outputs.at);
+        return;
+    }
+    um_described_op *last = old[count - 1];
+    for (int i = 0; i < op.inputs.count; i++) {
+        um_uses *uses = um_uses_of(r, op.inputs.at[i].variable);
+        uses->reads++;
+        uses->reader = (int)um_most(uses->reader, last - r->ops);
+    }
+    for (int i = 0; i < count; i++)
+        um_remove_operator(r, old[i]);
+    *last = op;
+}
