@@ -64,6 +64,7 @@ bool um_convolve_lines(const um_line_layer *layers, int count, const um_tensor *
 
 /* ---- winograd.c and spread.c: float32 only, each with its own packing ---- */
 
+int64_t um_winograd_patch(int64_t filters, int64_t channels); /* its width */
 bool um_suits_winograd(const um_loops *loops, const um_convolution *c, const um_shape *weight);
 um_tensor *um_pack_winograd(const um_loops *loops, um_tensor *weight);
 

@@ -38,7 +38,8 @@ int64_t um_frozen_size(const um_layer_formula *f)
     int64_t size = f->weight->numel / columns * um_packed_columns(columns, UM_FLOAT32);
     bool may_suit_winograd = f->op == &um_op_conv && groups == 1 && f->weight->shape.rank == 4 &&
                              dims[2] == 3 && dims[3] == 3;
-    return may_suit_winograd ? size / 9 * UM_WINOGRAD_PATCH * UM_WINOGRAD_PATCH : size;
+    int64_t patch = um_winograd_patch(dims[0], dims[1]);
+    return may_suit_winograd ? size / 9 * patch * patch : size;
 }
 
 static bool keep_packed(um_frozen_layer *layer, um_tensor *weight, um_tensor *bias, method how)

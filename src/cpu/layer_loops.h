@@ -47,9 +47,10 @@ typedef struct {
 
 typedef void um_depthwise_loop(const um_depthwise_row *row);
 
-/* Winograd's method takes a patch of the image to a square of the result. Its points are these and
- * their negatives, which are exact in binary and lose less to rounding than 1 and 2. */
-enum { UM_WINOGRAD_PATCH = 6, UM_WINOGRAD_SQUARE = 4 };
+/* Winograd's method takes a patch of the image to a square of the result, which is 2 narrower. A
+ * small patch has the point 1, and a large one these and their negatives, which are exact in binary
+ * and lose less to rounding than 1 and 2. */
+enum { UM_WINOGRAD_PATCH = 6, UM_SMALL_PATCH = 4 };
 #define UM_WINOGRAD_NEAR 0.625
 #define UM_WINOGRAD_FAR 1.5
 
@@ -58,7 +59,7 @@ typedef struct {
     char *image;
     int64_t height, width, top, left, channels;
     char *points;
-    int64_t point_stride;
+    int64_t point_stride, patch;
 } um_winograd_tile;
 
 /* One row of a pooling's result, and the image that it is from. */

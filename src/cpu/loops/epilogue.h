@@ -12,6 +12,13 @@ UM_INLINE vec ramp(const um_activation *a, vec x)
                    splat(a->high));
 }
 
+UM_INLINE void fetch_pixel(const um_epilogue *e, const T *place)
+{
+    __builtin_prefetch(place, 1, 2);
+    if (e && e->residual)
+        __builtin_prefetch((const T *)e->residual + (place - (const T *)e->result), 0, 2);
+}
+
 /* Finishes `count` vectors, which are bound for these places. `e` may be NULL. */
 UM_INLINE void finish_sums(const um_epilogue *e, vec *sums, T *const *places, int count,
                            int64_t lanes)

@@ -40,7 +40,7 @@ const um_loops UM_LOOPS = {
     .cross_entropy = cross_entropy,
     .step = step,
     .layer = {.panel = PANEL,
-              .tile_rows = TALL_ROWS,
+              .tile_rows = EVEN_ROWS,
               .channel_step = HAS_MASKS ? 1 : LANES,
 
               .pack = pack_columns,
