@@ -50,6 +50,7 @@ format: .venv/lint-tools
 # With REAL_PADDLE set to a Python that has Paddle, it writes docs/coverage.md too.
 docs: .venv/built .venv/test-tools
 	$(BIN)/python tools/reference.py
+	$(BIN)/python tools/chart.py
 	$(if $(REAL_PADDLE),$(BIN)/python tools/coverage.py $(REAL_PADDLE))
 
 bench: .venv/built .venv/test-tools

@@ -16,9 +16,9 @@ import machine
 from gpu_rows import COPY, DEVICE_ROWS
 from inference_rows import DETECTOR, INFERENCE_ROWS
 from predictors import OPENERS
-from remote import Worker, WorkerError, cold_start, import_seconds
-from report import SUBJECT, TITLES, ColdStart, DeviceTable, Report, Result, Table
-from rows import Row
+from remote import Worker, WorkerError, cold_start, growth, import_seconds
+from report import SUBJECT, TITLES, ColdStart, DeviceTable, Growth, Report, Result, Table
+from rows import SCALE, Row
 from worker import COUNTED_TURN_CALLS, inputs
 
 IMPORT_TURN_SECONDS = 0.5  # a quick import is repeated, to meet the machine at its best
@@ -161,3 +161,13 @@ def measure_cold_starts(report: Report, pythons: dict[str, Path], rounds: int) -
                 subject = f"cold start, {start.title()} against {starts[-1].title()}"
                 agreement.check(subject, outputs, reference, DETECTOR.tolerance)
     report.cold_starts = starts
+
+
+def measure_growth(report: Report, python: Path, has_models: bool) -> None:
+    """Each size has a process of its own for its memory."""
+    with machine.pinned(1):
+        for name, grows, work in growth(python):
+            if has_models or not name.startswith("OCR"):
+                peaks = [growth(python, name, scale)[-1] for scale in (1, SCALE)]
+                seconds = growth(python, name, 1, SCALE)[:2]
+                report.growths.append(Growth(name, grows, work, seconds, peaks))

@@ -48,6 +48,13 @@ def cold_start(python: Path, *arguments: str | Path) -> tuple[float, int]:
     return float(ready) - launched, int(peak_bytes)
 
 
+def growth(python: Path, *arguments: object) -> Any:
+    """Runs `growth.py`, and gives what it prints."""
+    command = [str(python), str(Path(__file__).with_name("growth.py")), *map(str, arguments)]
+    output = subprocess.check_output(command, env=environment(1), timeout=PATIENCE_SECONDS)
+    return json.loads(output)
+
+
 class Worker:
     """A `worker.py` process. It is suspended between requests, since idle thread pools spin."""
 

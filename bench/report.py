@@ -108,12 +108,24 @@ class ColdStart:
 
 
 @dataclass
+class Growth:
+    """One case at its usual size, and at ten times that."""
+
+    case: str
+    grows: str
+    work: float
+    seconds: list[float]
+    peak_bytes: list[float]
+
+
+@dataclass
 class Report:
     machine: str
     versions: dict[str, str] = field(default_factory=dict)
     tables: list[Table] = field(default_factory=list)
     import_seconds: dict[str, float] = field(default_factory=dict)
     cold_starts: list[ColdStart] = field(default_factory=list)
+    growths: list[Growth] = field(default_factory=list)
     device_table: DeviceTable | None = None
     failures: list[str] = field(default_factory=list)  # of the rows that it lacks
     absences: list[str] = field(default_factory=list)  # what could not take part, and why
@@ -141,6 +153,9 @@ def markdown(report: Report) -> str:
     if report.cold_starts:
         parts.append("Cold start: from launching Python on one core to the OCR detector's result.")
         parts.append(cold_start_markdown(report.cold_starts))
+    if report.growths:
+        parts.append("At ten times the usual size, on one thread. Memory is the rise in the peak.")
+        parts.append(growth_markdown(report.growths))
     if report.device_table:
         parts += device_markdown(report.device_table)
     return "\n\n".join(parts + report.absences)
@@ -187,6 +202,23 @@ def cold_start_markdown(starts: list[ColdStart]) -> str:
             multiple(start.seconds / own.seconds if own else None),
             f"{start.peak_bytes / 1e6:.0f}",
             multiple(start.peak_bytes / own.peak_bytes if own else None),
+        ]
+        lines.append(line(cells))
+    return "\n".join(lines)
+
+
+def growth_markdown(growths: list[Growth]) -> str:
+    titles = ["Case", "What grows", "Work", "Time, ms", "Growth", "Memory, MB", "Growth"]
+    lines = [line(titles), line(["---"] * 2 + ["---:"] * 5)]
+    for each in growths:
+        cells = [
+            each.case,
+            each.grows,
+            f"{each.work:.1f}x",
+            " to ".join(map(milliseconds, each.seconds)),
+            f"{each.seconds[1] / each.seconds[0]:.1f}x",
+            " to ".join(f"{size / 1e6:.0f}" for size in each.peak_bytes),
+            f"{each.peak_bytes[1] / max(each.peak_bytes[0], 1):.1f}x",
         ]
         lines.append(line(cells))
     return "\n".join(lines)

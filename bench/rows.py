@@ -14,6 +14,7 @@ from sentences import SENTENCES
 
 FLOAT = 4  # bytes
 TOLERANCE = 1e-4  # room for float32 sums taken in another order
+SCALE = 10  # times the usual size, at which growth is measured
 TINY_ADDS = 100  # in one call, so that the harness's own call does not show in the time
 TINY_LAYERS = 10  # a multiply and an add each
 MLP_BATCH, MLP_WIDTHS = 64, (784, 200, 100, 10)

@@ -26,6 +26,7 @@ from measure import (
     has_device,
     measure_cold_starts,
     measure_device_rows,
+    measure_growth,
     measure_imports,
     measure_rows,
 )
@@ -38,6 +39,7 @@ GPU_PREFIX = "GPU "
 GROUPS = {
     "training": [*(row.name for row in ROWS), IMPORT_ROW],
     "inference": [*(row.name for row in INFERENCE_ROWS), COLD_START_ROW],
+    "growth": ["growth"],
     "gpu": [GPU_PREFIX + row.name for row in DEVICE_ROWS["gpu"]],
 }
 ROUNDS, INFERENCE_ROUNDS, GPU_ROUNDS = 10, 5, 3
@@ -175,6 +177,12 @@ def run_inference(report: Report, options: argparse.Namespace) -> None:
         measure_cold_starts(report, pythons, rounds)
 
 
+def run_growth(report: Report, options: argparse.Namespace) -> None:
+    if SUBJECT in options.frameworks:
+        python = dict(options.python).get(SUBJECT, Path(sys.executable))
+        measure_growth(report, python, peers.MODELS_FOLDER.exists())
+
+
 def run_gpu(report: Report, options: argparse.Namespace) -> None:
     given = {SUBJECT: Path(sys.executable), **dict(options.python)}
     if not has_device(given[SUBJECT], options.device):
@@ -192,7 +200,12 @@ def run_gpu(report: Report, options: argparse.Namespace) -> None:
 
 def run(options: argparse.Namespace) -> None:
     report = Report(machine.describe())
-    runners = {"training": run_training, "inference": run_inference, "gpu": run_gpu}
+    runners = {
+        "training": run_training,
+        "inference": run_inference,
+        "growth": run_growth,
+        "gpu": run_gpu,
+    }
     for group, run_group in runners.items():
         if any(name in options.rows for name in GROUPS[group]):
             run_group(report, options)

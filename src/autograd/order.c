@@ -71,8 +71,10 @@ void um_order_free(um_order *order)
 {
     for (int i = 0; i < order->slots.count; i++)
         um_drop(order->slots.at[i].grad);
-    for (int i = 0; i < order->visits.count; i++)
+    for (int i = 0; i < order->visits.count; i++) {
+        um_order_fetch(order, i + UM_NODES_AHEAD);
         um_drop(order->visits.at[i].node);
+    }
     um_free(order->visits.at);
     um_free(order->slots.at);
     um_free(order->sorted.at);

@@ -32,6 +32,16 @@ bool um_order_add(um_order *order, um_node *root);
 /* NULL for a node that is not part of it. */
 um_visit *um_order_find(const um_order *order, const um_node *node);
 
+/* A long tape has left the cache by the time that it is walked. `index` may be out of range. */
+static inline void um_order_fetch(const um_order *order, int index)
+{
+    bool exists = index >= 0 && index < order->visits.count;
+    for (size_t at = 0; exists && at < sizeof(um_node) + 3 * sizeof(um_port); at += 64)
+        __builtin_prefetch((const char *)order->visits.at[index].node + at);
+}
+
+enum { UM_NODES_AHEAD = 4 };
+
 void um_order_free(um_order *order);
 
 #endif

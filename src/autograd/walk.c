@@ -240,8 +240,10 @@ static bool run_walk(walk *w, const um_grad_query *query, um_tensor **grads)
     bool ok = mark_needed(w, query);
     for (int i = 0; ok && i < query->n_targets; i++)
         ok = plant_seed(w, query->targets[i], query->seeds ? query->seeds[i] : NULL);
-    for (int i = w->order.sorted.count - 1; ok && i >= 0; i--)
+    for (int i = w->order.sorted.count - 1; ok && i >= 0; i--) {
+        um_order_fetch(&w->order, w->order.sorted.at[um_most(i - UM_NODES_AHEAD, 0)]);
         ok = visit_node(w, &w->order.visits.at[w->order.sorted.at[i]]);
+    }
     for (int i = 0; ok && grads && i < query->n_inputs; i++) {
         const um_slot *slot = slot_of(w, query->inputs[i]);
         grads[i] = NULL;

@@ -6,7 +6,7 @@
 
 #include "cpu/cpu.h"
 
-enum { BLOCK_QUERIES = 96, TASK_WORK = 1 << 18 };
+enum { BLOCK_QUERIES = 132, TASK_WORK = 1 << 18 };
 
 /* A matrix in memory. Its strides count elements. */
 typedef struct {

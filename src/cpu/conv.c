@@ -164,16 +164,41 @@ static void convolve_blocks(void *context, int64_t begin, int64_t end, int threa
 /* `steps` lead through the weight: along each axis's taps, and then along the channels. */
 static bool find_weight_rows(conv_job *job, const int64_t *steps)
 {
-    const um_sweep *s = &job->sweep;
+    um_sweep *s = &job->sweep;
     int64_t counts[] = {s->axes[1].taps, s->axes[2].taps, s->axes[3].taps,
                         s->depthwise ? 1 : s->channels};
+    s->depth = counts[0] * counts[1] * counts[2] * counts[3];
     return (job->weight_rows = um_grid_offsets(counts, steps, UM_COUNT(counts)));
 }
 
-/* Of a job that has been planned and packed. */
+/* A depthwise sweep with a usual window has a quicker way, if its images are dense. */
+static bool as_line_layer(const conv_job *job, um_line_layer *layer)
+{
+    const um_sweep *s = &job->sweep;
+    um_convolution c = {.windows.axes = job->shape.windows.axes, .groups = job->columns};
+    bool is_dense = s->depthwise && s->channel_stride == 1;
+    int64_t in = s->channels, out = s->channels;
+    for (int i = UM_SWEEP_AXES - 1; i >= 0; in *= s->axes[i].size, out *= s->axes[i--].pixels) {
+        const um_sweep_axis *a = &s->axes[i];
+        is_dense = is_dense && a->taps > 0 && (a->size == 1 || a->stride == in) &&
+                   (a->pixels == 1 || a->out_stride == out);
+        if (i > 0)
+            c.windows.slides[i - 1] =
+                (um_slide){a->size, a->pixels, a->taps, a->step, a->tap_step, .before = -a->first};
+    }
+    um_packed_layer packed = {job->loops, job->packed, job->bias, job->epilogue};
+    return is_dense && um_as_line_layer(layer, packed, &c, job->columns, job->columns, false);
+}
+
+/* Of a job that has been packed. */
 static bool convolve(conv_job *job)
 {
     const um_sweep *s = &job->sweep;
+    um_line_layer layer;
+    if (as_line_layer(job, &layer))
+        return um_convolve_lines(&layer, 1, s->axes->pixels, s->image, job->pixels);
+    if (!um_sweep_plan(&job->sweep))
+        return false;
     job->scratch_size = s->scratch;
     return run_tasks(job, s->blocks * s->groups * job->parts,
                      s->block_pixels * job->width * (s->depth + 8), convolve_blocks);
@@ -210,8 +235,7 @@ static bool convolve_phases(const conv_job *whole, const int64_t *weight_steps)
         for (int64_t i = 0, rest = phase; i < UM_IMAGE_AXES; rest /= phases[i++])
             take_phase(&job, (int)i, rest % phases[i], &steps[i]);
         um_frame frame = um_frame_open();
-        bool ok = um_sweep_plan(&job.sweep) && find_weight_rows(&job, steps) && pack(&job) &&
-                  convolve(&job);
+        bool ok = find_weight_rows(&job, steps) && pack(&job) && convolve(&job);
         um_frame_close(frame);
         if (!ok)
             return false;
@@ -237,9 +261,8 @@ um_tensor *um_pack_filters(const um_loops *loops, um_tensor *weight, int64_t gro
     const int64_t *dims = weight->shape.dims;
     conv_job job = {.loops = loops};
     cut_columns(&job, dims[1] * groups, dims[0], groups);
-    job.sweep.depth = job.sweep.depthwise ? 1 : job.sweep.channels;
     for (int i = 0; i < UM_IMAGE_AXES; i++)
-        job.sweep.depth *= job.sweep.axes[1 + i].taps = size_of(weight, i);
+        job.sweep.axes[1 + i].taps = size_of(weight, i);
     int64_t steps[UM_IMAGE_AXES + 1];
     take_weight(&job, weight, false, steps);
     return find_weight_rows(&job, steps) ? pack(&job) : NULL;
@@ -259,18 +282,11 @@ bool um_cpu_convolve(const um_call *call, um_packed_layer layer, um_tensor *out)
             take_weight(&job, weight, true, steps);
         return weight && convolve_phases(&job, steps);
     }
-    if (um_is_channels_last(image)) {
-        um_line_layer by_lines;
-        if (job.sweep.depthwise &&
-            um_as_line_layer(&by_lines, layer, &job.shape, job.columns, job.columns, false))
-            return um_convolve_lines(&by_lines, 1, image, out);
-        if (um_is_pointwise(&job.shape)) {
-            um_multiply_packed(layer, um_data(image), um_data(out), out->numel / job.columns,
-                               job.sweep.channels, job.columns);
-            return true;
-        }
-    }
-    return um_sweep_plan(&job.sweep) && convolve(&job);
+    if (!um_is_channels_last(image) || !um_is_pointwise(&job.shape))
+        return convolve(&job);
+    um_multiply_packed(layer, um_data(image), um_data(out), out->numel / job.columns,
+                       job.sweep.channels, job.columns);
+    return true;
 }
 
 static bool run_either_way(const um_call *call, bool transposed)
@@ -318,13 +334,18 @@ static void correlate_slabs(void *context, int64_t begin, int64_t end, int threa
         int64_t channel = first_channel_of(job, part), first = slab * s->blocks / job->slabs;
         for (int64_t index = first; index < (slab + 1) * s->blocks / job->slabs; index++) {
             um_block block = um_sweep_block(s, index, part / job->parts, scratch);
-            int64_t bytes = block.pixels * s->groups * job->columns * job->size;
-            job->loops->layer.pack(packed, job->pixels + (block.out_offset + channel) * job->size,
-                                   s->out_offsets, block.pixels, 1, columns_in(job, part));
+            int64_t filters = s->groups * job->columns, bytes = block.pixels * filters * job->size;
+            const char *grad = job->pixels + (block.out_offset + channel) * job->size;
+            bool packs = columns_in(job, part) % job->loops->layer.channel_step != 0 ||
+                         filters * job->size > UM_GEMM_WIDTH;
+            if (packs)
+                job->loops->layer.pack(packed, grad, s->out_offsets, block.pixels, 1,
+                                       columns_in(job, part));
             multiply(job,
                      &(um_window_product){
                          um_least(height, s->depth - row), columns_in(job, part), block.pixels,
-                         block.windows, s->tap_offsets + row, s->pixel_offsets, packed,
+                         block.windows, s->tap_offsets + row, s->pixel_offsets,
+                         packs ? packed : grad, .b_row = packs ? 0 : filters,
                          .accumulates = index > first,
                          .c = job->weight + (slab * job->slab_size + channel) * job->size,
                          .c_rows = job->weight_rows + row,

@@ -59,8 +59,8 @@ int um_line_layers_to_join(const um_line_layer *layers, int count, int64_t batch
 
 /* Runs layers together, so that only a few lines of each result exist at a time. The images are
  * channels-last, and only the last layer may have a residual. */
-bool um_convolve_lines(const um_line_layer *layers, int count, const um_tensor *image,
-                       um_tensor *out);
+bool um_convolve_lines(const um_line_layer *layers, int count, int64_t batch, const void *image,
+                       void *out);
 
 /* ---- winograd.c and spread.c: float32 only, each with its own packing ---- */
 

@@ -150,7 +150,8 @@ static bool compute(const um_frozen_layer *layer, series *s, const um_call *call
     if (s->count > 0) {
         const um_tensor *image = um_channels_last_input(s->image, UM_FLOAT32);
         s->at[s->count - 1].layer = packed;
-        return image && um_convolve_lines(s->at, s->count, image, out);
+        return image &&
+               um_convolve_lines(s->at, s->count, out->shape.dims[0], um_data(image), um_data(out));
     }
     if (layer->method == WINOGRAD) {
         um_convolution c;

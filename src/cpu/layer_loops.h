@@ -28,6 +28,7 @@ typedef struct {
     int64_t a_row, c_row; /* for plain rows, in place of the tables */
     const um_epilogue *epilogue;
     const char *next_b; /* NULL, or the next product's, if that may have to come from memory */
+    int64_t b_row;      /* with tables, if b is not packed but has rows of whole channel steps */
     um_bytes soon[2];   /* if b is at hand, what else is worth fetching meanwhile */
 } um_window_product;
 

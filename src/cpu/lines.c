@@ -185,8 +185,8 @@ static int64_t part_height(const series *s, int64_t total)
     return um_most(um_ceil_div(total, parts), um_ceil_div(UM_TASK_WORK, work));
 }
 
-bool um_convolve_lines(const um_line_layer *layers, int count, const um_tensor *image,
-                       um_tensor *out)
+bool um_convolve_lines(const um_line_layer *layers, int count, int64_t batch, const void *image,
+                       void *out)
 {
     series s = {layers, count, .images = {side_of(layers, false)}};
     for (int i = 1; i <= count; i++) {
@@ -196,9 +196,9 @@ bool um_convolve_lines(const um_line_layer *layers, int count, const um_tensor *
             s.scratch_size += ring_bytes(&layers[i]);
         }
     }
-    s.images[0].at = um_data(image);
-    s.images[count].at = um_data(out);
-    int64_t total = out->shape.dims[0] * s.images[count].count;
+    s.images[0].at = (char *)image;
+    s.images[count].at = out;
+    int64_t total = batch * s.images[count].count;
     return um_parallel_with_scratch(total, part_height(&s, total), make_part, &s, &s.scratch,
                                     s.scratch_size);
 }

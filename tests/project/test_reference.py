@@ -52,3 +52,10 @@ def test_signatures_may_only_be_more_generous_than_paddles(tool):
 def test_signatures_agree_with_real_paddles(tool):
     coverage = tool("coverage")
     assert list(coverage["signature_report"](coverage["ask_paddle"](str(PADDLE))[1])) == []
+
+
+def test_the_chart_is_drawn_from_the_tables_as_they_stand(tool):
+    chart = tool("chart")
+    assert chart["CHART"].read_text(encoding="utf-8") == chart["chart"]()
+    table = "| Row | Ratio | Limit |\n| --- | --- | --- |\n| add \\* | {}x | |\n\n"
+    assert chart["ratios"](table.format(0.9) + table.format(2)) == {"add": [0.9, 2]}

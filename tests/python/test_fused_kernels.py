@@ -100,6 +100,7 @@ def test_winograd(padding):
         if padding or min(size) >= 3
     ]
     cases += [((3, 24, 13, 18), (40, 24, 3, 3), attrs), ((1, 20, 6, 6), (28, 20, 3, 3), attrs)]
+    cases += [((2, 272, 5, 7), (248, 272, 3, 3), attrs)]  # so many filters get the small patch
     check_convolutions(cases)
 
 
@@ -278,9 +279,9 @@ def winograd_errors(x, weight):
     return float((errors / in_window).max()), float((errors / nearby).max())
 
 
-@pytest.mark.parametrize("channels", [16, 256])
-def test_the_error_of_winograd(channels):
-    x, weight = draw(1, channels, 12, 12), draw(16, channels, 3, 3)
+@pytest.mark.parametrize(("channels", "results"), [(16, 16), (256, 16), (512, 136)])
+def test_the_error_of_winograd(channels, results):
+    x, weight = draw(1, channels, 12, 12), draw(results, channels, 3, 3)
     for alike in [(x, weight), (abs(x) + 100, weight), (abs(x), abs(weight))]:
         assert max(winograd_errors(*alike)) < 5e-6
     for spiky in [(x**9, weight), (x**9, weight**9)]:

@@ -139,7 +139,9 @@ UM_INLINE void add_term(tile_sums sums, const T *const *a, int64_t offset, const
     vec columns[TILE_WIDTH / LANES];
     UNROLL
     for (int64_t j = 0; j < form.vectors; j++)
-        columns[j] = load(b + j / 2 * next_panel + j % 2 * LANES);
+        columns[j] = load_lanes(
+            b + j / 2 * next_panel + j % 2 * LANES,
+            form.how == PLAIN_ROWS || j < form.vectors - 1 ? LANES : masked_lanes(lanes));
     UNROLL
     for (int i = 0; i < form.rows; i++) {
         UNROLL
@@ -159,7 +161,9 @@ UM_INLINE void multiply_tile(const um_window_product *p, window_tile t, int64_t 
     const bool depthwise = form.how == DEPTHWISE_WINDOWS;
     tile_sums sums;
     start_sums(p, t, sums, lanes, form);
-    const T *a[MOST_ROWS], *b = (const T *)p->b + t.column * p->depth + t.first * PANEL;
+    const bool is_packed = form.how == PLAIN_ROWS || !p->b_row;
+    const int64_t b_row = is_packed ? PANEL : p->b_row, b_column = is_packed ? p->depth : 1;
+    const T *a[MOST_ROWS], *b = (const T *)p->b + t.column * b_column + t.first * b_row;
     UNROLL
     for (int64_t i = 0; i < form.rows; i++)
         a[i] = (const T *)p->a + row_offset(p, t.row + i, p->a_rows, p->a_row, form) +
@@ -173,8 +177,8 @@ UM_INLINE void multiply_tile(const um_window_product *p, window_tile t, int64_t 
                 __builtin_prefetch(a[i] + form.rows * p->a_row + k);
         }
         const int64_t end = depthwise ? t.end : um_least(k + LINE, t.end);
-        _Pragma("GCC unroll 1") for (; k < end; k++, b += PANEL) add_term(
-            sums, a, form.how == PLAIN_ROWS ? k : p->a_depths[k], b, p->depth * PANEL, lanes, form);
+        _Pragma("GCC unroll 1") for (; k < end; k++, b += b_row) add_term(
+            sums, a, form.how == PLAIN_ROWS ? k : p->a_depths[k], b, b_column * PANEL, lanes, form);
     }
     UNROLL
     for (int j = 0; j < form.vectors - 1; j++, t.column += LANES)
