@@ -94,5 +94,5 @@ endef
 	touch $@
 
 .venv/built: .venv/build-tools pyproject.toml $(NATIVE)
-	$(BIN)/pip install --quiet --no-build-isolation --config-settings build-dir=build/python --editable '.[demo]'
+	$(BIN)/pip install --quiet --no-build-isolation --config-settings build-dir=build/python --editable '.[demo,mpi]'
 	touch $@

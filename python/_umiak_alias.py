@@ -35,6 +35,12 @@ class PaddleAlias:
     def create_module(self, spec: "ModuleSpec") -> None:
         return None
 
+    def get_code(self, name: str) -> object:
+        """For `python -m paddle.x`."""
+        from importlib import util
+
+        return util.find_spec(_real_name(name)).loader.get_code(_real_name(name))  # type: ignore[union-attr]
+
     def exec_module(self, module: "ModuleType") -> None:
         from importlib import import_module
 

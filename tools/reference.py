@@ -15,12 +15,11 @@ FOLDER = Path(__file__).resolve().parents[1] / "docs/api"
 # The modules, and the classes with a page of their own, by their paths under `paddle`.
 PAGES = """
     . Tensor amp autograd callbacks dataset.cifar dataset.conll05 dataset.imdb dataset.imikolov
-    dataset.mnist dataset.movielens dataset.uci_housing device distributed fluid fluid.clip
-    fluid.contrib.layers fluid.dygraph fluid.initializer fluid.io fluid.layers fluid.metrics
-    fluid.nets fluid.optimizer fluid.regularizer geometric inference io jit
-    linalg metric nn nn.functional nn.init
-    nn.initializer nn.utils optimizer optimizer.lr profiler ragged reader regularizer runtime static
-    static.nn text
+    dataset.mnist dataset.movielens dataset.uci_housing device distributed distributed.fleet fluid
+    fluid.clip fluid.contrib.layers fluid.dygraph fluid.initializer fluid.io fluid.layers
+    fluid.metrics fluid.nets fluid.optimizer fluid.regularizer geometric inference io jit linalg
+    metric nn nn.functional nn.init nn.initializer nn.utils optimizer optimizer.lr profiler ragged
+    reader regularizer runtime static static.nn text
     utils utils.dlpack utils.download utils.unique_name version vision.datasets
     vision.models vision.ops vision.transforms
 """.split()  # noqa: SIM905

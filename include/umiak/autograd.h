@@ -73,6 +73,14 @@ typedef struct um_hook um_hook;
 UM_API um_hook *um_hook_add(um_tensor *tensor, um_callback callback);
 UM_API void um_hook_release(um_hook *hook);
 
+/* The same for a callback without tensors, which um_backward calls once it has stored the gradient.
+ */
+UM_API um_hook *um_hook_add_stored(um_tensor *tensor, um_callback callback);
+
+/* For a hook: has the thread's outermost um_backward call this, without tensors, as its last act.
+ * If that fails first, the callback is only released. */
+UM_API bool um_after_backward(um_callback callback);
+
 /* False if it was removed already. */
 UM_API bool um_hook_remove(um_hook *hook);
 

@@ -4,8 +4,13 @@
 
 #include "core/tape.h"
 
-/* Lets the hooks of a node's output see, and replace, the reference `*grad`. */
+/* Lets the hooks of a node's output see, and replace, the reference `*grad`. If `grad` is NULL,
+ * runs those that follow the storing instead. */
 bool um_run_hooks(const um_node *node, int output, um_tensor **grad);
+
+/* Bracket a walk that stores. The second takes and gives whether all went well. */
+void um_begin_backward(void);
+bool um_end_backward(bool ok);
 
 extern const um_op um_op_custom;
 

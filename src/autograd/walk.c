@@ -3,6 +3,7 @@
 #include "autograd/extend.h"
 #include "autograd/order.h"
 #include "autograd/sum.h"
+#include "core/interrupt.h"
 #include "core/mode.h"
 #include "core/timing.h"
 #include "core/view.h"
@@ -170,7 +171,8 @@ static bool visit_node(const walk *w, const um_visit *visit)
             ok = um_run_hooks(node, i, &slots[i].grad);
         um_cell *cell = node->ports[node->n_in + i].cell;
         if (ok && w->stores && cell && !um_refs_unique(&cell->object.refs)) /* its tensor lives */
-            ok = um_store_gradient(cell, slots[i].grad, !node->op);
+            ok = um_store_gradient(cell, slots[i].grad, !node->op) &&
+                 (!node->hooks || um_run_hooks(node, i, NULL));
     }
     if (ok && reached && node->op && visit->needed) {
         ok = node->op == &um_op_custom ? run_custom(w, node, slots) : run_vjp(w, node, slots);
@@ -242,7 +244,7 @@ static bool run_walk(walk *w, const um_grad_query *query, um_tensor **grads)
         ok = plant_seed(w, query->targets[i], query->seeds ? query->seeds[i] : NULL);
     for (int i = w->order.sorted.count - 1; ok && i >= 0; i--) {
         um_order_fetch(&w->order, w->order.sorted.at[um_most(i - UM_NODES_AHEAD, 0)]);
-        ok = visit_node(w, &w->order.visits.at[w->order.sorted.at[i]]);
+        ok = um_may_go_on() && visit_node(w, &w->order.visits.at[w->order.sorted.at[i]]);
     }
     for (int i = 0; ok && grads && i < query->n_inputs; i++) {
         const um_slot *slot = slot_of(w, query->inputs[i]);
@@ -271,7 +273,8 @@ bool um_backward_all(um_tensor *const *roots, um_tensor *const *seeds, int count
     if (flags & ~UM_RETAIN_GRAPH)
         return um_invalid("backward: only um_gradients can create a graph");
     um_grad_query query = {.targets = roots, .seeds = seeds, .n_targets = count, .flags = flags};
-    return um_list_present(roots, count) && um_walk(&query, NULL);
+    um_begin_backward();
+    return um_end_backward(um_list_present(roots, count) && um_walk(&query, NULL));
 }
 
 bool um_backward(um_tensor *root, um_tensor *seed, int flags)

@@ -30,6 +30,7 @@ typedef struct um_hook {
     um_object object;
     um_closure *closure; /* NULL once it is removed */
     int output;
+    bool follows_store;
     struct um_hook *next;
 } um_hook;
 

@@ -1,5 +1,6 @@
 #include "cpu/frozen.h"
 
+#include "core/interrupt.h"
 #include "core/timing.h"
 #include "cpu/channels_last.h"
 #include "cpu/conv.h"
@@ -233,7 +234,9 @@ um_tensor *um_run_frozen_layers(const um_frozen_layer *const *layers, int count,
     x = um_present(x) ? um_hold(x) : NULL;
     for (int done = 0; x && done < count;) {
         um_frame frame = um_frame_open();
-        UM_REPLACE(x, um_hold(run_some(layers, count, &done, x, residual)));
+        UM_REPLACE(x, done == 0 || um_may_go_on()
+                          ? um_hold(run_some(layers, count, &done, x, residual))
+                          : NULL);
         um_frame_close(frame);
     }
     return um_framed(x);

@@ -1,5 +1,6 @@
 /* Runs a plan by applying each op again, to real tensors. */
 #include "autograd/walk.h"
+#include "core/interrupt.h"
 #include "core/mode.h"
 #include "graph/array.h"
 #include "graph/control.h"
@@ -16,13 +17,6 @@ typedef struct {
     const char **unfed; /* for a value that a region could not hand on, the input that it lacked */
     bool is_recorded;   /* the results keep their history */
 } run;
-
-static bool (*should_stop)(void);
-
-void um_set_interrupt_hook(bool (*interrupted)(void))
-{
-    should_stop = interrupted;
-}
 
 /* Makes `tensor` a value, cutting or starting its history as the program says. */
 static bool assign(run *r, int index, um_tensor *tensor)
@@ -231,8 +225,10 @@ static bool run_control(run *r, int at, int *jump, um_tensor **scratch)
         *jump = planned->partner;
     if (op == &um_op_repeat) {
         *jump = r->plan->steps[planned->partner].partner;
-        if (should_stop && should_stop())
-            return um_fail(UM_PRECONDITION_NOT_MET, "while_loop: it was interrupted");
+        if (!um_may_go_on()) {
+            um_error_prefix("while_loop");
+            return false;
+        }
     }
     return move_values(r, planned->step, scratch);
 }
@@ -314,14 +310,16 @@ static void release_dead(run *r, int first, int at)
 
 static bool run_steps(run *r)
 {
-    bool ok = true;
+    bool ok = true, updates = false; /* an interruption must not leave half the weights updated */
     for (int at = 0; ok && at < r->plan->n_steps; at++) {
         const um_step *step = r->plan->steps[at].step;
+        updates |= at > r->plan->tape_end && r->plan->tape_end >= 0;
         int first = at, jump = at;
         UM_SCRATCH(um_tensor *, tensors, step->n_in + step->n_late + step->n_out);
         um_frame frame = um_frame_open();
         um_thread_mode.no_grad = !r->is_recorded && at >= r->plan->tape_end;
-        ok = tensors && run_step(r, &at, &jump, tensors);
+        ok = tensors && (updates || um_is_control(step) || um_may_go_on()) &&
+             run_step(r, &at, &jump, tensors);
         um_frame_close(frame);
         um_free(tensors_heap);
         release_dead(r, first, at);

@@ -1,6 +1,7 @@
-/* What only an accelerator has: properties, a memory cache, events and a compiler. */
+/* What only an accelerator has: properties, a memory cache, events, a compiler and NCCL. */
 #include "python/binding.h"
 
+#include "gpu/nccl.h"
 #include "gpu/nvrtc.h"
 
 static PyObject *device_properties(PyObject *args)
@@ -134,7 +135,46 @@ static PyObject *compile_for_cuda(PyObject *args)
     return bytes;
 }
 
+static const char communicator_name[] = "umiak.nccl";
+
+static PyObject *nccl_id(PyObject *args)
+{
+    ncclUniqueId id;
+    return PyArg_ParseTuple(args, "") && um_nccl_id(&id)
+               ? PyBytes_FromStringAndSize(id.internal, sizeof id)
+               : NULL;
+}
+
+static PyObject *nccl_join(PyObject *args)
+{
+    const um_device *device;
+    const ncclUniqueId *id;
+    Py_ssize_t size;
+    int count, rank;
+    if (!PyArg_ParseTuple(args, "O&y#ii", convert_device, &device, &id, &size, &count, &rank))
+        return NULL;
+    ncclComm_t joined = size == sizeof *id || um_invalid("that is no id of NCCL's")
+                            ? um_nccl_join(device, id, count, rank)
+                            : NULL;
+    return joined ? PyCapsule_New(joined, communicator_name, NULL) : NULL;
+}
+
+static PyObject *nccl_run(PyObject *args)
+{
+    PyObject *capsule;
+    um_tensor *buffer;
+    int collective, argument;
+    ncclComm_t joined =
+        PyArg_ParseTuple(args, "OiO&i", &capsule, &collective, convert_tensor, &buffer, &argument)
+            ? PyCapsule_GetPointer(capsule, communicator_name)
+            : NULL;
+    return none_if(joined && um_nccl_run(joined, (um_collective)collective, buffer, argument));
+}
+
 #define FUNCTIONS(F) \
+    F(nccl_id) \
+    F(nccl_join) \
+    F(nccl_run) \
     F(device_properties) \
     F(device_memory) \
     F(reset_memory_peaks) \

@@ -1,6 +1,7 @@
 /* The extension module umiak._C, and its functions on tensors and the runtime. */
 #include "python/binding.h"
 
+#include "base/machine.h"
 #include "core/placement.h"
 #include "python/dlpack.h"
 #include "umiak/linalg.h"
@@ -51,14 +52,20 @@ static bool is_signalled_while_away(void)
     return is_signalled;
 }
 
-/* A long loop lets signal handlers have a turn, and other threads too if it holds the GIL. */
+/* Long work lets signal handlers have a turn, and other threads too if it holds the GIL. Taking
+ * that back may mean a wait, so a run without it asks seldom. */
 static bool interrupted(void)
 {
     static _Thread_local unsigned rounds;
-    rounds++;
-    if (left_behind)
-        return rounds % 64 == 0 && is_signalled_while_away();
-    if (rounds % 1024 == 0)
+    static _Thread_local double next_turn;
+    if (left_behind) {
+        if (um_seconds() < next_turn)
+            return false;
+        bool is_signalled = is_signalled_while_away();
+        next_turn = um_seconds() + 0.1;
+        return is_signalled;
+    }
+    if (++rounds % 1024 == 0)
         take_gil(release_gil());
     return PyErr_CheckSignals() < 0;
 }

@@ -55,3 +55,34 @@ def test_the_pool_works_on_both_sides_of_a_fork():
     with multiprocessing.get_context("fork").Pool(1) as children:
         assert children.apply_async(large_product).get(timeout=30) == SIDE
     assert large_product() == SIDE
+
+
+def trained(seed):
+    """From no generator, since threads would take turns at that."""
+    draw = np.random.RandomState(seed)
+    model = umiak.nn.Sequential(
+        umiak.nn.Linear(SIDE, SIDE), umiak.nn.ReLU(), umiak.nn.Linear(SIDE, 2)
+    )
+    for parameter in model.parameters():
+        parameter.set_value(draw.randn(*parameter.shape).astype("float32") / 16)
+    adam = umiak.optimizer.Adam(parameters=model.parameters())
+    for _ in range(10):
+        model(umiak.to_tensor(draw.randn(64, SIDE), "float32")).square().mean().backward()
+        adam.step()
+        adam.clear_grad()
+    return model[0].weight.numpy().tobytes()
+
+
+def test_threads_train_separate_models_as_each_would_alone():
+    assert in_threads(trained, range(6)) == list(map(trained, range(6)))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_child_trains_though_another_thread_was_training_as_it_forked():
+    expected = trained(0)
+    with ThreadPoolExecutor(1) as background:
+        others = background.map(trained, range(8))
+        for _ in range(4):
+            with multiprocessing.get_context("fork").Pool(1) as children:
+                assert children.apply_async(trained, [0]).get(timeout=30) == expected
+        assert next(others) == expected

@@ -77,10 +77,9 @@ def test_one_process_is_a_whole_job():
         assert parallel(x).item() == layer(x).item()
 
 
-def test_several_ranks_are_refused(monkeypatch):
+def test_several_ranks_never_train_alone_unnoticed(monkeypatch):
     monkeypatch.setenv("PADDLE_TRAINERS_NUM", "4")
     monkeypatch.setenv("PADDLE_TRAINER_ID", "3")
     assert (distributed.ParallelEnv().local_rank, distributed.ParallelEnv().nranks) == (3, 4)
-    for start in (distributed.init_parallel_env, umiak.DataParallel, umiak.Model):
-        with pytest.raises(NotImplementedError, match="4 ranks"):
-            start(umiak.nn.ReLU())
+    with pytest.raises(RuntimeError, match="call init_parallel_env"):
+        umiak.DataParallel(umiak.nn.ReLU())

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any, Callable, TypeVar, Union
 
 from .. import _C
+from ..framework import ranks
 
 _Result = TypeVar("_Result")
 
@@ -163,7 +164,10 @@ def as_place(place: PlaceLike = None) -> Place:
         return CUDAPinnedPlace()
     name = "gpu" + name[4:] if name.partition(":")[0] == "cuda" else name
     current = _C.current_device()
-    return place_named(current if current.startswith(f"{name}:") else _opened(name))
+    if current.startswith(f"{name}:"):
+        return place_named(current)
+    card = ranks.own_card(_C.device_count(name)) if name == "gpu" else 0
+    return place_named(_opened(f"{name}:{card}" if card else name))
 
 
 def accelerator(device: PlaceLike = None) -> str:

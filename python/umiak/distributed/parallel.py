@@ -1,82 +1,58 @@
-"""A process's place in its job. Anything that would need to reach another rank is refused."""
+"""Data parallelism: each rank trains the same layer on its own share of the batch."""
 
 from __future__ import annotations
 
 import contextlib
-import os
+import itertools
+from collections.abc import Iterable, Iterator
+from types import SimpleNamespace
 from typing import Any
 
 from .._C import Tensor
 from ..nn.layer.layers import Layer
+from ._reducer import Reducer
+from ._transfers import described
+from .collectives import broadcast
+from .groups import (  # noqa: F401 (scripts import these from here)
+    Group,
+    ParallelEnv,
+    get_group,
+    get_rank,
+    get_world_size,
+    init_parallel_env,
+    is_initialized,
+)
+from .objects import gathered
 
-# What Paddle's launcher, Open MPI and MPICH call them.
-_RANK = ("PADDLE_TRAINER_ID", "OMPI_COMM_WORLD_RANK", "PMI_RANK")
-_WORLD_SIZE = ("PADDLE_TRAINERS_NUM", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE")
-
-
-def _from_environment(names: tuple[str, ...], default: int) -> int:
-    for name in names:
-        if text := os.environ.get(name):
-            if not text.strip().isdigit():
-                raise ValueError(f"the environment's {name} must be a number, not {text!r}")
-            return int(text)
-    return default
-
-
-class ParallelEnv:
-    """The rank, the number of ranks and their addresses, as the launcher set them."""
-
-    def __init__(self) -> None:
-        self.rank = self.local_rank = _from_environment(_RANK, 0)
-        self.world_size = self.nranks = _from_environment(_WORLD_SIZE, 1)
-        self.device_id = self.dev_id = 0
-        self.device_type = ""
-        self.current_endpoint = os.environ.get("PADDLE_CURRENT_ENDPOINT", "")
-        self.trainer_endpoints = os.environ.get("PADDLE_TRAINER_ENDPOINTS", "").split(",")
+parallel_helper = SimpleNamespace(_is_parallel_ctx_initialized=is_initialized)
 
 
-def _refuse_group(group: object) -> None:
-    if group is not None:
-        raise NotImplementedError("umiak lacks process groups")
+def _check_alike(layer: Layer, group: Group) -> None:
+    own = [
+        f"{name}: {described(x)}" + ", frozen" * x.stop_gradient
+        for name, x in layer.state_dict().items()
+    ]
+    first, *others = gathered(own, group, "DataParallel")
+    for rank, theirs in zip(group.ranks[1:], others):
+        for a, b in itertools.zip_longest(first, theirs, fillvalue="nothing"):
+            if a != b:
+                raise ValueError(
+                    f"DataParallel: the ranks' models differ. Where rank {group.ranks[0]} has {a}, "
+                    f"rank {rank} has {b}"
+                )
 
 
-def get_rank(group: None = None) -> int:
-    """This process's number in the job, from 0."""
-    _refuse_group(group)
-    return ParallelEnv().rank
-
-
-def get_world_size(group: None = None) -> int:
-    """How many processes the job has."""
-    _refuse_group(group)
-    return ParallelEnv().world_size
-
-
-def need_one_rank(caller: str, group: None = None) -> None:
-    """Refuses a job of several ranks, each of which would otherwise train alone, unnoticed."""
-    if (count := get_world_size(group)) > 1:
-        raise NotImplementedError(
-            f"{caller}: the environment asks for {count} ranks, but umiak trains in one process"
-        )
-
-
-def init_parallel_env(nccl_config: object = None) -> None:
-    """Connects the job's ranks. With one there is nothing to connect."""
-    need_one_rank("init_parallel_env")
-
-
-def is_initialized() -> bool:
-    """Whether ranks are connected. As in Paddle, those of a one-process job never are."""
-    return False
-
-
-def barrier(group: None = None) -> None:
-    """Waits for the other ranks."""
-    need_one_rank("barrier", group)
+def copy_from_first_rank(tensors: Iterable[Tensor], group: Group) -> None:
+    for tensor in tensors:
+        broadcast(tensor, group.ranks[0], group)
 
 
 class DataParallel(Layer):
-    """A layer whose gradients are averaged over the ranks. Its state is that of the inner layer."""
+    """A layer whose gradients are averaged over the ranks. Its state is that of the inner layer.
+
+    Every rank starts from the first one's state. Gradients travel in buckets of `comm_buffer_size`
+    megabytes. Parameters that some ranks did not use are always found.
+    """
 
     def __init__(
         self,
@@ -85,23 +61,39 @@ class DataParallel(Layer):
         comm_buffer_size: float = 25,
         last_comm_buffer_size: float = 1,
         find_unused_parameters: bool = False,
-        group: None = None,
+        group: Group | None = None,
     ) -> None:
-        need_one_rank("DataParallel", group)
+        group = group or get_group()
         super().__init__(f"{layers.full_name()}_data_parallel")
         self._layers = layers
         self.find_unused_parameters = find_unused_parameters
+        self._averages, self._reducer = True, None
+        if group.nranks > 1 and group.is_member():
+            _check_alike(layers, group)
+            copy_from_first_rank(layers.state_dict().values(), group)
+            limits = comm_buffer_size, last_comm_buffer_size
+            self._reducer = Reducer(layers.parameters(), group._twin(), *limits)
 
     def forward(self, *inputs: Any, **kwargs: Any) -> Any:
+        if self._reducer:
+            self._reducer.watch(self._averages)
         return self._layers(*inputs, **kwargs)
 
-    def no_sync(self) -> contextlib.AbstractContextManager[None]:
-        """A block in which gradients stay local."""
-        return contextlib.nullcontext()
+    @contextlib.contextmanager
+    def no_sync(self) -> Iterator[None]:
+        """Gradients of forward passes in this block add up locally, until one outside it."""
+        before, self._averages = self._averages, False
+        try:
+            yield
+        finally:
+            self._averages = before
 
     def scale_loss(self, loss: Tensor) -> Tensor:
-        """The loss, divided by the number of ranks."""
+        """The loss as it is, since gradients are averaged rather than added."""
         return loss
+
+    def apply_collective_grads(self) -> None:
+        """Nothing: the backward pass has averaged the gradients."""
 
     def state_dict(self, *args: Any, **kwargs: Any) -> Any:
         return self._layers.state_dict(*args, **kwargs)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from .. import amp, static
 from .._C import Tensor, ops
 from ..autograd import as_list, set_grad_enabled
+from ..distributed import DataParallel
 from ..framework.program import building
 from ..tensor.interop import real_tensor
 
@@ -56,13 +57,16 @@ class Results(NamedTuple):
     for_metrics: list[list[Tensor]]
 
 
-def _forward(model: Model, mode: str, inputs: list[Any], labels: list[Any]) -> Results:
+def _forward(
+    model: Model, mode: str, inputs: list[Any], labels: list[Any], call: Any = None
+) -> Results:
+    """`call` may stand in for the network."""
     if mode == "train":
         model.network.train()
     else:
         model.network.eval()
     with model._amp.casting() if mode == "train" else contextlib.nullcontext():
-        result = model.network(*inputs)
+        result = (model.network if call is None else call)(*inputs)
     outputs = list(result) if isinstance(result, (list, tuple)) else [result]
     if mode == "predict":
         return Results(outputs, [], [])
@@ -83,6 +87,7 @@ class EagerEngine:
 
     def __init__(self, model: Model) -> None:
         self._model = model
+        self._parallel = DataParallel(model.network) if model._ranks else None
         self._last_inputs: list[tuple[list[int], Any]] = []  # the shape and dtype of each
 
     def export(self, prefix: str) -> None:
@@ -104,7 +109,7 @@ class EagerEngine:
         with building(None), set_grad_enabled(mode == "train"):
             inputs = _as_tensors(inputs)
             self._last_inputs = [(x.shape, x.dtype) for x in inputs if isinstance(x, Tensor)]
-            results = _forward(model, mode, inputs, _as_tensors(labels))
+            results = _forward(model, mode, inputs, _as_tensors(labels), self._parallel)
             if mode == "train":
                 self._learn(_total(results.losses), update)
         return results

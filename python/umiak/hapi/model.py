@@ -13,7 +13,8 @@ import numpy as np
 
 from .._C import Tensor
 from .._eras.before_0d import as_of_era
-from ..distributed.parallel import need_one_rank
+from ..distributed import broadcast_object_list, get_rank, init_parallel_env
+from ..distributed.parallel import copy_from_first_rank
 from ..framework.program import in_dynamic_mode
 from ..io import DataLoader, Dataset, DistributedBatchSampler, IterableDataset
 from ..metric import Metric
@@ -44,12 +45,19 @@ def _specs(given: Any, order: Sequence[str] = ()) -> list[InputSpec]:
 
 
 def _loader(
-    data: Any, batch_size: int, num_workers: int, shuffle: bool = False, drop_last: bool = False
+    data: Any,
+    batch_size: int,
+    num_workers: int,
+    shuffle: bool = False,
+    drop_last: bool = False,
+    is_shared_out: bool = False,
 ) -> Iterable[Any]:
+    """Only training is shared out among ranks, so that no sample counts twice in a metric."""
     if isinstance(data, IterableDataset):
         return DataLoader(data, batch_size=batch_size, drop_last=drop_last, num_workers=num_workers)
     if isinstance(data, Dataset):
-        sampler = DistributedBatchSampler(data, batch_size, shuffle=shuffle, drop_last=drop_last)
+        share = (None, None) if is_shared_out else (1, 0)
+        sampler = DistributedBatchSampler(data, batch_size, *share, shuffle, drop_last)
         return DataLoader(data, batch_sampler=sampler, num_workers=num_workers)
     insist(data is not None, "a Dataset or a DataLoader is needed, not None")
     return data
@@ -81,7 +89,9 @@ class Model:
     """
 
     def __init__(self, network: Layer, inputs: Any = None, labels: Any = None) -> None:
-        need_one_rank("Model")
+        self._ranks = init_parallel_env()
+        if self._ranks and not in_dynamic_mode():
+            raise NotImplementedError("in static mode a Model trains in one process")
         if not inputs and not in_dynamic_mode():
             raise TypeError("in static mode a Model needs the InputSpecs of its inputs")
         self.network = network
@@ -127,8 +137,11 @@ class Model:
     def save(self, path: str | os.PathLike[str], training: bool = True) -> None:
         """Writes `<path>.pdparams`, and the optimizer's state to `<path>.pdopt`.
 
-        Without `training` it writes a model for inference instead, as `jit.save` does.
+        Without `training` it writes a model for inference instead, as `jit.save` does. Of several
+        ranks, only the first writes.
         """
+        if self._ranks and get_rank() > 0:
+            return
         if training:
             checkpoints.save(self, os.fspath(path))
         else:
@@ -174,7 +187,7 @@ class Model:
     def _callbacks(
         self, given: Any, verbose: int, log_freq: int, defaults: Sequence[Any] = (), **params: Any
     ) -> CallbackList:
-        chosen = _listed(given)
+        chosen, verbose = _listed(given), 0 if self._ranks and get_rank() > 0 else verbose
         chosen += [new for new in defaults if not any(isinstance(c, type(new)) for c in chosen)]
         if verbose and not any(isinstance(callback, ProgBarLogger) for callback in chosen):
             chosen.insert(0, ProgBarLogger(log_freq, verbose))
@@ -254,7 +267,7 @@ class Model:
         insist(len(sizes) == 2, f"batch_size is a number or a pair, not {batch_size}")
         insist(eval_freq > 0, f"eval_freq cannot be {eval_freq}")
         insist(accumulate_grad_batches > 0, "accumulate_grad_batches must be positive")
-        loader = _loader(train_data, sizes[0], num_workers, shuffle, drop_last)
+        loader = _loader(train_data, sizes[0], num_workers, shuffle, drop_last, is_shared_out=True)
         eval_loader = None if eval_data is None else _loader(eval_data, sizes[1], num_workers)
         steps, remaining = _steps(loader, num_iters), num_iters
         if num_iters and steps:
@@ -276,10 +289,16 @@ class Model:
             hooks.notify("on_epoch_begin", epoch, None)
             logs = self._run_pass("train", loader, hooks, run_batch, remaining)
             remaining = remaining and remaining - logs["step"] - 1
+            if self._ranks:  # or their callbacks, seeing other figures, could part ways
+                frozen = (x for x in self.network.state_dict().values() if x.stop_gradient)
+                copy_from_first_rank(frozen, self._ranks)
             hooks.notify("on_epoch_end", epoch, logs)
             if eval_loader is not None and epoch % eval_freq == 0:
                 logs = self._evaluate(eval_loader, hooks, None)
-            if self.stop_training or remaining == 0:
+            stops = [self.stop_training]
+            if self._ranks:
+                broadcast_object_list(stops, 0)
+            if stops[0] or remaining == 0:
                 break
         hooks.notify("on_train_end", logs)
 

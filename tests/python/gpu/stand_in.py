@@ -17,6 +17,8 @@ def build(folder):
     defines = f'-DCOMPILER="{compiler}"', f'-DKERNEL_FOLDER="{folder}"', f"-I{ROOT / 'src'}"
     flags = "-O2", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter"
     subprocess.run(["cc", *flags, *defines, *SOURCES.glob("*.c"), "-o", library], check=True)
-    variables = {f"UMIAK_{name}": str(library) for name in ("CUDA", "NVRTC", "CUBLAS", "CUDNN")}
+    variables = {
+        f"UMIAK_{name}": str(library) for name in ("CUDA", "NVRTC", "CUBLAS", "CUDNN", "NCCL")
+    }
     variables["UMIAK_KERNEL_CACHE"] = str(folder / "cache")
     return {**os.environ, **variables, "UMIAK_TEST_DEVICE": "gpu:0"}

@@ -66,7 +66,13 @@ def test_every_kernel_runs_on_the_stand_in_and_nvrtc_compiles_it(sources, archit
 
 @pytest.mark.parametrize(
     ("library", "header"),
-    [("cuda", "cuda.h"), ("nvrtc", "nvrtc.h"), ("cublas", "cublas_v2.h"), ("cudnn", "cudnn.h")],
+    [
+        ("cuda", "cuda.h"),
+        ("nvrtc", "nvrtc.h"),
+        ("cublas", "cublas_v2.h"),
+        ("cudnn", "cudnn.h"),
+        ("nccl", "nccl.h"),
+    ],
 )
 def test_the_declarations_are_nvidias(library, header):
     def compiles(code):
@@ -203,3 +209,33 @@ def test_the_op_table_agrees_on_the_stand_in(environment):
         environment=environment,
     )
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+IN_RANKS = """
+import ctypes, os, paddle, paddle.distributed as dist
+dist.init_parallel_env()
+rank, gathered = dist.get_rank(), []
+assert paddle.get_device() == f"gpu:{1 - rank}"
+x, y = paddle.to_tensor([1.0, rank]), paddle.to_tensor([rank, 7], "int16")
+dist.all_gather(gathered, y)
+dist.all_reduce(x)
+dist.broadcast(y, 1)
+assert [each.tolist() for each in (x, y, *gathered)] == [[2, 1], [1, 7], [0, 7], [1, 7]]
+assert ctypes.c_int.in_dll(ctypes.CDLL(os.environ["UMIAK_CUDA"]), "collectives").value == {}
+"""
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("mpi4py"), reason="MPI is not there")
+@pytest.mark.parametrize("has_nccl", [True, False])
+def test_cards_use_nccl_where_it_is(environment, tmp_path, has_nccl):
+    (tmp_path / "script.py").write_text(IN_RANKS.replace("{}", str(3 * has_nccl)))
+    command = [
+        sys.executable,
+        "-m",
+        "umiak.distributed.launch",
+        "--gpus=1,0",
+        tmp_path / "script.py",
+    ]
+    variables = environment if has_nccl else {**environment, "UMIAK_NCCL": "absent"}
+    done = subprocess.run(command, env=variables, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr

@@ -6,14 +6,21 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ..._C import Tensor
+from ..._C import Tensor, ops
 from ...device import PlaceLike
-from ...framework import dtypes
+from ...framework import dtypes, ranks
 from ...framework.dtypes import DTypeLike
 from ...framework.parameter import ParamAttr
 from ...tensor.math import activate
 from ..functional import norm
-from ..functional._windows import FORMATS, Size, is_channels_last, listed
+from ..functional._windows import (
+    FORMATS,
+    Size,
+    channels_back,
+    channels_first,
+    is_channels_last,
+    listed,
+)
 from ..initializer import Constant
 from ._applies import AppliesToInput, alias
 from .layers import Layer, list_options
@@ -187,6 +194,22 @@ class SyncBatchNorm(_BatchNormBase):
         super().__init__(
             num_features, momentum, epsilon, weight_attr, bias_attr, data_format, None, name
         )
+
+    def forward(self, input: Tensor) -> Tensor:
+        learns = self.training if self._use_global_stats is None else not self._use_global_stats
+        if not learns or ranks.rank_count() == 1:
+            return super().forward(input)
+        from ...distributed._statistics import joint_moments
+
+        last = is_channels_last(self._data_format)
+        x = channels_first(input, last).astype(self._mean.dtype)
+        mean, variance = joint_moments(x)
+        for running, own in (self._mean, mean), (self._variance, variance):
+            ops.moving_average(running, own.detach().flatten(), self._momentum)
+        y = (x - mean) * ops.rsqrt(variance + self._epsilon)
+        y = y if self.weight is None else y * self.weight.reshape(mean.shape)
+        y = y if self.bias is None else y + self.bias.reshape(mean.shape)
+        return channels_back(y.astype(input.dtype), last)
 
     @classmethod
     def convert_sync_batchnorm(cls, layer: Layer) -> Layer:

@@ -1,0 +1,3 @@
+"""Helpers for collective training."""
+
+from . import hybrid_parallel_util
