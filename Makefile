@@ -1,5 +1,7 @@
 # Each target sets up what it needs in .venv. Only Python 3.9 or later and a C compiler are assumed.
 PYTHON ?= python3
+OLDEST_PYTHON ?= python3.9
+NEWEST_PYTHON ?= python3.13
 SECONDS := 600
 BIN := $(CURDIR)/.venv/bin
 OUTER_PATH := $(PATH)
@@ -8,7 +10,8 @@ export PATH := $(BIN):$(PATH)
 NATIVE := CMakeLists.txt $(wildcard python/*.p*) $(shell find include src -type f)
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cl')
 
-.PHONY: demo test test-python test-c test-arm fuzz lint format docs bench gpu check-all install clean
+.PHONY: demo test test-python test-c test-arm test-old-x86 test-musl test-clang test-pythons \
+	platforms dist fuzz lint format docs bench gpu check-all install clean
 
 demo: .venv/built
 	$(BIN)/python -m umiak examples/classify_text.py $(FILE)
@@ -26,6 +29,29 @@ test-c: .venv/build-tools
 # NEON, under emulation. Debian's packages are gcc-aarch64-linux-gnu and qemu-user.
 test-arm: .venv/build-tools
 	$(call c_tests,arm,--toolchain tools/aarch64.cmake)
+
+# The ordinary build, on an emulated CPU from before AVX.
+test-old-x86: .venv/build-tools
+	$(call c_tests,old-x86,'-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-x86_64;-cpu;core2duo' -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=x86_64)
+
+# Debian's package is musl-tools.
+test-musl: .venv/build-tools
+	$(call c_tests,musl,-DCMAKE_C_COMPILER=musl-gcc)
+
+test-clang: .venv/build-tools
+	$(call c_tests,clang,-DCMAKE_C_COMPILER=clang)
+
+# Each Python builds its own wheel from the sdist.
+test-pythons: .venv/build-tools
+	rm -rf dist && $(BIN)/pip install --quiet build && $(BIN)/python -m build --sdist > /dev/null
+	$(call python_tests,oldest,$(OLDEST_PYTHON),'numpy==1.21.*')
+	$(call python_tests,newest,$(NEWEST_PYTHON),'numpy>=2')
+
+platforms: test-arm test-old-x86 test-musl test-clang test-pythons
+
+# The sdist, and a wheel that is built from it, in dist/.
+dist: .venv/build-tools
+	rm -rf dist && $(BIN)/pip install --quiet build && $(BIN)/python -m build
 
 # Each parser under libFuzzer, for SECONDS each. It needs Clang.
 fuzz: .venv/built
@@ -51,6 +77,7 @@ format: .venv/lint-tools
 docs: .venv/built .venv/test-tools
 	$(BIN)/python tools/reference.py
 	$(BIN)/python tools/chart.py
+	$(BIN)/python tools/surface.py
 	$(if $(REAL_PADDLE),$(BIN)/python tools/coverage.py $(REAL_PADDLE))
 
 bench: .venv/built .venv/test-tools
@@ -61,7 +88,7 @@ bench: .venv/built .venv/test-tools
 gpu:
 	PATH='$(OUTER_PATH)' $(PYTHON) tools/gpu.py --seconds $(SECONDS) $(ARGS)
 
-check-all: lint test test-arm
+check-all: lint test platforms
 	$(BIN)/python -m pytest -m slow --numprocesses auto --maxprocesses 4
 
 install: .venv/built
@@ -74,6 +101,14 @@ define c_tests
 cmake -S . -B build/$(1) -G Ninja -DUMIAK_TESTS=ON -DUMIAK_WERROR=ON $(2) > /dev/null
 cmake --build build/$(1)
 ctest --test-dir build/$(1) --parallel 2 --output-on-failure --no-tests=error
+endef
+
+define python_tests
+$(2) -m venv build/$(1)
+build/$(1)/bin/pip uninstall --quiet --yes umiak
+build/$(1)/bin/pip install --quiet "$$(echo dist/*.tar.gz)[mpi,vision]" $(3) pytest pytest-xdist scipy
+build/$(1)/bin/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m 'not slow and not device' \
+	--ignore tests/python/gpu tests/python tests/distributed tests/project/test_promises.py
 endef
 
 .venv/build-tools:

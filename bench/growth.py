@@ -56,12 +56,12 @@ def mlp(scale: int) -> Call:
     return training(nn.Sequential(*layers), umiak.randn([64 * scale, 784]))
 
 
-def cnn(scale: int) -> Call:
+def cnn() -> nn.Layer:
     blocks = [
         nn.Sequential(nn.Conv2D(a, b, 3, padding=1), nn.BatchNorm2D(b), nn.ReLU(), nn.MaxPool2D(2))
         for a, b in ((1, 24), (24, 48))
     ]
-    return training(nn.Sequential(*blocks), umiak.randn([64 * scale, 1, 28, 28]))
+    return nn.Sequential(*blocks, nn.Flatten(), nn.Linear(48 * 7 * 7, networks.CLASSES))
 
 
 def lstm(scale: int) -> Call:
@@ -116,7 +116,9 @@ def detector(scale: int) -> Call:
 
 CASES = {
     "MLP step": Case("the batch, from 64", mlp),
-    "CNN step": Case("the batch, from 64", cnn),
+    "CNN step": Case(
+        "the batch, from 64", lambda scale: training(cnn(), umiak.randn([64 * scale, 1, 28, 28]))
+    ),
     "ragged GRU step": Case("the batch, from 32", ragged_gru),
     "LSTM step": Case("the length, from 60", lstm),
     "Transformer step": Case(

@@ -16,12 +16,13 @@ import machine
 from gpu_rows import COPY, DEVICE_ROWS
 from inference_rows import DETECTOR, INFERENCE_ROWS
 from predictors import OPENERS
-from remote import Worker, WorkerError, cold_start, growth, import_seconds
+from remote import Worker, WorkerError, cold_start, figures, import_seconds
 from report import SUBJECT, TITLES, ColdStart, DeviceTable, Growth, Report, Result, Table
 from rows import SCALE, Row
 from worker import COUNTED_TURN_CALLS, inputs
 
 IMPORT_TURN_SECONDS = 0.5  # a quick import is repeated, to meet the machine at its best
+HAS_MPI = "import importlib.util as u; print(int(bool(u.find_spec('mpi4py'))))"
 BEYOND_CACHES = 512 << 20  # bytes
 
 Entrant = tuple[Worker, str]  # a framework and one of its variants
@@ -166,8 +167,17 @@ def measure_cold_starts(report: Report, pythons: dict[str, Path], rounds: int) -
 def measure_growth(report: Report, python: Path, has_models: bool) -> None:
     """Each size has a process of its own for its memory."""
     with machine.pinned(1):
-        for name, grows, work in growth(python):
+        for name, grows, work in figures(python, "growth.py"):
             if has_models or not name.startswith("OCR"):
-                peaks = [growth(python, name, scale)[-1] for scale in (1, SCALE)]
-                seconds = growth(python, name, 1, SCALE)[:2]
+                peaks = [figures(python, "growth.py", name, scale)[-1] for scale in (1, SCALE)]
+                seconds = figures(python, "growth.py", name, 1, SCALE)[:2]
                 report.growths.append(Growth(name, grows, work, seconds, peaks))
+
+
+def measure_ranks(report: Report, python: Path, rounds: int) -> None:
+    launch = "-m", "umiak.distributed.launch", "--nproc_per_node=2"
+    if machine.core_count() < 2 or not figures(python, "-c", HAS_MPI):
+        report.absences.append("The two ranks are absent: they need two cores, and umiak[mpi].")
+        return
+    with machine.pinned(2):
+        report.rank_seconds = figures(python, *launch, "ranks.py", rounds)

@@ -48,11 +48,12 @@ def cold_start(python: Path, *arguments: str | Path) -> tuple[float, int]:
     return float(ready) - launched, int(peak_bytes)
 
 
-def growth(python: Path, *arguments: object) -> Any:
-    """Runs `growth.py`, and gives what it prints."""
-    command = [str(python), str(Path(__file__).with_name("growth.py")), *map(str, arguments)]
-    output = subprocess.check_output(command, env=environment(1), timeout=PATIENCE_SECONDS)
-    return json.loads(output)
+def figures(python: Path, *arguments: object) -> Any:
+    """Runs a script of this folder's on one thread, and gives the JSON that it prints."""
+    command, folder = [str(python), *map(str, arguments)], Path(__file__).parent
+    return json.loads(
+        subprocess.check_output(command, cwd=folder, env=environment(1), timeout=PATIENCE_SECONDS)
+    )
 
 
 class Worker:

@@ -28,6 +28,7 @@ from measure import (
     measure_device_rows,
     measure_growth,
     measure_imports,
+    measure_ranks,
     measure_rows,
 )
 from remote import WorkerError
@@ -39,7 +40,7 @@ GPU_PREFIX = "GPU "
 GROUPS = {
     "training": [*(row.name for row in ROWS), IMPORT_ROW],
     "inference": [*(row.name for row in INFERENCE_ROWS), COLD_START_ROW],
-    "growth": ["growth"],
+    "scaling": ["growth", "ranks"],
     "gpu": [GPU_PREFIX + row.name for row in DEVICE_ROWS["gpu"]],
 }
 ROUNDS, INFERENCE_ROUNDS, GPU_ROUNDS = 10, 5, 3
@@ -177,10 +178,12 @@ def run_inference(report: Report, options: argparse.Namespace) -> None:
         measure_cold_starts(report, pythons, rounds)
 
 
-def run_growth(report: Report, options: argparse.Namespace) -> None:
-    if SUBJECT in options.frameworks:
-        python = dict(options.python).get(SUBJECT, Path(sys.executable))
+def run_scaling(report: Report, options: argparse.Namespace) -> None:
+    python = dict(options.python).get(SUBJECT, Path(sys.executable)).absolute()
+    if SUBJECT in options.frameworks and "growth" in options.rows:
         measure_growth(report, python, peers.MODELS_FOLDER.exists())
+    if SUBJECT in options.frameworks and "ranks" in options.rows:
+        measure_ranks(report, python, 2 * (options.rounds or ROUNDS))
 
 
 def run_gpu(report: Report, options: argparse.Namespace) -> None:
@@ -203,7 +206,7 @@ def run(options: argparse.Namespace) -> None:
     runners = {
         "training": run_training,
         "inference": run_inference,
-        "growth": run_growth,
+        "scaling": run_scaling,
         "gpu": run_gpu,
     }
     for group, run_group in runners.items():

@@ -15,7 +15,7 @@ UM_API int um_num_threads(void);
 UM_API bool um_set_num_threads(int count);
 
 /* The index-th instruction set that this CPU runs, best first, or NULL past the last:
- * "avx2" and "baseline" on x86-64, "neon" on AArch64. */
+ * "avx512", "avx2" and "baseline" on x86-64, "neon" on AArch64. */
 UM_API const char *um_instruction_set_at(int index);
 
 /* The set in use: the best one, or the one that UMIAK_ISA names. If UMIAK_ISA names a set that

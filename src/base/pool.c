@@ -46,18 +46,18 @@ void um_set_blocking_hooks(void *(*enter)(void), void (*leave)(void *))
 }
 
 static pthread_mutex_t exclusive = PTHREAD_MUTEX_INITIALIZER;
-static _Thread_local bool is_exclusive;
+static _Thread_local int exclusive_depth;
 
 void um_exclusive_begin(void)
 {
-    pthread_mutex_lock(&exclusive);
-    is_exclusive = true;
+    if (exclusive_depth++ == 0)
+        pthread_mutex_lock(&exclusive);
 }
 
 void um_exclusive_end(void)
 {
-    is_exclusive = false;
-    pthread_mutex_unlock(&exclusive);
+    if (--exclusive_depth == 0)
+        pthread_mutex_unlock(&exclusive);
 }
 
 static _Thread_local int own_limit = UM_MAX_THREADS;
@@ -196,7 +196,7 @@ void um_parallel_on(int threads, int64_t count, int64_t grain, um_task *task, vo
     int64_t blocks = um_ceil_div(count, grain);
     job work = {task, context, count, grain,
                 (int)um_least(um_least(threads, um_num_threads()), blocks)};
-    bool is_hooked = enter_blocking && leave_blocking && !is_exclusive;
+    bool is_hooked = enter_blocking && leave_blocking && exclusive_depth == 0;
     void *token = is_hooked ? enter_blocking() : NULL;
     if (work.threads > 1 && !atomic_exchange(&pool.taken, true)) {
         share(&work, blocks);

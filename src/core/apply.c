@@ -91,7 +91,8 @@ static bool launch(um_kernel *kernel, const um_call *call)
         return false;
     um_frame frame = um_frame_open();
     um_mode before = um_mode_switch(UM_UNRECORDED);
-    bool ok = kernel(call);
+    um_debt *debt = um_thread_debt;
+    bool ok = (debt && debt->offer(debt, call, before.defers)) || kernel(call);
     um_mode_switch(before);
     um_frame_close(frame);
     return ok;

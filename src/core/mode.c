@@ -3,6 +3,7 @@
 #include "umiak/autograd.h"
 
 _Thread_local um_mode um_thread_mode;
+_Thread_local um_debt *um_thread_debt;
 
 bool um_grad_enabled(void)
 {

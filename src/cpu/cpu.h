@@ -4,7 +4,7 @@
 
 #include "base/pool.h"
 #include "cpu/loops.h"
-#include "ops/ops.h"
+#include "ops/fused.h"
 
 typedef struct {
     const char *op;
@@ -12,6 +12,9 @@ typedef struct {
 } um_cpu_entry;
 
 bool um_cpu_elementwise(const um_call *call);
+
+/* The operands are the result, which keeps its layout, and then the inputs. They must suit. */
+void um_cpu_fuse(const um_fused_step *steps, int n_steps, um_tensor *const *operands, int count);
 
 /* Broadcasts and converts. They must not overlap. */
 void um_cpu_assign(um_tensor *target, um_tensor *source);

@@ -223,16 +223,27 @@ bool um_cpu_elementwise(const um_call *call)
            (map_small(&job, operands, count) || map_all(&job, operands, count));
 }
 
+void um_cpu_fuse(const um_fused_step *steps, int n_steps, um_tensor *const *operands, int count)
+{
+    map_job job;
+    job.loops = um_map_loops(operands[0]->dtype);
+    job.steps = steps;
+    job.n_steps = n_steps;
+    job.result = job.loops->dtype;
+    map_all(&job, operands, count);
+}
+
 static bool run_fused(const um_call *call)
 {
     um_tensor *operands[UM_MAX_OPERANDS] = {call->out[0]};
     for (int i = 0; i < call->n_in; i++)
         operands[1 + i] = call->in[i];
-    map_job job;
-    job.loops = um_map_loops(call->out[0]->dtype);
-    job.steps = um_fused_steps(call, &job.n_steps);
-    job.result = job.loops->dtype;
-    return follow_order(call, operands) && map_all(&job, operands, 1 + call->n_in);
+    int n_steps;
+    const um_fused_step *steps = um_fused_steps(call, &n_steps);
+    if (!follow_order(call, operands))
+        return false;
+    um_cpu_fuse(steps, n_steps, operands, 1 + call->n_in);
+    return true;
 }
 
 const um_cpu_entry um_cpu_fused[] = {{"fused", run_fused}, {0}};

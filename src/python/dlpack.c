@@ -100,6 +100,7 @@ PyObject *to_dlpack(um_tensor *tensor, bool versioned)
                        .lanes = 1,
                        .shape = alias->shape.dims,
                        .strides = alias->layout.strides};
+    alias->is.storage->borrowed = true;
     if (versioned)
         *(dl_versioned *)record = (dl_versioned){1, 0, um_hold(alias), delete_versioned, 0, shown};
     else

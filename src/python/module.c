@@ -3,6 +3,7 @@
 
 #include "base/machine.h"
 #include "core/placement.h"
+#include "cpu/deferred.h"
 #include "python/dlpack.h"
 #include "umiak/linalg.h"
 
@@ -186,6 +187,19 @@ static PyObject *prefer_lapack(PyObject *args)
     return none_if(PyArg_ParseTuple(args, "y", &path) && um_prefer_lapack(path));
 }
 
+/* Calls a function with a tuple and a dict of arguments, and fuses its elementwise ops. */
+static PyObject *call_fusing(PyObject *args)
+{
+    PyObject *function, *positional, *keywords;
+    if (!PyArg_ParseTuple(args, "OO!O!", &function, &PyTuple_Type, &positional, &PyDict_Type,
+                          &keywords))
+        return NULL;
+    bool began = um_begin_deferring();
+    PyObject *result = PyObject_Call(function, positional, keywords);
+    um_end_deferring(began);
+    return result;
+}
+
 static PyObject *empty_cache(PyObject *args)
 {
     um_empty_cache();
@@ -207,6 +221,7 @@ static PyObject *empty_cache(PyObject *args)
     F(seed) \
     F(rng_state) \
     F(prefer_lapack) \
+    F(call_fusing) \
     F(empty_cache)
 
 FUNCTIONS(DEFINE_FRAMED)

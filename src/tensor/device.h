@@ -43,6 +43,14 @@ extern struct um_device_tallies {
     _Atomic(const char *) last_fallback;
 } um_device_tallies;
 
+/* Work that was put off, and that has yet to write some storages. Settling it cannot fail. */
+typedef struct um_debt {
+    void (*settle)(struct um_debt *self);
+
+    /* Is shown each call before its kernel runs. True if it has taken that on too. */
+    bool (*offer)(struct um_debt *self, const struct um_call *call, bool may_take);
+} um_debt;
+
 typedef struct {
     um_object object;
     const um_device *device;
@@ -50,7 +58,8 @@ typedef struct {
     int64_t bytes;
     uint64_t version;   /* counts writes, so that the tape notices them */
     const char *writer; /* the op that wrote last */
-    bool borrowed;      /* from another library, which may still read and write it */
+    um_debt *debt;      /* that will write it, or NULL */
+    bool borrowed;      /* shared with another library, which may still read and write it */
     bool roams;         /* nobody chose its place, so it may join operands anywhere */
     bool pinned;        /* roaming host memory that the user set aside for a device */
 } um_storage;

@@ -84,6 +84,8 @@ static inline const um_device *um_device_of(const um_tensor *tensor)
 static inline void *um_data(const um_tensor *tensor)
 {
     UM_ASSUME(tensor->is.storage->device == &um_cpu);
+    if (__builtin_expect(tensor->is.storage->debt != NULL, false))
+        tensor->is.storage->debt->settle(tensor->is.storage->debt);
     return (char *)tensor->is.storage->handle + tensor->layout.offset * um_itemsize(tensor->dtype);
 }
 

@@ -1,19 +1,12 @@
 """The tools that write the API reference and compare umiak's names with Paddle's."""
 
 import os
-import runpy
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PADDLE = os.environ.get("REAL_PADDLE") or ROOT / "build/peers/paddle/bin/python"
-
-
-@pytest.fixture
-def tool(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "tools")
-    return lambda name: runpy.run_path(str(ROOT / f"tools/{name}.py"))
 
 
 def test_every_public_name_has_a_docstring(tool):

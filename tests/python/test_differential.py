@@ -58,7 +58,7 @@ def program(seed, x, y, lets_go):
 
 
 def inputs(seed):
-    side = (5, 19, 70)[seed % 3]  # within a vector, past one, and large enough to be donated
+    side = (5, 19, 190)[seed % 3]  # within a vector, past one, and enough to be donated or put off
     return np.random.RandomState(seed).randn(2, side, side).astype("float32")
 
 

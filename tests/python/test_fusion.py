@@ -1,4 +1,6 @@
-"""A program takes runs of elementwise ops in one pass, and gives what they give one by one."""
+"""Programs and to_static take runs of elementwise ops in one pass, and give the same bits."""
+
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -35,9 +37,10 @@ def in_a_program(function, *tensors, place="cpu"):
 
 
 def assert_same(function, *tensors, place="cpu"):
-    (result,), expected = in_a_program(function, *tensors, place=place)(), function(*tensors)
-    assert (result.dtype, result.lod()) == (expected.dtype, expected.lod())
-    np.testing.assert_array_equal(result.numpy(), expected.numpy(), strict=True)
+    (fetched,), expected = in_a_program(function, *tensors, place=place)(), function(*tensors)
+    for result in fetched, umiak.jit.to_static(function)(*tensors):
+        assert (result.dtype, result.lod()) == (expected.dtype, expected.lod())
+        np.testing.assert_array_equal(result.numpy(), expected.numpy(), strict=True)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64", "float16", "bfloat16", "int32"])
@@ -108,6 +111,60 @@ def test_a_value_that_is_still_needed_is_not_overwritten(name):
     else:
         assert_same(function, x)
     np.testing.assert_array_equal(x, before)
+
+
+def passes(function, *tensors):
+    with profiler.Profiler(on_trace_ready=lambda _: None) as recorded:
+        umiak.jit.to_static(function)(*tensors)
+    events = [each for event in recorded._events for each in (event, *event.inner)]
+    return sum(event.name == "fused" for event in events)
+
+
+def test_to_static_stores_only_what_is_still_wanted():
+    x, y = umiak.randn([300, 200]), umiak.randn([200])
+    assert passes(CHAINS["a line"], x, y) == passes(CHAINS["a diamond"], x, y) == 1
+    assert passes(lambda x: (middle := x * 2 + 1, middle.exp() - 1), x) == 2
+    x.stop_gradient = False
+    assert passes(lambda x: ((x + 1) * 2).tanh() * 3 - 1, x) == 2  # the tape keeps the tanh
+
+
+def overwrites(x):
+    y = x * 2 + 1
+    x.zero_()
+    return y * 3 + x
+
+
+def overwrites_through_numpy(x):
+    shared = np.from_dlpack(x)
+    y = x * 2
+    if shared.flags.writeable:
+        shared[:] = 0
+    return y
+
+
+def in_another_thread(x):
+    with ThreadPoolExecutor(1) as other:
+        return other.submit(umiak.cumsum, x * 2 + 1, 0).result() + 1
+
+
+PEEKS = {
+    "a value": lambda x: x + (x * 2 + 1)[0, 1, 2, 3].item(),
+    "an array": lambda x: umiak.to_tensor((x * 2 + 1).numpy()),
+    "a view": lambda x: (y := x * 2 + 1).transpose([0, 1, 3, 2]) * y,
+    "a write to the result": lambda x: (x * 2 + 1).add_(x) * 2,
+    "another shape between": lambda x: (x * 2) + (x[:1] * 3).exp(),
+    "both orders": lambda x: (F.avg_pool2d(x, 1) * 2 + 1) * (x + 1) - 2,
+    "a result that is dropped": lambda x: (x.exp() + 1, x * 2)[1] + 1,
+    "a gradient": lambda x: umiak.grad(((y := x.requires_grad_()) * 2).tanh() + 1, y)[0] * 2,
+    **{each.__name__: each for each in (overwrites, overwrites_through_numpy, in_another_thread)},
+}
+
+
+@pytest.mark.parametrize("name", PEEKS)
+def test_to_static_puts_nothing_off_that_could_be_seen(name):
+    x = umiak.randn([2, 8, 64, 64])
+    expected = PEEKS[name](x.clone())
+    assert (umiak.jit.to_static(PEEKS[name])(x) == expected).all()
 
 
 def test_an_error_names_its_own_op():

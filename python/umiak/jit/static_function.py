@@ -12,7 +12,7 @@ from typing import Any, Callable
 
 import numpy as np
 
-from .._C import Tensor
+from .._C import Tensor, call_fusing
 from ..framework.program import Program, in_dynamic_mode
 from ..nn.layer.layers import Layer
 from ..static.compiler import BuildStrategy
@@ -115,7 +115,7 @@ class StaticFunction:
         args = tuple(map(_as_tensors, args))
         keywords = {key: _as_tensors(value) for key, value in keywords.items()}
         call = self._describe(args, keywords)
-        results = self.dygraph_function(*args, **keywords)
+        results = call_fusing(self.dygraph_function, args, keywords)
         self._last_call, self._traced = call, None
         self._last_results = list(map(id, tensors_in(results)))
         StaticFunction.last_called = weakref.ref(self)
