@@ -44,9 +44,9 @@ def shapes(rows: dict[str, list[float]]) -> Iterator[str]:
     for index, label in enumerate(["1 thread", "2 threads", "a loss"]):
         yield box(420 + 100 * index, 11, BAR, BAR, (*COLOURS, LOSS)[index])
         yield text(435 + 100 * index, 20, label)
-    for ratio in 1, 2, 4, 8, 16:
+    for ratio in 1.0, 2.0, 4.0, 8.0, 16.0:
         yield box(place(ratio), TOP - 8, 1, bottom - TOP + 8, "#444" if ratio == 1 else "#ddd")
-        yield text(place(ratio), TOP - 14, f"{ratio}x", "middle")
+        yield text(place(ratio), TOP - 14, f"{ratio:g}x", "middle")
     for index, (name, pair) in enumerate(rows.items()):
         yield text(PARITY - 60, TOP + ROW * index + BAR + 4, name, "end")
         for k, (ratio, colour) in enumerate(zip(pair, COLOURS)):

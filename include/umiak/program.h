@@ -63,9 +63,11 @@ UM_API void um_loop_abandon(um_program *program);
  * may differ in dtype and rank. */
 UM_API bool um_program_loosen(um_program *program);
 
-/* `interrupted` is asked between the steps of a run or of a backward pass, and after each round of
- * a loop. It fails that by returning true. */
+/* `interrupted` is asked after each round of any loop, and fails the run by returning true. */
 UM_API void um_set_interrupt_hook(bool (*interrupted)(void));
+
+/* The same, but between all the steps of a run or of a backward pass. */
+UM_API void um_set_step_hook(bool (*interrupted)(void));
 
 /* Tensor arrays, for loops to fill. An array is a 0-d int64 tensor whose value is its length. A
  * write gives a new array, and appends if `index` is the length. Gradients flow through the items.

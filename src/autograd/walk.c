@@ -244,7 +244,8 @@ static bool run_walk(walk *w, const um_grad_query *query, um_tensor **grads)
         ok = plant_seed(w, query->targets[i], query->seeds ? query->seeds[i] : NULL);
     for (int i = w->order.sorted.count - 1; ok && i >= 0; i--) {
         um_order_fetch(&w->order, w->order.sorted.at[um_most(i - UM_NODES_AHEAD, 0)]);
-        ok = um_may_go_on() && visit_node(w, &w->order.visits.at[w->order.sorted.at[i]]);
+        ok = um_may_go_on(UM_BETWEEN_STEPS) &&
+             visit_node(w, &w->order.visits.at[w->order.sorted.at[i]]);
     }
     for (int i = 0; ok && grads && i < query->n_inputs; i++) {
         const um_slot *slot = slot_of(w, query->inputs[i]);

@@ -38,11 +38,10 @@ static bool make_room(size_t extra)
     if (needed <= (last.far ? last.far_capacity : sizeof last.near))
         return true;
     char *far = has_far_key ? malloc(2 * needed) : NULL;
-    if (!far || pthread_setspecific(far_key, far) != 0) {
+    if (!far || pthread_setspecific(far_key, memcpy(far, message(), last.length + 1)) != 0) {
         free(far);
         return false;
     }
-    memcpy(far, message(), last.length + 1);
     free(last.far);
     last.far = far;
     last.far_capacity = 2 * needed;

@@ -3,14 +3,21 @@
 #include "base/error.h"
 #include "umiak/program.h"
 
-static bool (*should_stop)(void);
+static bool (*hooks[UM_JUNCTURES])(void);
 
 void um_set_interrupt_hook(bool (*interrupted)(void))
 {
-    should_stop = interrupted;
+    hooks[UM_AFTER_ROUND] = interrupted;
 }
 
-bool um_may_go_on(void)
+void um_set_step_hook(bool (*interrupted)(void))
 {
-    return !should_stop || !should_stop() || um_fail(UM_PRECONDITION_NOT_MET, "it was interrupted");
+    hooks[UM_BETWEEN_STEPS] = interrupted;
+}
+
+bool um_may_go_on(um_juncture at)
+{
+    return !hooks[at] || !hooks[at]() ||
+           um_fail(UM_PRECONDITION_NOT_MET, "%sit was interrupted",
+                   at == UM_AFTER_ROUND ? "while_loop: " : "");
 }

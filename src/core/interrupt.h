@@ -4,7 +4,9 @@
 
 #include <stdbool.h>
 
+typedef enum { UM_AFTER_ROUND, UM_BETWEEN_STEPS, UM_JUNCTURES } um_juncture;
+
 /* False, with the error set, if the work is to stop. */
-bool um_may_go_on(void);
+bool um_may_go_on(um_juncture at);
 
 #endif

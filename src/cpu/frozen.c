@@ -234,7 +234,7 @@ um_tensor *um_run_frozen_layers(const um_frozen_layer *const *layers, int count,
     x = um_present(x) ? um_hold(x) : NULL;
     for (int done = 0; x && done < count;) {
         um_frame frame = um_frame_open();
-        UM_REPLACE(x, done == 0 || um_may_go_on()
+        UM_REPLACE(x, done == 0 || um_may_go_on(UM_BETWEEN_STEPS)
                           ? um_hold(run_some(layers, count, &done, x, residual))
                           : NULL);
         um_frame_close(frame);

@@ -225,10 +225,8 @@ static bool run_control(run *r, int at, int *jump, um_tensor **scratch)
         *jump = planned->partner;
     if (op == &um_op_repeat) {
         *jump = r->plan->steps[planned->partner].partner;
-        if (!um_may_go_on()) {
-            um_error_prefix("while_loop");
+        if (!um_may_go_on(UM_AFTER_ROUND))
             return false;
-        }
     }
     return move_values(r, planned->step, scratch);
 }
@@ -318,7 +316,7 @@ static bool run_steps(run *r)
         UM_SCRATCH(um_tensor *, tensors, step->n_in + step->n_late + step->n_out);
         um_frame frame = um_frame_open();
         um_thread_mode.no_grad = !r->is_recorded && at >= r->plan->tape_end;
-        ok = tensors && (updates || um_is_control(step) || um_may_go_on()) &&
+        ok = tensors && (updates || um_is_control(step) || um_may_go_on(UM_BETWEEN_STEPS)) &&
              run_step(r, &at, &jump, tensors);
         um_frame_close(frame);
         um_free(tensors_heap);

@@ -83,6 +83,7 @@ static PyObject *connect_package(PyObject *args)
     package = given;
     um_set_origin_hook(describe_origin);
     um_set_interrupt_hook(interrupted);
+    um_set_step_hook(interrupted);
     um_set_blocking_hooks(release_gil, take_gil);
     Py_RETURN_NONE;
 }

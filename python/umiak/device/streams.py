@@ -49,7 +49,11 @@ class Event:
 class Stream:
     """A device's queue. The priority is a hint."""
 
-    def __init__(self, device: PlaceLike = None, priority: int | None = 2) -> None:
+    def __init__(
+        self, device: PlaceLike = None, priority: int | None = 2, stream_base: object = None
+    ) -> None:
+        if stream_base is not None:
+            raise NotImplementedError("Stream: umiak cannot take on another library's stream")
         self.device = self.place = place_named(accelerator(device))
 
     def record_event(self, event: Event | None = None) -> Event:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .._C import Tensor, ops
-from ..autograd import PyLayer
+from ..autograd.py_layer import PyLayer
 from ._transfers import ReduceOp, reduced
 from .groups import get_group
 

@@ -56,8 +56,8 @@ def _loader(
     if isinstance(data, IterableDataset):
         return DataLoader(data, batch_size=batch_size, drop_last=drop_last, num_workers=num_workers)
     if isinstance(data, Dataset):
-        share = (None, None) if is_shared_out else (1, 0)
-        sampler = DistributedBatchSampler(data, batch_size, *share, shuffle, drop_last)
+        count, rank = (None, None) if is_shared_out else (1, 0)
+        sampler = DistributedBatchSampler(data, batch_size, count, rank, shuffle, drop_last)
         return DataLoader(data, batch_sampler=sampler, num_workers=num_workers)
     insist(data is not None, "a Dataset or a DataLoader is needed, not None")
     return data
