@@ -82,9 +82,45 @@ static void test_autocast(void)
     CHECK_VALUES(y, 2, 3, 6, 11);
 }
 
+static um_tensor *seen_at_the_end;
+
+static bool read_gradient(void *leaf, um_tensor *const *inputs, int n_inputs, um_tensor **outputs,
+                          int n_outputs)
+{
+    (void)inputs, (void)outputs, (void)n_inputs, (void)n_outputs;
+    um_release(seen_at_the_end);
+    return (seen_at_the_end = um_retain(um_grad_of(leaf)));
+}
+
+static bool read_it_at_the_end(void *leaf, um_tensor *const *inputs, int n_inputs,
+                               um_tensor **outputs, int n_outputs)
+{
+    (void)inputs, (void)outputs, (void)n_inputs, (void)n_outputs;
+    return um_after_backward((um_callback){read_gradient, release_tensor, um_retain(leaf)});
+}
+
+/* y's gradient is stored before x has any. */
+static um_tensor *gradient_at_the_end(void)
+{
+    um_tensor *x = leaf(VECTOR(1, 2)), *y = leaf(VECTOR(3, 4));
+    um_hook *hook =
+        x ? um_hook_add_stored(y, (um_callback){read_it_at_the_end, release_tensor, um_retain(x)})
+          : NULL;
+    bool ok = hook && um_backward(um_multiply(um_square(um_square(um_add(x, x))), y), NULL, 0);
+    um_hook_release(hook);
+    um_tensor *seen = ok ? um_clone(seen_at_the_end) : NULL;
+    um_release(seen_at_the_end);
+    seen_at_the_end = NULL;
+    return seen;
+}
+
 int main(void)
 {
     RUN(CHECK_VALUES(hooked_cube(), 84, 84));
+    RUN(CHECK_VALUES(gradient_at_the_end(), 192, 2048));
+    RUN(CHECK(!um_after_backward(times(um_number(1))) &&
+              error_is(UM_PRECONDITION_NOT_MET, "none is running")));
+    RUN(fail_each_allocation(gradient_at_the_end));
     RUN(test_refusals());
     RUN(test_autocast());
     RUN(fail_each_allocation(hooked_cube));

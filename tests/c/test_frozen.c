@@ -129,6 +129,33 @@ static void test_each_kernel(void)
     check_model(make_product(7, 1100, 3));
 }
 
+/* Three convolutions in a series, and attention among the lines of their result. */
+static um_tensor *make_series(int64_t height, int64_t width)
+{
+    um_tensor *x = inputs[0] = draw(UM_INTS(1, 24, height, width));
+    um_tensor *w = draw(UM_INTS(24, 1, 3, 3)), *v = draw(UM_INTS(24, 24, 1, 1));
+    message block = {0};
+    var(&block, "v", DENSE, UM_FLOAT32, um_shape_of(v), PERSISTABLE);
+    var(&block, "w", DENSE, UM_FLOAT32, um_shape_of(w), PERSISTABLE);
+    op(&block, "feed", "X=feed", "Out=x", "col=i0");
+    op(&block, "conv2d", "Input=x Filter=w", "Output=a", "paddings=I1,1 groups=i24");
+    op(&block, "conv2d", "Input=a Filter=v", "Output=b", "");
+    op(&block, "conv2d", "Input=b Filter=w", "Output=c", "paddings=I1,1 groups=i24");
+    op(&block, "matmul_v2", "X=c Y=x", "Out=scores", "trans_y=i1");
+    op(&block, "softmax", "X=scores", "Out=weights", "");
+    op(&block, "matmul_v2", "X=weights Y=x", "Out=y", "");
+    op(&block, "fetch", "X=y", "Out=fetch", "col=i0");
+    program = program_of(&block, 1, 2006002);
+    weights.size = 0;
+    put_record(&weights, v);
+    put_record(&weights, w);
+    um_conv_options one = {UM_INTS(1, 1), UM_INTS(0, 0, 0, 0), UM_INTS(1, 1), 1};
+    um_conv_options each = {UM_INTS(1, 1), UM_INTS(1, 1, 1, 1), UM_INTS(1, 1), 24};
+    um_tensor *zeros = um_zeros(UM_INTS(24), UM_FLOAT32);
+    um_tensor *c = um_conv(um_conv(um_conv(x, w, zeros, each), v, zeros, one), w, zeros, each);
+    return um_matmul(um_softmax(um_matmul(c, x, false, true), -1), x, false, false);
+}
+
 static void test_memory_runs_out(void)
 {
     static const int one_of_each_way[] = {0, 2, 3, 9, 10, 11};
@@ -136,6 +163,8 @@ static void test_memory_runs_out(void)
         if (CHECK(make_convolution(&convolutions[one_of_each_way[i]], 2, 3, i == 1)))
             fail_each_allocation(open_and_run);
     if (CHECK(make_product(2, 3, 4)))
+        fail_each_allocation(open_and_run);
+    if (CHECK(make_series(2, 3)))
         fail_each_allocation(open_and_run);
 }
 
@@ -240,6 +269,7 @@ static void test_shared_weights(void)
 int main(void)
 {
     RUN(test_each_kernel());
+    RUN(check_model(make_series(29, 301))); /* large enough to run by lines */
     RUN(test_memory_runs_out());
     for (int i = 0; i < COUNT(convolutions); i++)
         RUN(test_threads_share_a_layer(&convolutions[i]));

@@ -1,9 +1,11 @@
 """A rank that dies ends its job, and the job can be taken up again."""
 
+import contextlib
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from jobs import HERE, LAUNCH, MPIEXEC, launch, needs_mpi, run
@@ -49,6 +51,12 @@ def test_the_last_checkpoint_resumes_after_a_kill(tmp_path):
     assert resumed["model"]["weight"].tolist() == expected["model"]["weight"].tolist()
 
 
+def is_running(process):
+    with contextlib.suppress(OSError):
+        return "zombie" not in Path(f"/proc/{process}/status").read_text()
+    return False
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_stopping_the_launcher_stops_the_ranks(tmp_path, number):
     script = tmp_path / "script.py"
@@ -61,5 +69,5 @@ def test_stopping_the_launcher_stops_the_ranks(tmp_path, number):
         job.send_signal(number)
         assert job.wait(10) == 128 + number
     deadline = time.time() + 5
-    while any(run("ps", "-o", "stat=", rank).stdout.strip()[:1] not in "Z" for rank in ranks):
+    while any(map(is_running, ranks)):
         assert time.time() < deadline
