@@ -1,8 +1,7 @@
-/* Concatenation. Parts that lie alike are interleaved in one pass, so the result is written in
- * order, and channels-last images stay so. */
+/* Concatenation. Row-major parts are interleaved in one pass, so the result is written in order. */
 #include <string.h>
 
-#include "cpu/channels_last.h"
+#include "cpu/cpu.h"
 
 typedef struct {
     const um_call *call;
@@ -37,25 +36,15 @@ static bool run_concat(const um_call *call)
     um_tensor *out = call->out[0];
     int rank = out->shape.rank, axis = (int)call->attr->integer;
     axis += axis < 0 ? rank : 0;
-    bool is_alike = true, is_row_major = true, is_channels_last = rank > 2;
-    for (int i = 0; i < call->n_in; i++) {
-        const um_tensor *x = call->in[i];
-        is_alike &= x->dtype == out->dtype;
-        is_row_major &= um_is_contiguous(x);
-        is_channels_last &= x->numel == 0 || um_is_channels_last(x);
-    }
+    bool is_alike = true;
+    for (int i = 0; i < call->n_in; i++)
+        is_alike &= call->in[i]->dtype == out->dtype && um_is_contiguous(call->in[i]);
     concat_job job = {call, um_span(&out->shape, 0, axis)};
-    if (is_channels_last && !is_row_major) {
-        um_lay_channels_last(out);
-        job.rows = out->numel / (out->layout.strides[axis] * out->shape.dims[axis]);
-    }
-    if (is_alike && (is_row_major || is_channels_last) && job.rows >= um_num_threads()) {
+    if (is_alike && job.rows >= um_num_threads()) {
         um_parallel(job.rows, um_grain_for(out->numel / job.rows), interleave, &job);
         return true;
     }
     for (int64_t i = 0, start = 0; i < call->n_in; i++) {
-        if (call->in[i]->numel == 0)
-            continue;
         int64_t stop = start + call->in[i]->shape.dims[axis];
         if (!um_copy_elements(um_slice(out, axis, start, stop, 1), call->in[i]))
             return false;

@@ -248,4 +248,6 @@ def test_images_are_joined_in_either_order(axis, orders):
         parts.append(np.random.RandomState(size).rand(*shape))
         last = umiak.to_tensor(np.moveaxis(parts[-1], 1, -1).copy()).transpose([0, 3, 1, 2])
         tensors.append(last if order == "L" else last.contiguous())
-    np.testing.assert_array_equal(umiak.concat(tensors, axis), np.concatenate(parts, axis))
+    joined = umiak.concat(tensors, axis)
+    assert joined.is_contiguous()
+    np.testing.assert_array_equal(joined, np.concatenate(parts, axis))
