@@ -6,6 +6,7 @@ As a script it adds what is new. A line whose promise is broken stays, and fails
 from __future__ import annotations
 
 import ctypes
+import enum
 import inspect
 import re
 from collections.abc import Iterator
@@ -21,15 +22,20 @@ ROOT = Path(__file__).resolve().parents[1]
 RECORD = ROOT / "tests/project/surface.txt"
 
 Surface = dict[str, list[str]]  # for a function, how it is called
+UNTOLD = ["..."]  # the parameters of what is not written in Python
 _MARKS = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**", "KEYWORD_ONLY": ":"}
 
 
 def _words(value: Any) -> list[str]:
     """`*` and `**` stand for the rest, `:name` is keyword-only, and `name?` has a default."""
-    is_own = inspect.isfunction(value.__init__ if inspect.isclass(value) else value)
+    function = value.__init__ if inspect.isclass(value) else value
+    if not (inspect.isfunction(function) or isinstance(function, _C.Relay)) or isinstance(
+        value, enum.EnumMeta
+    ):
+        return UNTOLD
     return [
         _MARKS.get(kind, "") + (name + "?" * (default != NO_DEFAULT)) * ("VAR" not in kind)
-        for name, kind, default in (is_own and parameters(value)) or ()
+        for name, kind, default in parameters(value) or ()
     ]
 
 
@@ -65,6 +71,8 @@ def recorded() -> Surface:
 
 def takes_all(new: list[str], old: list[str]) -> bool:
     """Whether each call that suited a Python function's old parameters suits its new ones."""
+    if UNTOLD in (new, old):
+        return True
     bare = {word.strip(":?"): word for word in new}
     added = bare.keys() - {word.strip(":?") for word in old}
     for place, word in enumerate(old):

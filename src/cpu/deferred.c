@@ -22,6 +22,7 @@ typedef struct {
     um_debt debt;
     owed_op ops[MOST_OPS];
     int count;
+    bool is_settled;
 } queue;
 
 /* What anything else still refers to counts as read after the last op. */
@@ -94,21 +95,32 @@ static void run_group(const group *g)
         um_error_clear();
 }
 
-/* Another thread may be the one to read a result. Dropping may run an embedder's code, so that
- * comes last. */
+/* Any thread may be the one to read a result, even without an embedder's lock. */
 static void settle(um_debt *debt)
 {
+    queue *q = (queue *)debt;
     um_exclusive_begin();
-    queue q = *(queue *)debt;
-    ((queue *)debt)->count = 0;
-    find_readers(&q);
-    for (int k = 0; k < q.count; k++)
-        q.ops[k].out->is.storage->debt = NULL;
-    for (group g = {0}; g.end < q.count;)
-        if ((g = longest_from(&q, g.end)).fusion.n_steps > 0)
-            run_group(&g);
+    if (q->count > 0 && !q->is_settled) {
+        q->is_settled = true;
+        find_readers(q);
+        for (group g = {0}; g.end < q->count;)
+            if ((g = longest_from(q, g.end)).fusion.n_steps > 0)
+                run_group(&g);
+        for (int k = 0; k < q->count; k++)
+            q->ops[k].out->is.storage->debt = NULL;
+    }
     um_exclusive_end();
-    for (const owed_op *owed = q.ops; owed < q.ops + q.count; owed++) {
+}
+
+/* Dropping may run an embedder's code, so it is left to the calls that come straight from that. */
+static void clear(queue *q)
+{
+    um_exclusive_begin();
+    const queue old = *q;
+    q->count = 0;
+    q->is_settled = false;
+    um_exclusive_end();
+    for (const owed_op *owed = old.ops; owed < old.ops + old.count; owed++) {
         for (int i = 0; i < owed->op->inputs; i++)
             um_drop(owed->source[i] < 0 ? owed->in[i] : NULL);
         um_drop(owed->out);
@@ -139,6 +151,25 @@ static bool can_wait(const um_call *call)
     return waits && !(turns && um_inherits_order(call));
 }
 
+static bool append(queue *q, const um_call *call)
+{
+    um_exclusive_begin();
+    bool is_open = !q->is_settled;
+    if (is_open) {
+        owed_op owed = {call->op, .out = um_hold(call->out[0])};
+        for (int i = 0; i < call->n_in; i++) {
+            owed.source[i] = source_of(q, call->in[i]);
+            owed.in[i] = owed.source[i] < 0 ? um_hold(call->in[i]) : call->in[i];
+        }
+        if (um_inherits_order(call))
+            um_lay_channels_last(owed.out);
+        owed.out->is.storage->debt = &q->debt;
+        q->ops[q->count++] = owed;
+    }
+    um_exclusive_end();
+    return is_open;
+}
+
 static bool offer(um_debt *debt, const um_call *call, bool may_take)
 {
     queue *q = (queue *)debt;
@@ -154,18 +185,9 @@ static bool offer(um_debt *debt, const um_call *call, bool may_take)
     }
     if (is_due && q->count > 0)
         settle(debt);
-    if (!takes)
-        return false;
-    owed_op owed = {call->op, .out = um_hold(call->out[0])};
-    for (int i = 0; i < call->n_in; i++) {
-        owed.source[i] = source_of(q, call->in[i]);
-        owed.in[i] = owed.source[i] < 0 ? um_hold(call->in[i]) : call->in[i];
-    }
-    if (um_inherits_order(call))
-        um_lay_channels_last(owed.out);
-    owed.out->is.storage->debt = debt;
-    q->ops[q->count++] = owed;
-    return true;
+    if (may_take && q->is_settled)
+        clear(q);
+    return takes && append(q, call);
 }
 
 static _Thread_local queue own = {.debt = {settle, offer}};
@@ -186,6 +208,8 @@ void um_end_deferring(bool began)
         return;
     um_thread_mode.defers = false;
     um_thread_debt = NULL;
-    if (own.count > 0)
+    if (own.count > 0) {
         settle(&own.debt);
+        clear(&own);
+    }
 }

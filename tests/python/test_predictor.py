@@ -25,7 +25,9 @@ def hidden_of(x):
 
 
 def assert_close(got, expected):
-    np.testing.assert_allclose(got, expected, rtol=1e-4, atol=1e-5, strict=True)
+    got, expected = np.asarray(got), np.asarray(expected)
+    assert (got.shape, got.dtype) == (expected.shape, expected.dtype)
+    np.testing.assert_allclose(got, expected, rtol=1e-4, atol=1e-5)
 
 
 def save(prefix, build):
