@@ -1,6 +1,7 @@
 """The public names that releases have promised, in tests/project/surface.txt.
 
-As a script it adds what is new. A line whose promise is broken stays, and fails its test.
+As a script it adds what is new, and keeps any line whose promise is broken. With `--check` it only
+prints both kinds.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ import ctypes
 import enum
 import inspect
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -93,8 +95,19 @@ def broken(new: Surface, old: Surface) -> list[str]:
     ]
 
 
-if __name__ == "__main__":
+def main(checks: bool) -> None:
     new, old = current(), recorded()
-    surface = {**new, **{name: old[name] for name in broken(new, old)}}
+    gone = broken(new, old)
+    for name in gone:
+        print(f"{name} has gone, or no longer takes: {' '.join(old[name])}")
+    if checks:
+        for name in sorted(new.keys() - old.keys()):
+            print(f"{name} is new; `make docs` records it")
+        return
+    surface = {**new, **{name: old[name] for name in gone}}
     lines = (" ".join([name, *surface[name]]) + "\n" for name in sorted(surface))
     RECORD.write_text("".join(lines), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] == ["--check"])

@@ -106,7 +106,10 @@ static um_tensor *gradient_at_the_end(void)
     um_hook *hook =
         x ? um_hook_add_stored(y, (um_callback){read_it_at_the_end, release_tensor, um_retain(x)})
           : NULL;
-    bool ok = hook && um_backward(um_multiply(um_square(um_square(um_add(x, x))), y), NULL, 0);
+    um_tensor *power = um_add(x, x);
+    for (int i = 0; i < 6; i++)
+        power = um_multiply(power, x);
+    bool ok = hook && um_backward(um_multiply(power, y), NULL, 0);
     um_hook_release(hook);
     um_tensor *seen = ok ? um_clone(seen_at_the_end) : NULL;
     um_release(seen_at_the_end);
@@ -117,7 +120,7 @@ static um_tensor *gradient_at_the_end(void)
 int main(void)
 {
     RUN(CHECK_VALUES(hooked_cube(), 84, 84));
-    RUN(CHECK_VALUES(gradient_at_the_end(), 192, 2048));
+    RUN(CHECK_VALUES(gradient_at_the_end(), 42, 3584));
     RUN(CHECK(!um_after_backward(times(um_number(1))) &&
               error_is(UM_PRECONDITION_NOT_MET, "none is running")));
     RUN(fail_each_allocation(gradient_at_the_end));

@@ -1,5 +1,7 @@
 """Code that was written for a release still runs, and what that release saved still opens."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +16,12 @@ each_release = pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: fo
 
 
 def test_no_public_name_has_gone_or_narrowed(tool):
+    """In a process of its own, since a fluid program adds to Tensor."""
     surface = tool("surface")
-    current, recorded = surface["current"](), surface["recorded"]()
-    assert surface["broken"](current, recorded) == []
-    assert sorted(current.keys() - recorded.keys()) == [], "`make docs` records new names"
-    assert {"um_add", "paddle.nn.Linear", "paddle.Tensor.backward"} <= recorded.keys()
+    assert (
+        subprocess.check_output([sys.executable, surface["__file__"], "--check"], text=True) == ""
+    )
+    assert {"um_add", "paddle.nn.Linear", "paddle.Tensor.backward"} <= surface["recorded"]().keys()
 
 
 @pytest.mark.parametrize(
