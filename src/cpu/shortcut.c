@@ -1,20 +1,20 @@
 #include "cpu/shortcut.h"
 
 #include "core/mode.h"
+#include "core/tape.h"
 #include "core/timing.h"
 #include "cpu/cpu.h"
 
 enum { MOST_ELEMENTS = 256 };
 
-static bool is_plain(const um_tensor *x, bool records)
+static bool is_plain(const um_tensor *x)
 {
     const um_storage *storage = x->is.storage;
     return storage && storage->device == &um_cpu && !storage->roams && !x->is.view && !x->is.lod &&
-           !x->is.weak && !(records && x->is.requires_grad) && um_is_contiguous(x);
+           !x->is.weak && um_is_contiguous(x);
 }
 
-bool um_try_shortcut(const um_op *op, const um_tensor *x, const um_tensor *y, double number,
-                     um_tensor **result)
+bool um_try_shortcut(const um_op *op, um_tensor *x, um_tensor *y, double number, um_tensor **result)
 {
     const um_tensor *leader = x ? x : y;
     const um_elementwise *row = op->elementwise;
@@ -23,10 +23,11 @@ bool um_try_shortcut(const um_op *op, const um_tensor *x, const um_tensor *y, do
         (leader->dtype != UM_FLOAT32 && leader->dtype != UM_FLOAT64) || !row ||
         row->rule == UM_RULE_COMPARES || !(row->takes & UM_TAKES_REAL) || mode.building ||
         mode.autocast || mode.shapes_only || um_timing_start() > 0 ||
-        um_active_isa == UM_ISA_COUNT || !is_plain(leader, !mode.no_grad) ||
-        (x && y &&
-         !(y->dtype == x->dtype && um_shapes_equal(&x->shape, &y->shape) &&
-           is_plain(y, !mode.no_grad))))
+        um_active_isa == UM_ISA_COUNT || !is_plain(leader) ||
+        (x && y && !(y->dtype == x->dtype && um_shapes_equal(&x->shape, &y->shape) && is_plain(y))))
+        return false;
+    bool records = !mode.no_grad && (leader->is.requires_grad || (y && y->is.requires_grad));
+    if (records && !(x && y && op->vjp))
         return false;
     double repeated[MOST_ELEMENTS];
     if (!x || !y)
@@ -37,5 +38,8 @@ bool um_try_shortcut(const um_op *op, const um_tensor *x, const um_tensor *y, do
             ->maps[row->row](um_data(*result),
                              (const void *[]){x ? um_data(x) : repeated, y ? um_data(y) : repeated},
                              leader->numel);
+    if (*result && records &&
+        !um_tape_record(&(um_call){op, (um_tensor *[]){x, y}, NULL, 2, 1, .out = result}))
+        UM_REPLACE(*result, NULL);
     return true;
 }

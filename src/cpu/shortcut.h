@@ -4,10 +4,10 @@
 
 #include "ops/ops.h"
 
-/* False, with nothing done, unless the operands of this binary op are small, dense, real and alike,
- * and nothing is to be recorded. Else it gives what um_apply would: an owned result, or NULL.
+/* False, with nothing done, unless the operands of this binary op are small, dense, real and alike.
+ * Else it gives what um_apply would: an owned result, or NULL.
  * One of x and y may be NULL, for `number`. */
-bool um_try_shortcut(const um_op *op, const um_tensor *x, const um_tensor *y, double number,
+bool um_try_shortcut(const um_op *op, um_tensor *x, um_tensor *y, double number,
                      um_tensor **result);
 
 #endif

@@ -54,14 +54,14 @@ PyObject *divert_operators(PyObject *args)
 
 /* ---- The slots ---- */
 
-static const um_tensor *tensor_or_null(PyObject *object)
+static um_tensor *tensor_or_null(PyObject *object)
 {
     return is_tensor(object) ? ((tensor_object *)object)->tensor : NULL;
 }
 
 static bool takes_shortcut(const um_op *op, PyObject *left, PyObject *right, PyObject **result)
 {
-    const um_tensor *x = tensor_or_null(left), *y = tensor_or_null(right);
+    um_tensor *x = tensor_or_null(left), *y = tensor_or_null(right);
     PyObject *number = !x ? left : !y ? right : NULL;
     um_tensor *made;
     if (!op || !(x || y) || (number && !PyFloat_CheckExact(number)) ||
