@@ -1,4 +1,4 @@
-"""Runs clang-tidy on each source of a CMake build folder, as many at a time as there are cores."""
+"""Runs clang-tidy on each source that a CMake build folder compiles but does not generate."""
 
 from __future__ import annotations
 
@@ -25,7 +25,8 @@ def findings(build: Path, source: str) -> str:
 
 def main(build: Path) -> str:
     commands = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
-    sources = sorted({command["file"] for command in commands})
+    files = {command["file"] for command in commands}
+    sources = sorted(file for file in files if not Path(file).is_relative_to(build.resolve()))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return "".join(pool.map(lambda source: findings(build, source), sources))
 

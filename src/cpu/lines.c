@@ -174,7 +174,7 @@ static void make_part(void *context, int64_t begin, int64_t end, int thread)
 /* Where windows overlap, both parts make the lines at a cut, so those are then few. */
 static int64_t part_height(const series *s, int64_t total)
 {
-    int64_t threads = um_num_threads(), overlap = 0, work = 0;
+    int64_t threads = um_num_threads(), overlap = 0, work = 1;
     for (int i = 0; i < s->count; i++) {
         const um_line_layer *l = &s->layers[i];
         overlap += i > 0 ? window_height(l) - 1 : 0;

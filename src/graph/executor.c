@@ -246,8 +246,11 @@ static void mark_spent(const run *r, const int *values, int count, int at, bool 
 static bool run_with_operands(run *r, int at, um_tensor **operands, um_tensor **outputs)
 {
     const um_step *step = r->plan->steps[at].step;
-    for (int i = 0; i < step->n_in + step->n_late; i++)
+    for (int i = 0; i < step->n_in; i++)
         if (!(operands[i] = read_value(r, step->in[i])))
+            return false;
+    for (int i = 0; i < step->n_late; i++)
+        if (!(operands[step->n_in + i] = read_value(r, step->in[step->n_in + i])))
             return false;
     mark_spent(r, step->in, step->n_in, at, true);
     bool ok = step->op == &um_op_backward

@@ -64,7 +64,7 @@ UM_INLINE void micro_kernel(const tile *t, int rows, int vectors, bool packs)
         if (packs) {
             UNROLL
             for (int64_t j = 0; j < PANEL; j += LINE)
-                __builtin_prefetch(b + 2 * LINE + j, 0, 2);
+                __builtin_prefetch(b + 2L * LINE + j, 0, 2);
             store(panel, columns[0]);
             store(panel + LANES, columns[1]);
             panel += PANEL;
