@@ -39,7 +39,8 @@ UM_INLINE T fold_lanes(um_fold kind, vec v)
 /* Each chain takes at most 32 elements before it joins the total, which bounds rounding error. */
 UM_INLINE T fold_as(um_fold kind, const T *in, int64_t count)
 {
-    if (count < LANES)
+    /* Adding lanes in pairs rounds less than a running sum, even where they fill no vector. */
+    if (count < LANES && count < 8)
         return fold_scalars(kind, in, count, 1);
     const int64_t stride = (int64_t)CHAINS * LANES;
     vec total = splat(neutral(kind));

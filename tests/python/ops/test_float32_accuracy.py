@@ -1,4 +1,4 @@
-"""The bounds that src/cpu/loops/transcend.h states for its vector functions."""
+"""The accuracy of the vector loops, such as the bounds that src/cpu/loops/transcend.h states."""
 
 import numpy as np
 import op_references as ref
@@ -83,3 +83,9 @@ def test_activations_and_their_derivatives_follow_float64(op):
         results.append([y.numpy(), umiak.grad(y, x)[0].numpy()])
     narrow, wide = np.array(results)
     assert (abs(narrow - wide) / np.maximum(abs(wide), 1)).max() <= 1e-6
+
+
+@pytest.mark.parametrize("ones", range(7, 16))
+def test_a_short_sum_keeps_what_a_running_sum_would_lose(ones):
+    total = umiak.to_tensor(np.float32([2**24] + [1] * ones)).sum().item()
+    assert abs(total - 2**24 - ones) <= ones / 2
