@@ -20,6 +20,8 @@ find_package(Threads REQUIRED)
 add_compile_options(-Wall -Wextra $<$<BOOL:${UMIAK_WERROR}>:-Werror>)
 if(UMIAK_SANITIZE OR UMIAK_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1 -O1)
+  # Checks that are calls compile in half the time of checks that are inlined.
+  add_compile_options($<$<C_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
   add_compile_definitions(UM_SANITIZED)
   add_link_options(-fsanitize=address,undefined)
 endif()
