@@ -34,7 +34,8 @@ test-arm: .venv/build-tools
 test-old-x86: .venv/build-tools
 	$(call c_tests,old-x86,'-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-x86_64;-cpu;core2duo' -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=x86_64)
 
-# Debian's package is musl-tools.
+# Debian's package is musl-tools. A device's driver, which is built for glibc, would not load.
+test-musl: export UMIAK_TEST_DEVICE :=
 test-musl: .venv/build-tools
 	$(call c_tests,musl,-DCMAKE_C_COMPILER=musl-gcc)
 
