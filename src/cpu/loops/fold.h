@@ -27,7 +27,7 @@ UM_INLINE T fold_lanes(um_fold kind, vec v)
 {
     UNROLL
     for (int half = LANES / 2; half > 0; half /= 2) {
-        vec other;
+        vec other = v;
         UNROLL
         for (int i = 0; i < LANES; i++)
             other[i] = v[i ^ half];
