@@ -37,5 +37,5 @@ def test_no_kernel_is_reported(tmp_path):
 def test_a_broken_kernel_is_reported(sabotage, report):
     options = {**WATCHED, "OCLGRIND_BUILD_OPTIONS": f"-fno-inline {sabotage}"}
     done = run_tests(TOUR, "-k", "transposes", **options)
-    assert done.returncode == 1
+    assert done.returncode == 1, done.stderr
     assert re.search(report, done.stdout), done.stdout
