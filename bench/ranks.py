@@ -1,8 +1,9 @@
 """What a second rank gains: `ranks.py ROUNDS`, run by two ranks of one thread each.
 
-It prints the seconds of a CNN step when either rank trains alone, and when both train, on as many
-images each. These take turns. Each counts by its median, since a best turn would need a quiet spell
-on one core in the first case, and on two at once in the second.
+It prints the seconds of a CNN step when either rank trains alone, when both train one model on as
+many images each, and when each trains its own and only waits for the other. The last is the least
+that the machine allows: a step lasts as long as the slower core takes. These take turns. Each
+counts by its median, since a best turn needs a quiet spell on one core alone, or on two at once.
 """
 
 from __future__ import annotations
@@ -24,10 +25,15 @@ def main(rounds: int) -> None:
     distributed.init_parallel_env()
     images, rank = umiak.randn([64, 1, 28, 28]), distributed.get_rank()
     alone, together = training(cnn(), images), training(umiak.DataParallel(cnn()), images)
-    seconds: list[list[float]] = [[], []]
+
+    def side_by_side() -> None:
+        alone()
+        distributed.barrier()
+
+    seconds: list[list[float]] = [[], [], []]
     for turn in range(rounds):
-        for times, step in zip(seconds, [alone, together]):
-            if rank == turn % 2 or step is together:
+        for times, step in zip(seconds, [alone, together, side_by_side]):
+            if rank == turn % 2 or step is not alone:
                 times += timeit.repeat(step, number=1, repeat=STEPS)
             distributed.barrier()
     distributed.all_gather_object(both := list[Any](), seconds)

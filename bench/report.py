@@ -126,7 +126,7 @@ class Report:
     import_seconds: dict[str, float] = field(default_factory=dict)
     cold_starts: list[ColdStart] = field(default_factory=list)
     growths: list[Growth] = field(default_factory=list)
-    rank_seconds: list[float] = field(default_factory=list)  # of a step: alone, and as one of two
+    rank_seconds: list[float] = field(default_factory=list)  # what ranks.py prints
     device_table: DeviceTable | None = None
     failures: list[str] = field(default_factory=list)  # of the rows that it lacks
     absences: list[str] = field(default_factory=list)  # what could not take part, and why
@@ -158,11 +158,13 @@ def markdown(report: Report) -> str:
         parts.append("At ten times the usual size, on one thread. Memory is the rise in the peak.")
         parts.append(growth_markdown(report.growths))
     if report.rank_seconds:
-        alone, together = report.rank_seconds
+        alone, together, side_by_side = report.rank_seconds
         parts.append(
             f"A CNN step on 64 images takes one rank of one thread {milliseconds(alone)} ms. Two "
             f"such ranks, with 64 each, take {milliseconds(together)} ms: "
-            f"{2 * alone / together:.2f} times the rate."
+            f"{2 * alone / together:.2f} times the rate. If they exchange nothing and only wait "
+            f"for each other, they take {milliseconds(side_by_side)} ms: "
+            f"{2 * alone / side_by_side:.2f} times."
         )
     if report.device_table:
         parts += device_markdown(report.device_table)
