@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 import umiak
-from text_classifier import Example, cldr, features, labelled_file
+from text_classifier import Example, features, labelled_file
 
 WIDTH = 32
 BATCH_SIZE = 128
@@ -124,6 +124,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def load_examples(options: argparse.Namespace) -> list[Example]:
     if options.file is None:
+        from text_classifier import cldr  # only the default data needs Babel
+
         return cldr.load()
     form = labelled_file.Format(
         text=options.text,

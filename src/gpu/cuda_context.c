@@ -166,9 +166,10 @@ bool um_cuda_end(um_gpu *gpu, bool has_launched)
 
 const void *um_cuda_factor(um_dtype dtype, bool is_one)
 {
-    static const float narrow[] = {1, 0, 0};
-    static const double wide[] = {1, 0, 0}; /* a complex factor is two of them */
-    return um_part_dtype(dtype) == UM_FLOAT64 ? (const void *)(wide + !is_one) : narrow + !is_one;
+    /* cuBLAS loads a complex factor whole, so each is aligned as one. */
+    static const _Alignas(16) float narrow[2][2] = {{0, 0}, {1, 0}};
+    static const _Alignas(16) double wide[2][2] = {{0, 0}, {1, 0}};
+    return um_part_dtype(dtype) == UM_FLOAT64 ? (const void *)wide[is_one] : narrow[is_one];
 }
 
 void *um_cuda_address(const um_tensor *tensor)

@@ -42,6 +42,8 @@ uint32_t cublasGemmEx(cublasHandle_t handle, uint32_t a_op, uint32_t b_op, int m
 {
     require(lda >= (a_op == CUBLAS_OP_N ? m : k) && ldb >= (b_op == CUBLAS_OP_N ? k : n) &&
             ldc >= m);
+    size_t factor_bytes = type == CUDA_C_64F ? 16 : type == CUDA_C_32F ? 8 : 4;
+    require(((uintptr_t)alpha | (uintptr_t)beta) % factor_bytes == 0);
     if (type != CUDA_R_32F)
         return NOT_SUPPORTED;
     require(a_type == type && b_type == type && compute == CUBLAS_COMPUTE_32F);

@@ -9,7 +9,8 @@ import numpy as np
 
 from .. import ragged
 from .._C import Tensor
-from ..device import PlaceLike, as_place
+from ..device import PlaceLike
+from ..device.places import offered
 from ..framework.program import building
 from ..tensor.interop import real_tensor
 
@@ -20,7 +21,6 @@ def create_lod_tensor(
     data: Any, recursive_seq_lens: Sequence[Sequence[int]], place: PlaceLike
 ) -> Tensor:
     """A copy of the rows, cut by lengths. A list of lists of ids becomes one column."""
-    as_place(place)
     if isinstance(data, list):
         lengths = [len(sequence) for sequence in data]
         if [lengths] != [list(level) for level in recursive_seq_lens[-1:]]:
@@ -30,7 +30,8 @@ def create_lod_tensor(
             data = real_tensor(flat, None if flat else "int64")[..., None]
     if not isinstance(data, (Tensor, np.ndarray, tuple)):
         raise TypeError(f"the data is a list, an array or a Tensor, not {type(data).__name__}")
-    rows = real_tensor(data.numpy() if isinstance(data, Tensor) else data)
+    with building(None):
+        rows = offered(real_tensor(data.numpy() if isinstance(data, Tensor) else data), place)
     return ragged.from_lengths(rows, recursive_seq_lens) if len(recursive_seq_lens) else rows
 
 

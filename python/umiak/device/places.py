@@ -242,6 +242,13 @@ def placed(x: _C.Tensor, place: PlaceLike = None) -> _C.Tensor:
     return moved._onto(place._device)
 
 
+def offered(x: _C.Tensor, place: PlaceLike = None) -> _C.Tensor:
+    """New data in that place. Unlike a `placed` tensor, it may still join operands elsewhere."""
+    moved = placed(x, place)
+    moved._roam()
+    return moved
+
+
 def synchronize(device: PlaceLike = None) -> None:
     """Waits for the device's work. On the CPU an op has ended when it returns."""
     _C.synchronize(as_place(device)._device)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._C import Tensor, ops
+from ..device.places import offered
 from ..framework import dtypes
 from ..framework.dtypes import DTypeLike
 from ..framework.program import building
@@ -32,7 +33,7 @@ def _cut(rows: Any, levels: Any, are_lengths: bool) -> Tensor:
         is_one_level = len(levels) == 0 or _is_number(levels[0])
     tensors = [_as_level(level) for level in ([levels] if is_one_level else levels)]
     with building(None):  # a symbolic operand still takes the op to its program
-        rows = rows if isinstance(rows, Tensor) else real_tensor(rows)
+        rows = rows if isinstance(rows, Tensor) else offered(real_tensor(rows))
         return ops.lod_reset(rows, *tensors, are_lengths)
 
 
@@ -69,11 +70,13 @@ def from_sequences(sequences: Sequence[Any], dtype: DTypeLike = None, levels: in
             rows = rows if dtype is None else ops.cast(rows, dtypes.as_dtype(dtype))
         else:
             rows = real_tensor([row for sequence in shaped for row in sequence], dtype)
+        if not any(isinstance(sequence, Tensor) for sequence in shaped):
+            rows = offered(rows)
     return from_lengths(rows, lengths)
 
 
 def from_padded(padded: Any, lengths: Any) -> Tensor:
     """The first `lengths[i]` steps of each `padded[i]`, as a ragged batch."""
     with building(None):
-        padded = padded if isinstance(padded, Tensor) else real_tensor(padded)
+        padded = padded if isinstance(padded, Tensor) else offered(real_tensor(padded))
         return ops.sequence_unpad(padded, _as_level(lengths))

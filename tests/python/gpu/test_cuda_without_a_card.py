@@ -184,6 +184,8 @@ def test_products_and_convolutions_go_to_the_libraries(environment):
         assert calls("products", F.linear, normal(2, 5, 3), normal(3, 4), normal(4)) == 3
         assert calls("products", lambda x, y: x.mT @ y, normal(2, 3, 5), normal(2, 3, 1)) == 6
         assert calls("products", lambda x, y: x[::2, ::2] @ y, normal(4, 6), normal(3, 2)) == 1
+        for dtype in "complex64", "complex128":  # of which it checks only the arguments
+            assert calls("products", lambda x: x @ x, normal(3, 3).astype(dtype)) == 0
         x, w = normal(2, 4, 7, 6), normal(4, 2, 3, 2)
         for convolve, arrays, options in [
             (F.conv2d, (x, w, normal(4)), {"stride": [2, 1], "padding": 1, "groups": 2}),

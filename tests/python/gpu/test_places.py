@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import umiak
-from umiak import nn
+from umiak import fluid, nn, ragged
 from umiak.device import as_place, counters, device_guard
 
 
@@ -83,6 +83,38 @@ def test_shapes_arrays_and_pinned_memory_join_any_place(device):
     assert pinned.place.is_cuda_pinned_place() and pinned.cpu().place.is_cpu_place()
     total = x * sizes + np.float32([1, 2]) + pinned
     assert (total.place, total.tolist()) == (x.place, [[6, 7], [6, 7]])
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda rows: ragged.from_lengths(rows, [1, 2]),
+        lambda rows: ragged.from_offsets(rows, [0, 1, 3]),
+        lambda rows: ragged.from_sequences([rows[:1], rows[1:]]),
+        lambda rows: ragged.from_sequences([[1.0], [2.0, 3.0]]),
+        lambda rows: ragged.from_padded(rows[[0, 0, 1, 2]].reshape(2, 2), [1, 2]),
+        lambda rows: ragged.collate([rows[:1], rows[1:]]),
+        lambda rows: fluid.create_lod_tensor(rows, [[1, 2]], umiak.get_device()),
+    ],
+)
+def test_a_ragged_batch_of_plain_data_is_on_the_chosen_device(device, make):
+    with device_guard(device):
+        batch = make(np.float32([1, 2, 3]))
+    assert (batch.place, batch.lod()) == (as_place(device), [[0, 1, 3]])
+    assert (batch + umiak.ones([3])).tolist() == [2, 3, 4]
+
+
+def test_a_loaders_workers_make_their_tensors_on_the_cpu(device):
+    class Squares(umiak.io.Dataset):
+        def __len__(self):
+            return 2
+
+        def __getitem__(self, index):
+            return umiak.to_tensor([index + 1.0]) ** 2
+
+    with device_guard(device):
+        (batch,) = umiak.io.DataLoader(Squares(), batch_size=2, num_workers=1)
+        assert (batch * umiak.ones([1])).tolist() == [[1], [4]]
 
 
 def test_a_layer_moves_with_its_gradients(device):

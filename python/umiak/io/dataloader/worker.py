@@ -66,6 +66,7 @@ def _become_worker(info: WorkerInfo) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _C.num_threads(1)
+    _C.current_device("cpu")  # a forked child can use no other
     _C.seed(info.seed + info.id)
     random.seed(info.seed + info.id)
     np.random.seed(np.random.SeedSequence([info.id, info.seed]).generate_state(4))
