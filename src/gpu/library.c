@@ -40,10 +40,10 @@ UM_PRINTF(1) static void *try_path(const char *format, ...)
     return length < sizeof path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
 }
 
-/* CUDA 13's wheels share a folder. Older ones, and cuDNN's, have one each. */
+/* CUDA 13's wheels share a folder. Older ones, cuDNN's and NCCL's have one each. */
 static void *try_wheels(const char *file)
 {
-    static const char *const folders[] = {"cu13", "cuda_nvrtc", "cublas", "cudnn"};
+    static const char *const folders[] = {"cu13", "cuda_nvrtc", "cublas", "cudnn", "nccl"};
     void *library = NULL;
     pthread_mutex_lock(&package_lock);
     for (const char *root = package_path; !library && root && *root;) {

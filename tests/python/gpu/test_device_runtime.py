@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import umiak
+from umiak import _C
 from umiak import device as devices
 from umiak.nn import functional as F
 
@@ -104,3 +105,14 @@ print(x.tolist())
 def test_a_forked_child_is_told_to_use_the_cpu(device):
     shown = subprocess.check_output([sys.executable, "-c", FORKS, device], text=True, timeout=60)
     assert shown.endswith("Start it with 'spawn' instead [2.0, 2.0]\n[1.0, 1.0]\n")
+
+
+def test_nccl_from_its_wheel_serves_one_rank(device):
+    if not device.startswith("gpu"):
+        pytest.skip("NCCL needs a card")
+    pytest.importorskip("nvidia.nccl")
+    communicator = _C.nccl_join(device, _C.nccl_id(), 1, 0)
+    x = umiak.to_tensor([[1.5, 2.5]])
+    for collective in range(3):  # reduce, broadcast and gather
+        _C.nccl_run(communicator, collective, x, 0)
+        assert x.tolist() == [[1.5, 2.5]]
