@@ -6,7 +6,7 @@
 
 #include "cpu/cpu.h"
 
-enum { BLOCK_QUERIES = 132, TASK_WORK = 1 << 18 };
+enum { BLOCK_QUERIES = 128, LEAST_IN_LANES = 8, TASK_WORK = 1 << 18 };
 
 /* A matrix in memory. Its strides count elements. */
 typedef struct {
@@ -150,12 +150,44 @@ static block block_at(const attention_job *job, int64_t head, int64_t first, int
                    job->scratch + thread * job->scratch_size};
 }
 
+/* False if the block does not suit that loop. Dropout's draws come in the order of rows. */
+static bool attend_in_lanes(const block *b)
+{
+    const attention_job *job = b->job;
+    matrix q = queries_of(b, job->q), k = keys_of(b, job->k), v = keys_of(b, job->v);
+    matrix out = queries_of(b, job->out);
+    matrix added = job->added ? scores_of(b, job->added) : (matrix){.column = 1};
+    if (job->dropout.p > 0 || b->rows < LEAST_IN_LANES || k.rows == 0 || q.column != 1 ||
+        added.column != 1 || um_most(q.columns, v.columns) * UM_QUERY_LANE_BYTES > UM_GEMM_SCRATCH)
+        return false;
+    um_head head = {b->rows,
+                    k.rows,
+                    q.columns,
+                    v.columns,
+                    .first_sees = job->causal ? b->first + 1 : k.rows,
+                    job->scale,
+                    .q = q.at,
+                    k.at,
+                    v.at,
+                    added.at,
+                    out.at,
+                    .q_row = q.row,
+                    k.row,
+                    k.column,
+                    v.row,
+                    v.column,
+                    added.row,
+                    out.row};
+    job->loops->layer.attend(&head, scratch_scores(b, 0).at, b->scratch);
+    return true;
+}
+
 static void attend_blocks(void *context, int64_t begin, int64_t end, int thread)
 {
     const attention_job *job = context;
     for (int64_t index = begin; index < end; index++) {
         block b = block_at(job, index / job->blocks, index % job->blocks * BLOCK_QUERIES, thread);
-        if (b.rows == 0)
+        if (b.rows == 0 || attend_in_lanes(&b))
             continue;
         matrix weights = scratch_scores(&b, 0);
         weigh(&b, weights);
@@ -230,8 +262,10 @@ static bool start_job(attention_job *job, const um_call *call, int first_input)
                            .queries = scores.dims[2],
                            .keys = scores.dims[3],
                            .blocks = um_ceil_div(scores.dims[2], BLOCK_QUERIES)};
-    job->scores_bytes =
-        um_round_up(um_least(BLOCK_QUERIES, job->queries) * job->keys * job->size, 64);
+    int64_t key_bytes = um_least(BLOCK_QUERIES, job->queries) * job->size;
+    if (job->queries >= LEAST_IN_LANES)
+        key_bytes = um_most(key_bytes, UM_QUERY_LANE_BYTES);
+    job->scores_bytes = um_round_up(key_bytes * job->keys, 64);
     job->scratch_size = UM_GEMM_SCRATCH + (first_input ? 3 : 1) * job->scores_bytes;
     if (call->n_in - first_input > 3) {
         job->added = queries_before_heads(um_expand(um_as(in[3], loops->dtype), um_dims(&scores)));

@@ -91,6 +91,18 @@ typedef struct {
     double epsilon;
 } um_norm_row;
 
+/* Some queries of one head, and at least one key. The rows of q, `added` and `out` are dense. */
+typedef struct {
+    int64_t queries, keys, width, value_width;
+    int64_t first_sees; /* so many keys, and each later query one more */
+    double scale;
+    const char *q, *k, *v, *added; /* the last may be NULL */
+    char *out;
+    int64_t q_row, k_row, k_column, v_row, v_column, added_row, out_row;
+} um_head;
+
+enum { UM_QUERY_LANE_BYTES = 256 }; /* that `attend` needs for a key, or an element of a query */
+
 typedef struct {
     int64_t panel, tile_rows; /* a product is best cut at multiples of these columns and rows */
     int64_t channel_step;     /* the depthwise and Winograd loops take a multiple of it */
@@ -105,7 +117,7 @@ typedef struct {
     /* Here each column has an a of its own, one element on from the last. */
     void (*multiply_depthwise)(const um_window_product *product);
 
-    /* A quicker loop for windows of this width and stride, or NULL. */
+    /* A quicker loop for windows of this width and stride, and no higher than wide. Or NULL. */
     um_depthwise_loop *(*find_depthwise)(int64_t kernel, int64_t stride);
 
     /* float32 only. */
@@ -129,6 +141,8 @@ typedef struct {
     /* out = in times the mask's elements from `first` on. Without `in`, just the mask. */
     void (*scale_by_mask)(void *out, const void *in, const um_mask *mask, int64_t first,
                           int64_t count);
+
+    void (*attend)(const um_head *head, void *scores, void *scratch);
 
     /* scores = scale scores + added, where that may be NULL. */
     void (*scale_scores)(void *scores, int64_t count, double scale, const void *added,

@@ -5,6 +5,7 @@ import pytest
 
 import umiak
 from checks import check, close, leaf, noise, run, start_up, variable
+from fused_checks import each_instruction_set
 from umiak import nn
 from umiak.nn import functional as F
 from umiak.nn.functional.flash_attention import flash_attention
@@ -32,6 +33,29 @@ def test_causal_attention_is_the_same_with_its_weights(weighs):
     result, weights = flash_attention(leaf(q), leaf(k), leaf(k), causal=True, return_softmax=weighs)
     close(result, attention(q, k, k, np.tril(VISIBLE)))
     assert weights.shape == [2, 2, 3, 5] if weighs else weights is None
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(
+    ("queries", "keys", "width"),
+    [(8, 1, 1), (17, 8, 26), (49, 131, 7), (65, 30, 64), (140, 150, 15)],
+)
+def test_attention_with_enough_queries_to_fill_vectors(queries, keys, width, dtype):
+    q, k, v = (
+        noise(2, count, 2, width, seed=seed).astype(dtype)
+        for seed, count in enumerate([queries, keys, keys])
+    )
+    scattered = noise(2, 2, queries, keys) > 0
+    scattered[..., 0] = True
+    causal = np.tri(queries, keys, dtype=bool)
+    for _ in each_instruction_set():
+        for mask in None, scattered, scattered[:, :1, :1]:
+            given = [umiak.to_tensor(x) for x in (q, k, v, mask) if x is not None]
+            result = F.scaled_dot_product_attention(*given)
+            close(result, attention(q, k, v, True if mask is None else mask))
+        close(
+            F.scaled_dot_product_attention(*given[:3], is_causal=True), attention(q, k, v, causal)
+        )
 
 
 def test_packed_groups_of_queries_share_keys():

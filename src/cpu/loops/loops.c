@@ -14,6 +14,7 @@
 #include "cpu/loops/depthwise.h"
 #include "cpu/loops/fold.h"
 #include "cpu/loops/gemm.h"
+#include "cpu/loops/head.h"
 #include "cpu/loops/norm.h"
 #include "cpu/loops/pool.h"
 #include "cpu/loops/recurrent.h"
@@ -61,6 +62,7 @@ const um_loops UM_LOOPS = {
               .layer_norm = layer_norm,
               .layer_norm_gradients = layer_norm_gradients,
               .scale_by_mask = scale_by_mask,
+              .attend = attend_in_lanes,
               .scale_scores = scale_scores,
               .softmax_gradient = softmax_gradient},
     .recurrent = RECURRENT_LOOPS,

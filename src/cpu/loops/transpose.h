@@ -85,27 +85,31 @@ UM_INLINE void fetch_next_strips(const T *to, int64_t out_stride, const T *rows,
         __builtin_prefetch(rows + k * in_stride, 0, 2);
 }
 
-/* Two strips at a time, so that a line of the output is finished before it can be evicted. */
+/* Two strips at a time, so that a line of the output is finished before it can be evicted. The last
+ * strip each way overlaps the one before. */
 static void transpose(void *results, int64_t out_stride, const void *elements, int64_t in_stride,
                       int64_t rows, int64_t columns)
 {
     T *out = results;
     const T *in = elements;
-    int64_t whole_rows = rows - rows % LANES, whole_columns = columns - columns % QUAD;
-    for (int64_t i = 0; i < whole_rows; i += (int64_t)2 * LANES) {
-        for (int64_t j = 0; j < whole_columns; j += QUAD) {
-            T *to = out + j * out_stride + i;
+    if (rows < LANES || columns < QUAD) {
+        for (int64_t j = 0; j < columns; j++)
+            for (int64_t i = 0; i < rows; i++)
+                memcpy(out + j * out_stride + i, in + i * in_stride + j, sizeof(T));
+        return;
+    }
+    for (int64_t top = 0; top < rows; top += (int64_t)2 * LANES) {
+        const int64_t i = um_least(top, rows - LANES), next = um_least(top + LANES, rows - LANES);
+        for (int64_t left = 0; left < columns; left += QUAD) {
+            const int64_t j = um_least(left, columns - QUAD);
+            T *to = out + j * out_stride;
             if (rows > FAR_ROWS)
-                fetch_next_strips(to, out_stride, in + i * in_stride, in_stride, j);
-            transpose_strip(to, out_stride, in + i * in_stride + j, in_stride);
-            if (i + LANES < whole_rows)
-                transpose_strip(to + LANES, out_stride, in + (i + LANES) * in_stride + j,
-                                in_stride);
+                fetch_next_strips(to + i, out_stride, in + i * in_stride, in_stride, left);
+            transpose_strip(to + i, out_stride, in + i * in_stride + j, in_stride);
+            if (next > i)
+                transpose_strip(to + next, out_stride, in + next * in_stride + j, in_stride);
         }
     }
-    for (int64_t j = 0; j < columns; j++)
-        for (int64_t i = j < whole_columns ? whole_rows : 0; i < rows; i++)
-            memcpy(out + j * out_stride + i, in + i * in_stride + j, sizeof(T));
 }
 
 #endif
