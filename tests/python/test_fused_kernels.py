@@ -90,6 +90,13 @@ def test_depthwise(kernel, stride):
     )
 
 
+def test_depthwise_windows_that_are_not_square():
+    attrs = {"groups": 24, "paddings": [2, 2, 1, 1]}
+    check_convolutions(
+        ((1, 24, 9, 11), (24, 1, *window), attrs) for window in [(1, 3), (4, 5), (5, 3), (7, 5)]
+    )
+
+
 @pytest.mark.parametrize("padding", [0, 1, 2, "SAME"])
 def test_winograd(padding):
     attrs = SAME if padding == "SAME" else {"paddings": [padding] * 4}

@@ -1,28 +1,109 @@
-/* Depthwise convolution with the usual windows. A few neighbouring results are summed together, so
- * that each element of a line is loaded once for all the windows that hold it. */
+/* Depthwise convolution with the usual windows. Each element of a line is loaded once for all the
+ * windows that hold it. */
 #ifndef UM_CPU_LOOPS_DEPTHWISE_H
 #define UM_CPU_LOOPS_DEPTHWISE_H
 
 #include "cpu/loops/epilogue.h"
 #include "cpu/loops/gemm.h"
 
-enum { FEW_NEIGHBOURS = 8 };
+enum { WIDEST_HELD = REGISTERS == 32 ? 5 : 3, NEIGHBOURS = 8 };
 
-/* `inside` has a bit for each element, from `left` on, that is not padding. */
-UM_INLINE void sum_neighbours(const um_depthwise_row *row, vec *sums, int count, int64_t left,
-                              unsigned inside, int64_t channel, int64_t lanes, int kernel,
+UM_INLINE const T *taps_of(const um_depthwise_row *row, int64_t channel)
+{
+    return (const T *)row->taps + channel / PANEL * PANEL * row->depth + channel % PANEL;
+}
+
+/* ---- A window whose weights fit the registers slides along the row ---- */
+
+/* Takes one vector of channels. A step reads `stride` columns, adds them to the sums of all the
+ * windows that hold them, and ends the oldest. It fetches what the next vector will read, and this
+ * vector's share of the next line. */
+UM_INLINE void slide_window(const um_depthwise_row *row, const um_epilogue *e, int64_t channel,
+                            int lines, int kernel, int stride)
+{
+    const int open = (kernel + stride - 1) / stride;
+    const int64_t channels = row->channels, lanes = masked_lanes(channels - channel);
+    const vec bias = row->bias ? load_lanes((const T *)row->bias + channel, lanes) : splat(0);
+    vec weights[WIDEST_HELD][WIDEST_HELD], sums[WIDEST_HELD];
+    UNROLL
+    for (int tap = 0; tap < kernel; tap++) {
+        sums[tap] = bias;
+        UNROLL
+        for (int64_t y = 0; y < lines; y++)
+            weights[y][tap] = load(taps_of(row, channel) + (y * kernel + tap) * PANEL);
+    }
+    int64_t x = -row->before, at = x * channels + channel;
+    T *out = (T *)row->out + channel;
+    for (int64_t ended = 1 - open; ended < row->count; ended++) {
+        UNROLL
+        for (int column = 0; column < stride; column++, x++, at += channels) {
+            if (lines == 0 || __builtin_expect((uint64_t)x >= (uint64_t)row->width, false))
+                continue;
+            const T *next_line = (const T *)row->lines[lines - 1] + row->width * channels;
+            __builtin_prefetch(next_line + row->width * channel + x * LANES, 0, 2);
+            UNROLL
+            for (int y = 0; y < lines; y++) {
+                vec element = load_lanes((const T *)row->lines[y] + at, lanes);
+                __builtin_prefetch((const T *)row->lines[y] + at + LINE);
+                UNROLL
+                for (int age = 0, tap = column; tap < kernel; age++, tap += stride)
+                    sums[age] = fmadd(element, weights[y][tap], sums[age]);
+            }
+        }
+        if (__builtin_expect(ended >= 0, true)) {
+            finish_sums(e, &sums[open - 1], &out, 1, lanes);
+            store_lanes(out, sums[open - 1], lanes);
+            out += channels;
+        }
+        UNROLL
+        for (int age = open - 1; age > 0; age--)
+            sums[age] = sums[age - 1];
+        sums[0] = bias;
+    }
+}
+
+UM_INLINE void slide_channels(const um_depthwise_row *row, um_epilogue e, int lines, int kernel,
                               int stride)
 {
-    const T *taps = (const T *)row->taps + channel / PANEL * PANEL * row->depth + channel % PANEL;
+    for (int64_t channel = 0; channel < row->channels; channel += LANES)
+        slide_window(row, &e, channel, lines, kernel, stride);
+}
+
+UM_INLINE um_epilogue only_activating(um_activation activation, int form)
+{
+    activation.form = form;
+    return (um_epilogue){.activation = activation};
+}
+
+/* A step is so short that the usual epilogues are worth loops without their branches. */
+UM_INLINE void slide_over_lines(const um_depthwise_row *row, int lines, int kernel, int stride)
+{
+    const um_epilogue e = row->epilogue ? *row->epilogue : (um_epilogue){0};
+    const bool is_usual = lines > 1 && !e.residual;
+    if (is_usual && e.activation.form == UM_RAMP)
+        slide_channels(row, only_activating(e.activation, UM_RAMP), lines, kernel, stride);
+    else if (is_usual && e.activation.form == UM_GATED)
+        slide_channels(row, only_activating(e.activation, UM_GATED), lines, kernel, stride);
+    else
+        slide_channels(row, e, lines, kernel, stride);
+}
+
+/* ---- A larger one sums a few neighbouring results together ---- */
+
+/* `inside` has a bit for each element, from `left` on, that is not padding. */
+UM_INLINE void sum_neighbours(const um_depthwise_row *row, vec *sums, int64_t left, unsigned inside,
+                              int64_t channel, int64_t lanes, int kernel, int stride)
+{
+    const T *taps = taps_of(row, channel);
     const int64_t start = um_most(left, 0) * row->channels + channel,
-                  ahead = row->channels * count * stride;
+                  ahead = row->channels * NEIGHBOURS * stride;
     for (int64_t y = 0; y < row->n_lines; y++) {
         vec weights[UM_WIDEST_WINDOW];
         UNROLL
         for (int tap = 0; tap < kernel; tap++, taps += PANEL)
             weights[tap] = load(taps);
         const T *at = (const T *)row->lines[y] + start;
-        _Pragma("GCC unroll 32") for (int x = 0; x < (count - 1) * stride + kernel; x++)
+        _Pragma("GCC unroll 32") for (int x = 0; x < (NEIGHBOURS - 1) * stride + kernel; x++)
         {
             if (__builtin_expect(!(inside >> x & 1), false))
                 continue;
@@ -32,43 +113,51 @@ UM_INLINE void sum_neighbours(const um_depthwise_row *row, vec *sums, int count,
             at += row->channels;
             UNROLL
             for (int tap = x % stride; tap < kernel; tap += stride)
-                if (x >= tap && (x - tap) / stride < count)
+                if (x >= tap && (x - tap) / stride < NEIGHBOURS)
                     sums[(x - tap) / stride] =
                         fmadd(element, weights[tap], sums[(x - tap) / stride]);
         }
     }
 }
 
-/* Returns `count`, the number of results that it takes from `first` on. */
-UM_INLINE int convolve_neighbours(const um_depthwise_row *row, int64_t first, int count, int kernel,
-                                  int stride)
+UM_INLINE void convolve_neighbours(const um_depthwise_row *row, int64_t first, int kernel,
+                                   int stride)
 {
     int64_t left = um_least(first * stride - row->before, row->width);
     unsigned inside = first_bits(row->width - left) & ~first_bits(-left);
     for (int64_t channel = 0; channel < row->channels; channel += LANES) {
         const int64_t lanes = masked_lanes(row->channels - channel);
         T *out = (T *)row->out + first * row->channels + channel;
-        vec sums[MOST_NEIGHBOURS];
+        vec sums[NEIGHBOURS];
         UNROLL
-        for (int i = 0; i < count; i++) {
+        for (int i = 0; i < NEIGHBOURS; i++) {
             sums[i] = row->bias ? load_lanes((const T *)row->bias + channel, lanes) : splat(0);
-            __builtin_prefetch(out + (count + i) * row->channels, 1, 2);
+            __builtin_prefetch(out + (NEIGHBOURS + i) * row->channels, 1, 2);
         }
-        sum_neighbours(row, sums, count, left, inside, channel, lanes, kernel, stride);
-        store_pixels(row->epilogue, sums, count, out, row->channels, row->count - first, lanes);
+        sum_neighbours(row, sums, left, inside, channel, lanes, kernel, stride);
+        store_pixels(row->epilogue, sums, NEIGHBOURS, out, row->channels, row->count - first,
+                     lanes);
     }
-    return count;
 }
 
 UM_INLINE void convolve_depthwise(const um_depthwise_row *given, int kernel, int stride)
 {
     const um_depthwise_row row = *given;
-    const bool has_room =
-        (int)MOST_NEIGHBOURS > FEW_NEIGHBOURS && stride == 1 && kernel < UM_WIDEST_WINDOW;
-    for (int64_t first = 0; first < row.count;)
-        first += has_room && row.count - first > FEW_NEIGHBOURS
-                     ? convolve_neighbours(&row, first, MOST_NEIGHBOURS, kernel, stride)
-                     : convolve_neighbours(&row, first, FEW_NEIGHBOURS, kernel, stride);
+    if (kernel > WIDEST_HELD)
+        for (int64_t first = 0; first < row.count; first += NEIGHBOURS)
+            convolve_neighbours(&row, first, kernel, stride);
+    else if (kernel >= 5 && row.n_lines == 5)
+        slide_over_lines(&row, 5, kernel, stride);
+    else if (kernel >= 4 && row.n_lines == 4)
+        slide_over_lines(&row, 4, kernel, stride);
+    else if (row.n_lines == 3)
+        slide_over_lines(&row, 3, kernel, stride);
+    else if (row.n_lines == 2)
+        slide_over_lines(&row, 2, kernel, stride);
+    else if (row.n_lines == 1)
+        slide_over_lines(&row, 1, kernel, stride);
+    else
+        slide_over_lines(&row, 0, kernel, stride);
 }
 
 #ifdef UM_ELEMENT_float32

@@ -4,7 +4,7 @@
 
 #include "cpu/loops/vector.h"
 
-enum { MOST_NEIGHBOURS = REGISTERS / 2 };
+enum { MOST_NEIGHBOURS = 8 };
 
 UM_INLINE vec ramp(const um_activation *a, vec x)
 {
