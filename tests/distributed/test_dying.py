@@ -35,9 +35,13 @@ def test_a_death_ends_the_job(tmp_path, how, message):
     assert_ended_promptly(launch(2, DYING, tmp_path, how), tmp_path, message)
 
 
-def test_an_exception_ends_a_job_of_mpiexecs_too(tmp_path):
-    done = run(MPIEXEC, "-n", 2, sys.executable, "-m", "umiak", DYING, tmp_path, "an exception")
-    assert_ended_promptly(done, tmp_path, "umiak: rank 1 failed with ZeroDivisionError")
+@pytest.mark.parametrize(
+    ("how", "message"), [("an exception", "failed with ZeroDivision"), ("a signal", "was killed")]
+)
+def test_a_death_ends_a_job_of_mpiexecs_too(tmp_path, how, message):
+    done = run(MPIEXEC, "-n", 2, sys.executable, "-m", "umiak", DYING, tmp_path, how)
+    assert_ended_promptly(done, tmp_path, f"umiak: rank 1 {message}")
+    assert done.stderr.count("umiak: rank") == 1
 
 
 def test_the_last_checkpoint_resumes_after_a_kill(tmp_path):

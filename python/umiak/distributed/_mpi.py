@@ -17,7 +17,8 @@ from typing import Any
 
 from .. import _C
 from ..framework import ranks
-from ._supervisor import note_failure
+from ._supervisor import VARIABLE, note_failure
+from ._witness import Witness
 
 _SPIN_SECONDS = 0.02  # covers the skew between ranks in a step, which a sleep would add to
 _NAP_SECONDS = 0.0005
@@ -46,6 +47,7 @@ class Job:
         self._pid = os.getpid()
         self._farewells: dict[int, Counter[Errand]] = {}
         self._post = MPI.COMM_WORLD.Dup()
+        self._witness = None if VARIABLE in os.environ else Witness(self.rank)
         atexit.register(self._leave)
         if (self.rank, self.count) != (ranks.own_rank(), ranks.rank_count()):
             raise RuntimeError(
@@ -62,12 +64,17 @@ class Job:
         def report_and_abort(kind: type[BaseException], error: BaseException, trace: Any) -> None:
             report(kind, error, trace)
             if os.getpid() == self._pid:
+                self._dismiss_witness()
                 note_failure(self.rank, f"failed with {kind.__name__}: {error}")
                 sys.stdout.flush()
                 time.sleep(0.2)  # for mpiexec to pass the output on
                 self.mpi.COMM_WORLD.Abort(1)
 
         sys.excepthook = report_and_abort
+
+    def _dismiss_witness(self) -> None:
+        if self._witness and os.getpid() == self._pid:
+            self._witness.dismiss()
 
     def _share_cores(self) -> None:
         own = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else {0}
@@ -105,6 +112,7 @@ class Job:
         return len(self._farewells) == self.count - 1
 
     def _leave(self) -> None:
+        self._dismiss_witness()
         if os.getpid() != self._pid or self.mpi.Is_finalized():
             return
         others = (rank for rank in range(self.count) if rank != self.rank)

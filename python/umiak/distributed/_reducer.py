@@ -30,18 +30,18 @@ def _kind_of(gradient: Tensor | None) -> int:
     return _C.sparse_parts(gradient)[0]._size if gradient.is_selected_rows() else _DENSE
 
 
-def _zeros(like: Tensor, shape: Sequence[int], dtype: Any = None) -> Tensor:
-    return _C.to_device(ops.full(0, shape, dtype or like.dtype), _C.device_of(like))
+def _full(value: int, like: Tensor, shape: Sequence[int], dtype: Any = None) -> Tensor:
+    return _C.to_device(ops.full(value, shape, dtype or like.dtype), _C.device_of(like))
 
 
 def _send_dense(group: Group, name: str, parameters: Sequence[Tensor]) -> Task:
     """After the elements comes a mark for each gradient that this rank has."""
     gradients, sizes = [p.grad for p in parameters], [p._size for p in parameters]
     parts = [
-        _zeros(p, [size]) if gradient is None else gradient.to_dense().reshape([size])
+        _full(0, p, [size]) if gradient is None else gradient.to_dense().reshape([size])
         for p, gradient, size in zip(parameters, gradients, sizes)
     ]
-    marks = _zeros(parameters[0], [len(parts)]) + 1
+    marks = _full(1, parameters[0], [len(parts)])
     for index in (index for index, gradient in enumerate(gradients) if gradient is None):
         marks[index] = 0
 
@@ -51,12 +51,13 @@ def _send_dense(group: Group, name: str, parameters: Sequence[Tensor]) -> Task:
             if gradient is not None or anywhere[index]._item():
                 parameter.grad = means[index].reshape(parameter.shape)
 
-    return reduced(group, name, False, ops.concat(*parts, marks, 0), ReduceOp.AVG, store)
+    bucket = ops.concat(*parts, marks, 0)
+    return reduced(group, name, False, bucket, ReduceOp.AVG, store, is_private=True)
 
 
 def _average_rows(group: Group, name: str, parameter: Tensor, counts: Sequence[int]) -> None:
-    ids = _zeros(parameter, [max(counts)], dtypes.int64)
-    rows = _zeros(parameter, [max(counts), *parameter.shape[1:]])
+    ids = _full(0, parameter, [max(counts)], dtypes.int64)
+    rows = _full(0, parameter, [max(counts), *parameter.shape[1:]])
     if own := counts[group.rank]:
         assert parameter.grad is not None
         ids[:own], rows[:own] = _C.sparse_parts(parameter.grad)

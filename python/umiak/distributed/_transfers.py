@@ -83,9 +83,10 @@ def _transfer(
     by_nccl: tuple[int, int],
     by_mpi: Callable[[Any, Any], Any],
     deliver: Deliver,
+    is_private: bool = False,
 ) -> Task:
     cards, home = _nccl(group, x), _C.device_of(x)
-    buffer = staged(x, home if cards else "cpu")
+    buffer = (_C.to_device if is_private else staged)(x, home if cards else "cpu")
 
     def start(communicator: Any) -> list[Any]:
         if not cards:
@@ -100,7 +101,16 @@ def _transfer(
     return collective(group, doing + " by NCCL" * bool(cards), waits, start, finish)
 
 
-def reduced(group: Group, doing: str, waits: bool, x: Tensor, op: int, deliver: Deliver) -> Task:
+def reduced(
+    group: Group,
+    doing: str,
+    waits: bool,
+    x: Tensor,
+    op: int,
+    deliver: Deliver,
+    is_private: bool = False,
+) -> Task:
+    """A private x is row-major and of no further use, so it needs no copy."""
     if op not in range(len(_OPS)):
         raise ValueError(f"{doing}: {op!r} is no ReduceOp")
     doing = f"{doing}, the {_OPS[op]} of {described(x)}"
@@ -119,7 +129,7 @@ def reduced(group: Group, doing: str, waits: bool, x: Tensor, op: int, deliver: 
             total = (ops.trunc_divide if total.is_integer() else ops.divide)(total, group.nranks)
         return deliver(total.astype(x.dtype))
 
-    return _transfer(group, doing, waits, wide, (_REDUCE, op), by_mpi, narrow)
+    return _transfer(group, doing, waits, wide, (_REDUCE, op), by_mpi, narrow, is_private)
 
 
 def broadcast_from(
