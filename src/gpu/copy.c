@@ -81,12 +81,14 @@ static bool move(um_tensor target, um_tensor source)
     int64_t width = s.dims[0], height = s.dims[axis];
     others.dims[0] = others.dims[axis] = 1;
     others.count /= width * height;
-    int64_t tiles = um_ceil_div(width, UM_TURN_WIDTH) * um_ceil_div(height, UM_TURN_HEIGHT);
-    return UM_LAUNCH("copy.transpose", UM_FOR_DTYPE(target.dtype),
-                     um_group_each(others.count * tiles), UM_POINTER(&target),
-                     UM_INT(s.steps[0][axis]), UM_POINTER(&source), UM_INT(s.steps[1][0]),
-                     UM_INT(width), UM_INT(height), UM_STRUCT(um_strided, others),
-                     UM_SHARED(size * UM_TURN_HEIGHT * (UM_TURN_WIDTH + 1)));
+    int wide = size == 8 ? 32 : 64, high = 64; /* a tile, which must fit in shared memory */
+    int64_t tiles = um_ceil_div(width, wide) * um_ceil_div(height, high);
+    const char *defines = UM_DEFINES("%s;WIDE=%d;HIGH=%d%s", UM_FOR_DTYPE(target.dtype), wide, high,
+                                     um_axes_define(&s));
+    return UM_LAUNCH("copy.transpose", defines, um_group_each(others.count * tiles),
+                     UM_POINTER(&target), UM_INT(s.steps[0][axis]), UM_POINTER(&source),
+                     UM_INT(s.steps[1][0]), UM_INT(width), UM_INT(height),
+                     UM_STRUCT(um_strided, others), UM_SHARED(size * high * (wide + 1)));
 }
 
 static bool convert(um_tensor *target, um_tensor *source)

@@ -158,6 +158,12 @@ static inline bool um_gpu_settle(um_tensor *out, um_tensor *room)
 /* For walking the first tensor in its memory's order, and the others broadcast beside it. */
 um_strided um_strided_over(um_tensor *const *operands, int count);
 
+/* A define that spares a kernel the code and the registers for axes that a walk lacks. */
+static inline const char *um_axes_define(const um_strided *s)
+{
+    return s->rank <= 1 ? ";STRIDED_AXES=1" : s->rank <= 3 ? ";STRIDED_AXES=3" : "";
+}
+
 /* ---- Between a contiguous tensor on a device and the host's memory ---- */
 
 bool um_gpu_write(um_tensor *target, const void *from);

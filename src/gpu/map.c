@@ -2,6 +2,8 @@
 
 #include "tensor/iterator.h"
 
+enum { MANY_PACKS = 4096 }; /* for each processor, which is twice its threads */
+
 static const char *const work_defines[UM_DTYPE_COUNT] = {
     [UM_BOOL] = "WORK=bool",
     [UM_INT64] = "WORK=int64_t;IS_INTEGER=1",
@@ -46,13 +48,15 @@ bool um_gpu_map(um_formula f, um_tensor *const *given, int count)
                         um_dtype_name(is_number ? f.work : x->dtype), ")");
     }
     int64_t pack = um_least(16 / widest, 8);
-    UM_APPEND(end, ";PACK=", UM_NUMERAL(pack));
     um_strided s = um_strided_over(operands, count);
     int64_t width = s.dims[0];
     count_in_packs(&s, operands, count, pack);
+    int turns = s.count / MANY_PACKS >= um_gpu_properties_of(um_this_gpu())->processors ? 2 : 1;
+    UM_APPEND(end, ";PACK=", UM_NUMERAL(pack), ";TURNS=", UM_NUMERAL(turns), um_axes_define(&s));
     args[count] = UM_STRUCT(um_strided, s);
     args[count + 1] = UM_STRUCT(um_numbers, numbers);
     args[count + 2] = UM_INT(width);
     args[count + 3] = f.divides ? UM_FAULT : UM_POINTER(NULL);
-    return um_launch("map.apply", defines, um_thread_each(s.count), args, count + 4);
+    return um_launch("map.apply", defines, um_thread_each(um_ceil_div(s.count, turns)), args,
+                     count + 4);
 }

@@ -37,6 +37,10 @@ FUNCTION void report_fault(GLOBAL um_fault *fault, int kind, int64_t value, int6
     }
 }
 
+#ifndef STRIDED_AXES
+#define STRIDED_AXES UM_STRIDED_AXES
+#endif
+
 /* Finds the offsets of element i in the first `operands` tensors, and returns its place along the
  * innermost axis. Dividing in 32 bits is quicker. */
 FUNCTION int64_t locate(const um_strided *s, int64_t i, int operands, int64_t *offsets)
@@ -44,10 +48,10 @@ FUNCTION int64_t locate(const um_strided *s, int64_t i, int operands, int64_t *o
     int64_t innermost = 0;
     FOR_TIMES (k, operands)
         offsets[k] = 0;
-    FOR_TIMES (axis, UM_STRIDED_AXES) {
+    FOR_TIMES (axis, STRIDED_AXES) {
         if (axis == s->rank)
             break;
-        int64_t rest = axis == s->rank - 1      ? 0
+        int64_t rest = STRIDED_AXES == 1 || axis == s->rank - 1 ? 0
                        : s->count <= 0xffffffff ? (uint32_t)i / (uint32_t)s->dims[axis]
                                                 : i / s->dims[axis];
         int64_t place = i - rest * s->dims[axis];

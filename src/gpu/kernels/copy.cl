@@ -9,24 +9,30 @@ FUNCTION void transpose(GLOBAL char *to, int64_t to_step, GLOBAL const char *fro
                         int64_t from_step, int64_t width, int64_t height, um_strided others,
                         SHARED S *tile)
 {
-    enum { WIDE = UM_TURN_WIDTH, HIGH = UM_TURN_HEIGHT, EACH = WIDE * HIGH / UM_GROUP };
+    enum { EACH = WIDE * HIGH / UM_GROUP, READ_GAP = UM_GROUP / HIGH, WRITE_GAP = UM_GROUP / WIDE };
     int64_t across = (width + WIDE - 1) / WIDE, down = (height + HIGH - 1) / HIGH;
     FOR_EACH_GROUP (task, others.count * across * down) {
         int64_t at[2], item = task, left = take_digit(&item, across) * WIDE;
         int64_t top = take_digit(&item, down) * HIGH;
+        int columns = (int)LEAST(width - left, WIDE), rows = (int)LEAST(height - top, HIGH);
         locate(&others, item, 2, at);
+        int y = THREAD % HIGH, x = THREAD / HIGH;
+        GLOBAL const char *source = from + at[1] + (left + x) * from_step + (top + y) * sizeof(S);
+        S held[EACH];
         FOR_TIMES (n, EACH) {
-            int y = THREAD % HIGH, x = THREAD / HIGH + n * (UM_GROUP / HIGH);
-            if (left + x < width && top + y < height)
-                tile[y * (WIDE + 1) + x] =
-                    ((GLOBAL const S *)(from + at[1] + (left + x) * from_step))[top + y];
+            int is_inside = x + n * READ_GAP < columns && y < rows;
+            held[n] = is_inside ? *(GLOBAL const S *)source : 0;
+            source += READ_GAP * from_step;
         }
+        FOR_TIMES (n, EACH)
+            tile[y * (WIDE + 1) + x + n * READ_GAP] = held[n];
         BARRIER();
+        x = THREAD % WIDE, y = THREAD / WIDE;
+        GLOBAL char *target = to + at[0] + (top + y) * to_step + (left + x) * sizeof(S);
         FOR_TIMES (n, EACH) {
-            int x = THREAD % WIDE, y = THREAD / WIDE + n * (UM_GROUP / WIDE);
-            if (left + x < width && top + y < height)
-                ((GLOBAL S *)(to + at[0] + (top + y) * to_step))[left + x] =
-                    tile[y * (WIDE + 1) + x];
+            if (x < columns && y + n * WRITE_GAP < rows)
+                *(GLOBAL S *)target = tile[(y + n * WRITE_GAP) * (WIDE + 1) + x];
+            target += WRITE_GAP * to_step;
         }
         BARRIER();
     }

@@ -41,8 +41,9 @@ DEFINE_PACK(results, STORED(OUTPUT))
 INPUTS(DEFINE_INPUT)
 
 #define PARAMETER(k, dtype) GLOBAL const STORED(dtype) * input##k,
-#define READ(k, dtype) pack##k held##k = read##k(input##k, piece_of(k + 1), numbers.at[k + 1]);
-#define NAME(k, dtype) T x##k = (T)GET(dtype, held##k.at[i]);
+#define HOLD(k, dtype) pack##k held##k[TURNS];
+#define READ(k, dtype) held##k[turn] = read##k(input##k, piece_of(k + 1), numbers.at[k + 1]);
+#define NAME(k, dtype) T x##k = (T)GET(dtype, held##k[turn].at[i]);
 #define PLUS_ONE(k, dtype) +1
 
 FUNCTION piece piece_from(int64_t start, int64_t step, int64_t left)
@@ -51,24 +52,33 @@ FUNCTION piece piece_from(int64_t start, int64_t step, int64_t left)
     return p;
 }
 
-/* A thread takes a pack. The steps of `s` are in elements, and its first axis counts the packs in
- * `width` elements. */
+/* A thread takes TURNS packs, and asks for them all before it waits for any. The steps of `s` are
+ * in elements, and its first axis counts the packs in `width` elements. */
 FUNCTION void apply(GLOBAL STORED(OUTPUT) * out, INPUTS(PARAMETER) um_strided s, um_numbers numbers,
                     int64_t width, GLOBAL um_fault *fault)
 {
-    enum { OPERANDS = 1 INPUTS(PLUS_ONE) };
-    FOR_EACH (task, s.count) {
-        int64_t at[OPERANDS], left = width - locate(&s, task, OPERANDS, at) * PACK;
-#define piece_of(k) piece_from(at[k], s.steps[k][0] / PACK, left)
-        INPUTS(READ)
-        results y = results_of(0);
-        FOR_PACK (i) {
-            if (i < left) {
-                INPUTS(NAME)
-                T FORMULA;
-                y.at[i] = PUT(OUTPUT, result);
-            }
+    enum { OPERANDS = 1 INPUTS(PLUS_ONE), STRETCH = TURNS * UM_GROUP };
+    for (int64_t first = GROUP(0) * STRETCH + THREAD; first < s.count;
+         first += GROUPS(0) * STRETCH) {
+        piece target[TURNS];
+        INPUTS(HOLD)
+        FOR_TIMES (turn, TURNS) {
+            int64_t task = first + turn * UM_GROUP, at[OPERANDS];
+            int64_t done = locate(&s, task < s.count ? task : first, OPERANDS, at) * PACK;
+#define piece_of(k) piece_from(at[k], s.steps[k][0] / PACK, task < s.count ? width - done : 0)
+            INPUTS(READ)
+            target[turn] = piece_of(0);
         }
-        store_results(out, piece_of(0), 0, y);
+        FOR_TIMES (turn, TURNS) {
+            results y = results_of(0);
+            FOR_PACK (i) {
+                if (i < target[turn].end) {
+                    INPUTS(NAME)
+                    T FORMULA;
+                    y.at[i] = PUT(OUTPUT, result);
+                }
+            }
+            store_results(out, target[turn], 0, y);
+        }
     }
 }

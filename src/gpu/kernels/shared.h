@@ -24,8 +24,6 @@ typedef struct {
     uint64_t at[UM_STRIDED_OPERANDS];
 } um_numbers;
 
-enum { UM_TURN_WIDTH = 32, UM_TURN_HEIGHT = 64 }; /* of a transposed tile */
-
 /* What a kernel may find wrong with a value. gpu/faults.c has the words for each. */
 enum {
     UM_FAULT_INDEX = 1,

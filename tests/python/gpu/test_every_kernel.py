@@ -165,3 +165,8 @@ TOUR = {
 def test_it_agrees_with_the_cpu(name, device):
     with no_fallbacks():
         assert_agrees(device, *TOUR[name])
+
+
+def test_a_map_so_large_that_a_thread_takes_two_packs(device):
+    width = 5463 * umiak.device.get_device_properties(device).multi_processor_count
+    assert_agrees(device, lambda x, y: [(x - y).detach()], normal(3, width), normal(width))
