@@ -171,7 +171,8 @@ static void make_part(void *context, int64_t begin, int64_t end, int thread)
     }
 }
 
-/* Where windows overlap, both parts make the lines at a cut, so those are then few. */
+/* Where windows overlap, both parts make the lines at a cut, so those are then few. A cut between
+ * samples costs nothing. */
 static int64_t part_height(const series *s, int64_t total)
 {
     int64_t threads = um_num_threads(), overlap = 0, work = 1;
@@ -182,7 +183,10 @@ static int64_t part_height(const series *s, int64_t total)
     }
     int64_t each = overlap ? total / threads / (8 * overlap) : TASKS_PER_THREAD;
     int64_t parts = threads > 1 ? threads * um_least(um_most(each, 1), TASKS_PER_THREAD) : 1;
-    return um_most(um_ceil_div(total, parts), um_ceil_div(UM_TASK_WORK, work));
+    int64_t sample = s->images[s->count].count, least = um_ceil_div(UM_TASK_WORK, work);
+    if (overlap && total % (threads * sample) == 0 && total / sample >= parts)
+        return um_round_up(least, sample);
+    return um_most(um_ceil_div(total, parts), least);
 }
 
 bool um_convolve_lines(const um_line_layer *layers, int count, int64_t batch, const void *image,

@@ -16,8 +16,8 @@ UM_INLINE const T *taps_of(const um_depthwise_row *row, int64_t channel)
 /* ---- A window whose weights fit the registers slides along the row ---- */
 
 /* Takes one vector of channels. A step reads `stride` columns, adds them to the sums of all the
- * windows that hold them, and ends the oldest. It fetches what the next vector will read, and this
- * vector's share of the next line. */
+ * windows that hold them, and ends the oldest. It fetches this vector's share of the next line, and
+ * if there are loads to spare, what the next vector will read. */
 UM_INLINE void slide_window(const um_depthwise_row *row, const um_epilogue *e, int64_t channel,
                             int lines, int kernel, int stride)
 {
@@ -44,7 +44,8 @@ UM_INLINE void slide_window(const um_depthwise_row *row, const um_epilogue *e, i
             UNROLL
             for (int y = 0; y < lines; y++) {
                 vec element = load_lanes((const T *)row->lines[y] + at, lanes);
-                __builtin_prefetch((const T *)row->lines[y] + at + LINE);
+                if (kernel > 3)
+                    __builtin_prefetch((const T *)row->lines[y] + at + LINE);
                 UNROLL
                 for (int age = 0, tap = column; tap < kernel; age++, tap += stride)
                     sums[age] = fmadd(element, weights[y][tap], sums[age]);
