@@ -69,6 +69,7 @@ class Job:
                 sys.stdout.flush()
                 time.sleep(0.2)  # for mpiexec to pass the output on
                 self.mpi.COMM_WORLD.Abort(1)
+                os._exit(1)  # MPICH's may return, and a farewell would then make the others fail
 
         sys.excepthook = report_and_abort
 
