@@ -90,6 +90,20 @@ void um_gpu_finish_all(void)
     }
 }
 
+static void *finish_on_thread(void *unused)
+{
+    um_gpu_finish_all();
+    return unused;
+}
+
+/* By now a driver's state for the exiting thread has been destroyed, so a new thread calls it. */
+static void finish_at_exit(void)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, finish_on_thread, NULL) == 0)
+        pthread_join(thread, NULL);
+}
+
 void um_empty_device_caches(void)
 {
     for (int i = 0; i < UM_COUNT(opened); i++) {
@@ -184,7 +198,7 @@ static um_gpu *open_gpu(int place, int ordinal)
     gpu->pools = !um_same_text(getenv("UMIAK_GPU_POOL"), "0");
     pthread_mutex_init(&gpu->lock, NULL);
     if (driver->open(gpu)) {
-        atexit(um_gpu_finish_all);
+        atexit(finish_at_exit);
         return gpu;
     }
     um_free(gpu);

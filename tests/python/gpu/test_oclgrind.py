@@ -1,7 +1,11 @@
 """Every kernel function under Oclgrind, an interpreter of OpenCL that reports races, divergent
 barriers and accesses out of bounds. Debian's package is oclgrind."""
 
+import os
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -39,3 +43,12 @@ def test_a_broken_kernel_is_reported(sabotage, report):
     done = run_tests(TOUR, "-k", "transposes", **options)
     assert done.returncode == 1, done.stderr
     assert re.search(report, done.stdout), done.stdout
+
+
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="Valgrind is not there")
+def test_the_driver_is_not_called_on_freed_state_at_exit():
+    code = "import umiak; print(umiak.ones([2], device='opencl').tolist())"
+    command = ["valgrind", "-q", "--undef-value-errors=no", sys.executable, "-c", code]
+    done = subprocess.run(command, env={**os.environ, **WATCHED}, capture_output=True, text=True)
+    assert done.stdout == "[1.0, 1.0]\n"
+    assert "Invalid write" not in done.stderr
