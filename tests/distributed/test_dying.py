@@ -68,7 +68,11 @@ def test_stopping_the_launcher_stops_the_ranks(tmp_path, number):
         "import os, paddle, time; paddle.distributed.init_parallel_env()\n"
         "os.write(1, b'%d\\n' % os.getpid()); time.sleep(100)"
     )
-    with subprocess.Popen([*LAUNCH, "--nproc_per_node=2", script], stdout=subprocess.PIPE) as job:
+    with subprocess.Popen(
+        [*LAUNCH, "--nproc_per_node=2", script],
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # a background job ignores SIGINT
+    ) as job:
         ranks = [int(job.stdout.readline()) for _ in range(2)]
         job.send_signal(number)
         assert job.wait(10) == 128 + number
