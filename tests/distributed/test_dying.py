@@ -36,7 +36,8 @@ def test_a_death_ends_the_job(tmp_path, how, message):
 
 
 @pytest.mark.parametrize(
-    ("how", "message"), [("an exception", "failed with ZeroDivision"), ("a signal", "was killed")]
+    ("how", "message"),
+    [("an exception", "failed with ZeroDivisionError"), ("a signal", "was killed")],
 )
 def test_a_death_ends_a_job_of_mpiexecs_too(tmp_path, how, message):
     done = run(MPIEXEC, "-n", 2, sys.executable, "-m", "umiak", DYING, tmp_path, how)

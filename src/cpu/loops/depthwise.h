@@ -6,7 +6,7 @@
 #include "cpu/loops/epilogue.h"
 #include "cpu/loops/gemm.h"
 
-enum { WIDEST_HELD = REGISTERS == 32 ? 5 : 3, NEIGHBOURS = 8 };
+enum { WIDEST_HELD = REGISTERS == 32 ? 5 : 3 };
 
 UM_INLINE const T *taps_of(const um_depthwise_row *row, int64_t channel)
 {

@@ -4,7 +4,7 @@
 
 #include "cpu/loops/vector.h"
 
-enum { MOST_NEIGHBOURS = 8 };
+enum { NEIGHBOURS = 8 }; /* the most pixels that are finished together */
 
 UM_INLINE vec ramp(const um_activation *a, vec x)
 {
@@ -51,7 +51,7 @@ UM_INLINE void finish_sums(const um_epilogue *e, vec *sums, T *const *places, in
 UM_INLINE void store_pixels(const um_epilogue *e, vec *sums, int count, T *first, int64_t channels,
                             int64_t left, int64_t lanes)
 {
-    T *places[MOST_NEIGHBOURS];
+    T *places[NEIGHBOURS];
     UNROLL
     for (int i = 0; i < count; i++)
         places[i] = first + (i < left ? i : 0) * channels;
