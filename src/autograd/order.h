@@ -9,38 +9,43 @@ typedef struct {
     um_tensor *grad; /* the sum so far */
     bool asked;      /* the caller wants it */
     bool blocked;    /* the caller holds it constant */
+    bool needed;     /* its node's gradient leads to something that is wanted */
 } um_slot;
 
 typedef struct {
     um_node *node;
-    int first_slot;
-    int next_input; /* while the order is being found */
-    bool needed;    /* its gradient leads to something that is wanted */
+    int first_slot, first_edge;
 } um_visit;
 
 typedef struct {
-    UM_LIST(um_visit) visits;
+    UM_LIST(um_visit) visits; /* each after its sources */
     UM_LIST(um_slot) slots;
-    UM_LIST(int) sorted; /* visits, each after its sources */
-    int *table;          /* open addressing from a node to its visit, counted from 1 */
-    int table_size;
+    UM_LIST(int) edges; /* for each input of a visit, the slot of its source, or -1 */
+
+    /* Open addressing, for the nodes that could be reached again. It holds them, and they hold the
+     * rest. */
+    struct um_known {
+        um_node *node;
+        int first_slot;
+    } *table;
+    int table_size, known;
 } um_order;
 
 /* Adds `root` and everything behind it. */
 bool um_order_add(um_order *order, um_node *root);
 
-/* NULL for a node that is not part of it. */
-um_visit *um_order_find(const um_order *order, const um_node *node);
+/* NULL for a tensor whose node is not part of it. */
+um_slot *um_order_find(const um_order *order, const um_tensor *tensor);
 
-/* A long tape has left the cache by the time that it is walked. `index` may be out of range. */
-static inline void um_order_fetch(const um_order *order, int index)
+/* NULL for an input that wants no gradient. */
+static inline um_slot *um_order_source(const um_order *order, const um_visit *visit, int input)
 {
-    bool exists = index >= 0 && index < order->visits.count;
-    for (size_t at = 0; exists && at < sizeof(um_node) + 3 * sizeof(um_port); at += 64)
-        __builtin_prefetch((const char *)order->visits.at[index].node + at);
+    int slot = order->edges.at[visit->first_edge + input];
+    return slot < 0 ? NULL : &order->slots.at[slot];
 }
 
-enum { UM_NODES_AHEAD = 4 };
+/* Starts to load what a walk that has come down to `visit` will soon read. */
+void um_order_fetch(const um_order *order, int visit);
 
 void um_order_free(um_order *order);
 

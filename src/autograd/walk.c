@@ -17,23 +17,11 @@ typedef struct {
     bool hooks_leaves;
 } walk;
 
-static um_slot *slot_for(const walk *w, const um_node *node, int index)
-{
-    const um_visit *visit = um_order_find(&w->order, node);
-    return visit ? &w->order.slots.at[visit->first_slot + index] : NULL;
-}
-
-static um_slot *slot_of(const walk *w, const um_tensor *tensor)
-{
-    return tensor->is.requires_grad ? slot_for(w, tensor->is.node, tensor->is.index) : NULL;
-}
-
 /* Where an input's gradient goes, or NULL if it is of no use. */
-static um_slot *destination(const walk *w, const um_port *input)
+static um_slot *destination(const walk *w, const um_visit *visit, int input)
 {
-    const um_visit *visit = um_order_find(&w->order, input->source);
-    um_slot *slot = visit ? &w->order.slots.at[visit->first_slot + input->index] : NULL;
-    return slot && !slot->blocked && (visit->needed || slot->asked) ? slot : NULL;
+    um_slot *slot = um_order_source(&w->order, visit, input);
+    return slot && !slot->blocked && (w->stores || slot->needed || slot->asked) ? slot : NULL;
 }
 
 static bool accumulate(const walk *w, um_slot *slot, um_tensor *grad)
@@ -44,8 +32,9 @@ static bool accumulate(const walk *w, um_slot *slot, um_tensor *grad)
 
 /* Walks the op's composition, run again on copies: the gradient of an input itself would also count
  * what reaches it through another input. */
-static bool pass_back_composed(const walk *w, const um_node *node, const um_vjp *v)
+static bool pass_back_composed(const walk *w, const um_visit *visit, const um_vjp *v)
 {
+    const um_node *node = visit->node;
     um_tensor *inputs[UM_MAX_JOINT], *outputs[UM_MAX_KEPT_OUTPUTS], *grads[UM_MAX_JOINT];
     UM_ASSUME(node->n_in <= UM_MAX_JOINT && node->n_out <= UM_MAX_KEPT_OUTPUTS);
     for (int i = 0; i < node->n_in; i++)
@@ -64,16 +53,17 @@ static bool pass_back_composed(const walk *w, const um_node *node, const um_vjp 
     ok = ok && um_walk(&query, grads);
     for (int i = 0, next = 0; ok && i < node->n_in; i++) {
         um_tensor *grad = v->wanted >> i & 1 ? grads[next++] : NULL;
-        ok = !grad || accumulate(w, destination(w, &node->ports[i]), um_hold(grad));
+        ok = !grad || accumulate(w, destination(w, visit, i), um_hold(grad));
     }
     return ok;
 }
 
-static bool pass_back(const walk *w, um_node *node, um_vjp *v, um_tensor **kept)
+static bool pass_back(const walk *w, const um_visit *visit, um_vjp *v, um_tensor **kept)
 {
+    um_node *node = visit->node;
     unsigned keeps = 0;
     for (int i = 0; i < node->n_in; i++)
-        if (destination(w, &node->ports[i])) {
+        if (destination(w, visit, i)) {
             keeps |= um_keeps_for(node->op, i);
             v->wanted |= i < 32 ? 1U << i : 0;
         }
@@ -84,9 +74,9 @@ static bool pass_back(const walk *w, um_node *node, um_vjp *v, um_tensor **kept)
             return false;
     }
     if (w->creates && node->op->fused_gradient)
-        return pass_back_composed(w, node, v);
+        return pass_back_composed(w, visit, v);
     for (int i = 0; i < node->n_in; i++) {
-        um_slot *slot = destination(w, &node->ports[i]);
+        um_slot *slot = destination(w, visit, i);
         if (!slot)
             continue;
         um_frame frame = um_frame_open();
@@ -99,8 +89,9 @@ static bool pass_back(const walk *w, um_node *node, um_vjp *v, um_tensor **kept)
     return true;
 }
 
-static bool run_vjp(const walk *w, um_node *node, const um_slot *slots)
+static bool run_vjp(const walk *w, const um_visit *visit, const um_slot *slots)
 {
+    um_node *node = visit->node;
     UM_SCRATCH(um_tensor *, tensors, node->n_out + node->n_in);
     um_frame frame = um_frame_open();
     um_tensor *joint[UM_MAX_JOINT] = {0};
@@ -127,7 +118,7 @@ static bool run_vjp(const walk *w, um_node *node, const um_slot *slots)
                         um_refs_unique(&v.grad->object.refs);
         if (is_spent)
             v.grad->is.spent = true;
-        ok = pass_back(w, node, &v, tensors + node->n_out) &&
+        ok = pass_back(w, visit, &v, tensors + node->n_out) &&
              (start == 0 || um_report_timing((um_timing){UM_TIMED_GRADIENT, node->op->name, tensors,
                                                          .n_in = node->n_out, .start = start}));
         if (is_spent)
@@ -141,15 +132,16 @@ static bool run_vjp(const walk *w, um_node *node, const um_slot *slots)
     return ok;
 }
 
-static bool run_custom(const walk *w, um_node *node, const um_slot *slots)
+static bool run_custom(const walk *w, const um_visit *visit, const um_slot *slots)
 {
+    um_node *node = visit->node;
     UM_SCRATCH(um_tensor *, grads, node->n_out + node->n_in);
     um_frame frame = um_frame_open();
     for (int i = 0; grads && i < node->n_out; i++)
         grads[i] = slots[i].grad;
     bool ok = grads && um_run_custom(node, grads, grads + node->n_out);
     for (int i = 0; ok && i < node->n_in; i++) {
-        um_slot *slot = destination(w, &node->ports[i]);
+        um_slot *slot = destination(w, visit, i);
         um_tensor *grad = grads[node->n_out + i];
         ok = !slot || !grad || accumulate(w, slot, um_hold(grad));
     }
@@ -174,8 +166,8 @@ static bool visit_node(const walk *w, const um_visit *visit)
             ok = um_store_gradient(cell, slots[i].grad, !node->op) &&
                  (!node->hooks || um_run_hooks(node, i, NULL));
     }
-    if (ok && reached && node->op && visit->needed) {
-        ok = node->op == &um_op_custom ? run_custom(w, node, slots) : run_vjp(w, node, slots);
+    if (ok && reached && node->op && (w->stores || slots->needed)) {
+        ok = node->op == &um_op_custom ? run_custom(w, visit, slots) : run_vjp(w, visit, slots);
         if (!ok) {
             um_error_prefix(node->op->name);
             um_error_prefix("backward");
@@ -196,15 +188,17 @@ static bool mark_needed(walk *w, const um_grad_query *query)
         um_tensor *tensor = is_input ? query->inputs[i] : query->constants[i - query->n_inputs];
         if (!um_present(tensor) || !um_refresh(tensor))
             return false;
-        um_slot *slot = slot_of(w, tensor);
+        um_slot *slot = um_order_find(&w->order, tensor);
         if (slot)
             *(is_input ? &slot->asked : &slot->blocked) = true;
     }
-    for (int i = 0; i < w->order.sorted.count; i++) {
-        um_visit *visit = &w->order.visits.at[w->order.sorted.at[i]];
-        visit->needed = w->stores;
-        for (int k = 0; !visit->needed && k < visit->node->n_in; k++)
-            visit->needed = destination(w, &visit->node->ports[k]) != NULL;
+    for (int i = 0; !w->stores && i < w->order.visits.count; i++) {
+        const um_visit *visit = &w->order.visits.at[i];
+        bool needed = false;
+        for (int k = 0; !needed && k < visit->node->n_in; k++)
+            needed = destination(w, visit, k) != NULL;
+        for (int k = 0; k < visit->node->n_out; k++)
+            w->order.slots.at[visit->first_slot + k].needed = needed;
     }
     return true;
 }
@@ -216,7 +210,7 @@ static bool plant_seed(const walk *w, um_tensor *target, um_tensor *seed)
     if (seed && !seed->is.weak && !um_shapes_equal(&seed->shape, &target->shape))
         return um_invalid("backward: a gradient of shape %s was given for a tensor of shape %s",
                           UM_SHAPE_TEXT(seed->shape), UM_SHAPE_TEXT(target->shape));
-    um_slot *slot = slot_of(w, target);
+    um_slot *slot = um_order_find(&w->order, target);
     if (!slot)
         return true;
     um_frame frame = um_frame_open();
@@ -242,13 +236,12 @@ static bool run_walk(walk *w, const um_grad_query *query, um_tensor **grads)
     bool ok = mark_needed(w, query);
     for (int i = 0; ok && i < query->n_targets; i++)
         ok = plant_seed(w, query->targets[i], query->seeds ? query->seeds[i] : NULL);
-    for (int i = w->order.sorted.count - 1; ok && i >= 0; i--) {
-        um_order_fetch(&w->order, w->order.sorted.at[um_most(i - UM_NODES_AHEAD, 0)]);
-        ok = um_may_go_on(UM_BETWEEN_STEPS) &&
-             visit_node(w, &w->order.visits.at[w->order.sorted.at[i]]);
+    for (int i = w->order.visits.count - 1; ok && i >= 0; i--) {
+        um_order_fetch(&w->order, i);
+        ok = um_may_go_on(UM_BETWEEN_STEPS) && visit_node(w, &w->order.visits.at[i]);
     }
     for (int i = 0; ok && grads && i < query->n_inputs; i++) {
-        const um_slot *slot = slot_of(w, query->inputs[i]);
+        const um_slot *slot = um_order_find(&w->order, query->inputs[i]);
         grads[i] = NULL;
         if (slot && slot->grad)
             ok = (grads[i] = um_framed(um_private_gradient(slot->grad))) != NULL;

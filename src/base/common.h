@@ -40,6 +40,13 @@ static inline int64_t um_round_up(int64_t a, int64_t multiple)
     return um_ceil_div(a, multiple) * multiple;
 }
 
+/* A hint to load every line of a record, which may be NULL or gone. */
+static inline void um_fetch(const void *record, size_t bytes)
+{
+    for (size_t at = 0; record && at < bytes + 63; at += 64)
+        __builtin_prefetch((const char *)record + at);
+}
+
 typedef atomic_long um_refs;
 
 static inline void um_refs_add(um_refs *refs)

@@ -36,6 +36,7 @@ um_cell *um_cell_of(um_tensor *tensor)
 static void destroy_node(void *self)
 {
     um_node *node = self;
+    um_fetch_node(node->older);
     for (const um_port *port = node->ports; port < node->ports + node->n_in + node->n_out; port++) {
         um_drop(port->meta.lod);
         um_drop(port->source);
@@ -44,6 +45,18 @@ static void destroy_node(void *self)
     um_node_forget(node);
     um_drop(node->hooks);
     um_free(node);
+}
+
+/* Gives the node that this thread made a few before it. */
+static const void *note_newest(const um_node *node)
+{
+    static _Thread_local struct {
+        const void *nodes[8];
+        unsigned count;
+    } recent;
+    const void **place = &recent.nodes[recent.count++ % UM_COUNT(recent.nodes)], *older = *place;
+    *place = node;
+    return older;
 }
 
 static um_node *new_node(const um_call *call)
@@ -55,6 +68,7 @@ static um_node *new_node(const um_call *call)
         return NULL;
     *node = (um_node){.op = call->op, .n_in = call->n_in, .n_out = call->n_out};
     um_object_init(&node->object, destroy_node);
+    node->older = note_newest(node);
     if (attr_bytes)
         node->attr = um_attrs_copy(call->op, call->attr, node->ports + ports);
     for (int i = 0; i < ports; i++) {

@@ -40,9 +40,17 @@ typedef struct um_node {
     const um_attr *attr;
     um_hook *hooks;
     um_closure *backward; /* of a custom op */
+    const void *older;    /* a node made a little earlier, which may be gone: only to be fetched */
     int n_in, n_out;
     um_port ports[]; /* the inputs, then the outputs */
 } um_node;
+
+/* A long tape has left the cache by the time that it is walked or freed, and each node would wait
+ * for memory before it could name the next. */
+static inline void um_fetch_node(const void *node)
+{
+    um_fetch(node, sizeof(um_node) + 3 * sizeof(um_port));
+}
 
 static inline const um_meta *um_input_meta(const um_vjp *v, int input)
 {

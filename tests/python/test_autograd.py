@@ -172,6 +172,20 @@ def test_a_chain_of_a_million_nodes_is_walked_and_freed():
     check(x.grad, 1_000_001)
 
 
+def test_a_node_that_only_the_tape_holds_is_walked_once_however_it_is_reached():
+    x, seen = leaf([1, 2], "float64"), []
+    y = x
+    for _ in range(40):
+        y = y * 1
+        y.register_hook(lambda grad: seen.append(grad.tolist()))
+        left, right = (y + y).split(2)
+        y = umiak.concat([left * 1, right * 0.5])
+    del left, right
+    umiak.autograd.backward([y, y * 0])
+    assert seen == [[2.0 ** (k + 1), 1] for k in range(40)]
+    check(x.grad, [2.0**40, 1])
+
+
 def test_grad_modes_nest_and_survive_an_error():
     x = leaf(1)
     with pytest.raises(KeyError), umiak.no_grad():
