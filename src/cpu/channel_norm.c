@@ -5,17 +5,17 @@
 
 #include "cpu/channels_last.h"
 
-enum { LEAST_BLOCK_ROWS = 64 };
+enum { LEAST_BLOCK_ROWS = 64, WIDEST_JOINED_ROW = 512 };
 enum { CENTRE, SCALE, SHIFT, PULL, FACTORS };
 
 typedef struct {
     const um_layer_loops *loops;
     um_dtype dtype;
-    um_pixels sample; /* the first one */
-    int64_t samples, groups, block_rows, blocks;
+    um_pixels sample; /* the first one; a row of it may join several pixels */
+    int64_t samples, channels, groups, block_rows, blocks;
     char *out;
-    char *sums;    /* [samples, blocks, 4, channels] */
-    char *factors; /* [samples, FACTORS, channels] */
+    char *sums;    /* [samples, blocks, 4, a row] */
+    char *factors; /* [samples, FACTORS, a row] */
 
     double epsilon;
     const double *weight, *bias;
@@ -69,11 +69,13 @@ static double read_at(const norm_job *job, const char *elements, int64_t index)
 static void set_factor(const norm_job *job, int64_t sample, int which, int64_t channel,
                        double value)
 {
-    int64_t index = (sample * FACTORS + which) * job->sample.channels + channel;
-    if (job->dtype == UM_FLOAT32)
-        ((float *)job->factors)[index] = (float)value;
-    else
-        ((double *)job->factors)[index] = value;
+    char *row = job->factors + bytes_of(job, sample * FACTORS + which);
+    for (int64_t at = channel; at < job->sample.channels; at += job->channels) {
+        if (job->dtype == UM_FLOAT32)
+            ((float *)row)[at] = (float)value;
+        else
+            ((double *)row)[at] = value;
+    }
 }
 
 /* The sums of d, d², grad and grad d, where d is x less some origin. */
@@ -87,23 +89,21 @@ static moments shifted(moments m, double count, double by)
                      m.product + by * m.grad};
 }
 
-/* Joins a sample's blocks, about each channel's first value.
- */
+/* Joins a sample's blocks, about each channel's first value. */
 static void join_blocks(const norm_job *job, int64_t sample, moments *totals)
 {
-    int64_t channels = job->sample.channels;
+    int64_t width = job->sample.channels;
     const char *origins = block_at(job, sample * job->blocks).x;
-    for (int64_t c = 0; c < channels; c++)
+    for (int64_t c = 0; c < job->channels; c++)
         totals[c] = (moments){0};
     for (int64_t block = sample * job->blocks; block < (sample + 1) * job->blocks; block++) {
         um_pixels pixels = block_at(job, block);
         const char *sums = job->sums + bytes_of(job, 4 * block);
-        for (int64_t c = 0; c < channels; c++) {
-            moments m = {read_at(job, sums, c), read_at(job, sums, channels + c),
-                         read_at(job, sums, 2 * channels + c),
-                         read_at(job, sums, 3 * channels + c)};
+        for (int64_t at = 0, c = 0; at < width; at++, c = c + 1 < job->channels ? c + 1 : 0) {
+            moments m = {read_at(job, sums, at), read_at(job, sums, width + at),
+                         read_at(job, sums, 2 * width + at), read_at(job, sums, 3 * width + at)};
             m = shifted(m, (double)pixels.rows,
-                        read_at(job, pixels.x, c) - read_at(job, origins, c));
+                        read_at(job, pixels.x, at) - read_at(job, origins, c));
             totals[c] = (moments){totals[c].d + m.d, totals[c].square + m.square,
                                   totals[c].grad + m.grad, totals[c].product + m.product};
         }
@@ -112,9 +112,10 @@ static void join_blocks(const norm_job *job, int64_t sample, moments *totals)
 
 static void settle_group(const norm_job *job, int64_t sample, int64_t group, moments *totals)
 {
-    int64_t channels = job->sample.channels, width = channels / job->groups, first = group * width;
+    int64_t channels = job->channels, width = channels / job->groups, first = group * width;
     const char *origins = block_at(job, sample * job->blocks).x;
-    double rows = (double)job->sample.rows, count = rows * (double)width;
+    int64_t pixels = job->sample.rows * (job->sample.channels / channels);
+    double rows = (double)pixels, count = rows * (double)width;
     double mean = 0, variance = 0, grad = 0, product = 0;
     for (int64_t c = first; c < first + width; c++)
         mean += (read_at(job, origins, c) + totals[c].d / rows) / (double)width;
@@ -139,6 +140,17 @@ static void settle_group(const norm_job *job, int64_t sample, int64_t group, mom
     }
 }
 
+/* Rows of whole cache lines need no partial vectors, and no access to them straddles two lines. */
+static um_pixels join_pixels(um_pixels p, um_dtype dtype)
+{
+    while (p.channels * um_itemsize(dtype) % 64 != 0 && p.channels <= WIDEST_JOINED_ROW / 2 &&
+           p.rows % 2 == 0 && p.rows > LEAST_BLOCK_ROWS) {
+        p.rows /= 2;
+        p.channels *= 2;
+    }
+    return p;
+}
+
 /* Returns the working output. */
 static um_tensor *start_job(norm_job *job, const um_call *call, bool by_sample)
 {
@@ -148,14 +160,17 @@ static um_tensor *start_job(norm_job *job, const um_call *call, bool by_sample)
     if (!x || !out)
         return NULL;
     int64_t channels = x->shape.dims[1], samples = by_sample ? x->shape.dims[0] : 1;
+    um_pixels sample = join_pixels(
+        (um_pixels){um_data(x), NULL, x->numel / samples / channels, channels}, loops->dtype);
     *job = (norm_job){&loops->layer,
                       loops->dtype,
-                      {um_data(x), NULL, x->numel / samples / channels, channels},
+                      sample,
                       samples,
-                      .block_rows = um_most(um_grain_for(channels), LEAST_BLOCK_ROWS),
+                      channels,
+                      .block_rows = um_most(um_grain_for(sample.channels), LEAST_BLOCK_ROWS),
                       .out = um_data(out)};
     job->blocks = um_ceil_div(job->sample.rows, job->block_rows);
-    job->factors = um_scratch(samples * FACTORS * channels, job->dtype);
+    job->factors = um_scratch(samples * FACTORS * sample.channels, job->dtype);
     return job->factors ? out : NULL;
 }
 
@@ -175,7 +190,7 @@ static bool normalise(const um_call *call, bool forward)
     um_tensor *out = start_job(&job, call, call->attr[0].integer > 0);
     if (!out)
         return false;
-    int64_t channels = job.sample.channels;
+    int64_t channels = job.channels;
     job.groups = call->attr[0].integer > 0 ? call->attr[0].integer : channels;
     um_tensor *weight = um_working_input(call->in[1], UM_FLOAT64);
     um_tensor *third = forward ? um_working_input(call->in[2], UM_FLOAT64)
@@ -183,7 +198,7 @@ static bool normalise(const um_call *call, bool forward)
     um_tensor *results =
         um_empty(UM_INTS(2, job.samples, forward ? job.groups : channels), UM_FLOAT64);
     moments *totals = um_scratch(4 * channels, UM_FLOAT64);
-    job.sums = um_scratch(job.samples * job.blocks * 4 * channels, job.dtype);
+    job.sums = um_scratch(job.samples * job.blocks * 4 * job.sample.channels, job.dtype);
     if (!weight || !third || !results || !totals || !job.sums)
         return false;
     job.epsilon = call->attr[1].real;
@@ -226,8 +241,9 @@ static bool run_rescale(const um_call *call)
         um_tensor *factor = um_working_input(call->in[inputs[k]], job.dtype);
         if (!factor)
             return false;
-        um_convert(job.factors + bytes_of(&job, k), job.dtype, um_data(factor), job.dtype,
-                   factor->numel);
+        int64_t pixel = job.channels * um_itemsize(job.dtype);
+        for (int64_t at = bytes_of(&job, k); at < bytes_of(&job, k + 1); at += pixel)
+            um_convert(job.factors + at, job.dtype, um_data(factor), job.dtype, job.channels);
     }
     run_blocks(&job, rescale_blocks);
     return um_finish_output(call->out[0], out);

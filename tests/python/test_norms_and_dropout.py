@@ -38,6 +38,38 @@ def test_a_large_mean_does_not_swamp_the_variance(make):
     np.testing.assert_allclose(make()(far), make()(far - 4096), atol=2e-3)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("channels", [1, 3, 6, 24, 250])
+@pytest.mark.parametrize("kind", ["batch", "frozen", "group"])
+def test_many_pixels_of_few_channels(kind, channels, dtype):
+    rng = np.random.default_rng(channels)
+    x, seed = rng.normal(3, 2, [2, 2, channels, 48, 30])
+    weight, bias, mean, variance = rng.uniform(1, 2, [4, channels])
+    groups, training = 1 if channels % 2 else 2, kind == "batch"
+
+    def expected(x, weight, bias):
+        if kind == "group":
+            return ref.group_norm(x, weight, bias, groups, 1e-5)
+        return ref.batch_norm(x, weight, bias, mean, variance, 1e-5, training)[0]
+
+    arrays = [x, weight, bias]
+    inputs = [umiak.to_tensor(array, dtype, stop_gradient=False) for array in arrays]
+    if kind == "group":
+        y = F.group_norm(inputs[0], groups, 1e-5, *inputs[1:])
+    else:
+        state = (umiak.to_tensor(array, dtype) for array in (mean, variance))
+        y = F.batch_norm(inputs[0], *state, *inputs[1:], training=training)
+    np.testing.assert_allclose(y, expected(*arrays), atol=1e-5)
+    y.backward(umiak.to_tensor(seed, dtype))
+    for index, given in enumerate(inputs):
+        step = 1e-5 * rng.normal(size=given.shape)
+        ahead, behind = (
+            [*arrays[:index], arrays[index] + s, *arrays[index + 1 :]] for s in (step, -step)
+        )
+        change = np.vdot(expected(*ahead) - expected(*behind), seed) / 2
+        assert np.vdot(given.grad.numpy(), step) == pytest.approx(change, rel=1e-3)
+
+
 def test_an_activation_by_name_has_the_operators_default():
     layer = nn.BatchNorm(1, act="leaky_relu", is_test=True, epsilon=0)
     assert layer(umiak.to_tensor([[-1.0]])).item() == pytest.approx(-0.02)

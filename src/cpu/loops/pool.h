@@ -14,6 +14,17 @@ typedef int32_t places __attribute__((vector_size(LANES * sizeof(int32_t))));
         for (int64_t y = (row)->down.start, line = (z * (row)->height + y) * (row)->width; \
              y < (row)->down.end; y++, line += (row)->width)
 
+UM_INLINE void store_places(int32_t *to, ivec where, int64_t lanes)
+{
+    places narrow = __builtin_convertvector(where, places);
+    if (goes_whole(lanes))
+        memcpy(to, &narrow, sizeof narrow);
+    else if (sizeof(T) == sizeof *to)
+        store_some((T *)to, (vec)where, lanes);
+    else
+        memcpy(to, &narrow, (size_t)lanes * sizeof *to);
+}
+
 /* The first of a tie wins, and so does a NaN. A window in the padding has no place. */
 UM_INLINE void max_window(const um_pool_row *row, int64_t j, int64_t channel, int64_t lanes)
 {
@@ -22,19 +33,21 @@ UM_INLINE void max_window(const um_pool_row *row, int64_t j, int64_t channel, in
     bool is_empty = across.start >= across.end || row->down.start >= row->down.end ||
                     row->deep.start >= row->deep.end;
     int64_t corner = (row->deep.start * row->height + row->down.start) * row->width + across.start;
+    /* The hardware does not see the next rows coming, since these are read by windows. */
+    int64_t below = (row->down.end - row->down.start) * row->width;
     vec best = splat(is_empty ? (T)(sizeof(T) == 4 ? -FLT_MAX : -DBL_MAX) : -INFINITY);
     ivec where = (ivec){0} + (lane_bits)(is_empty ? -1 : corner);
     FOR_WINDOW_ROWS(row)
     for (int64_t pixel = line + across.start; pixel < line + across.end; pixel++) {
         vec value = load_lanes(image + pixel * row->channels, lanes);
+        __builtin_prefetch(image + (pixel + below) * row->channels);
         ivec wins = (value > best) | (value != value); // NOLINT(misc-redundant-expression)
         best = choose(wins, value, best);
         where = (wins & (lane_bits)pixel) | (~wins & where);
     }
     int64_t at = j * row->channels + channel;
     store_lanes((T *)row->pooled + at, best, lanes);
-    places narrow = __builtin_convertvector(where, places);
-    memcpy(row->where + at, &narrow, (size_t)lanes * sizeof(int32_t));
+    store_places(row->where + at, where, lanes);
 }
 
 UM_INLINE T window_size(const um_pool_row *row, int64_t j)
