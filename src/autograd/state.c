@@ -58,7 +58,7 @@ um_tensor *um_grad_of(um_tensor *tensor)
     if (!um_present(tensor))
         return NULL;
     um_cell *cell = tensor->is.cell;
-    if (!cell || (!cell->grad && !cell->zeroed)) {
+    if (!um_has_grad(tensor)) {
         um_error_set(UM_NOT_FOUND, "no gradient is stored for this tensor of shape %s",
                      UM_SHAPE_TEXT(tensor->shape));
         return NULL;

@@ -90,6 +90,12 @@ bool um_tape_make_leaf(um_tensor *tensor);
 /* The tensor's cell, made if need be and tied to its present node. */
 um_cell *um_cell_of(um_tensor *tensor);
 
+static inline bool um_has_grad(const um_tensor *tensor)
+{
+    const um_cell *cell = tensor->is.cell;
+    return cell && (cell->grad || cell->zeroed);
+}
+
 static inline bool um_is_leaf(const um_tensor *tensor)
 {
     return !tensor->is.node || !tensor->is.node->op;

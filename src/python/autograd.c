@@ -71,28 +71,6 @@ static PyObject *after_backward(PyObject *args)
                    um_after_backward(to_callback(function)));
 }
 
-/* The ids and the rows of a row-sparse gradient. */
-static PyObject *sparse_parts(PyObject *args)
-{
-    um_tensor *x;
-    return PyArg_ParseTuple(args, "O&", convert_tensor, &x) &&
-                   (x->is.rows || um_invalid("it is not row-sparse"))
-               ? wrap_list(UM_TENSORS(x->is.row_ids, x->is.rows))
-               : NULL;
-}
-
-/* Joins the parts that ranks have of one such gradient, which has the shape of the first argument.
- */
-static PyObject *sparse_like(PyObject *args)
-{
-    um_tensor *like, *ids, *rows;
-    if (!PyArg_ParseTuple(args, "O&O&O&", convert_tensor, &like, convert_tensor, &ids,
-                          convert_tensor, &rows))
-        return NULL;
-    um_meta meta = um_meta_of(like);
-    return wrap_owned(um_tensor_sparse(&meta, um_contiguous(ids), um_contiguous(rows)));
-}
-
 static PyObject *hook_remove(PyObject *args)
 {
     PyObject *capsule;
@@ -186,8 +164,6 @@ static PyObject *expire_grads(PyObject *args)
     F(hook_add) \
     F(hook_remove) \
     F(after_backward) \
-    F(sparse_parts) \
-    F(sparse_like) \
     F(apply_custom) \
     F(use_packer) \
     F(autocast_use) \

@@ -115,7 +115,7 @@ extern const PyType_Slot operator_slots[];
 /* (the function that has older rules for the operators, those that it has for real tensors). */
 PyObject *divert_operators(PyObject *args);
 extern PyMethodDef program_functions[], control_functions[], autograd_functions[],
-    saving_functions[], record_functions[];
+    bucket_functions[], saving_functions[], record_functions[];
 
 int convert_program(PyObject *capsule, void *program);
 int convert_scope(PyObject *capsule, void *scope);

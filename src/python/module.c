@@ -240,6 +240,7 @@ PyMODINIT_FUNC PyInit__C(void)
                     PyModule_AddFunctions(module, accelerator_functions) == 0 &&
                     PyModule_AddFunctions(module, control_functions) == 0 &&
                     PyModule_AddFunctions(module, autograd_functions) == 0 &&
+                    PyModule_AddFunctions(module, bucket_functions) == 0 &&
                     PyModule_AddFunctions(module, saving_functions) == 0 &&
                     PyModule_AddFunctions(module, record_functions) == 0 &&
                     PyModule_AddFunctions(module, profiler_functions) == 0 &&

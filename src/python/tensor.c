@@ -107,8 +107,7 @@ static PyObject *dtype_object(um_dtype dtype)
 
 static PyObject *stored_grad(um_tensor *t)
 {
-    const um_cell *cell = t->is.cell;
-    return cell && (cell->grad || cell->zeroed) ? wrap(um_grad_of(t)) : none_if(true);
+    return um_has_grad(t) ? wrap(um_grad_of(t)) : none_if(true);
 }
 
 static PyObject *lod_offsets(const um_tensor *t)

@@ -30,34 +30,19 @@ def _kind_of(gradient: Tensor | None) -> int:
     return _C.sparse_parts(gradient)[0]._size if gradient.is_selected_rows() else _DENSE
 
 
-def _full(value: int, like: Tensor, shape: Sequence[int], dtype: Any = None) -> Tensor:
-    return _C.to_device(ops.full(value, shape, dtype or like.dtype), _C.device_of(like))
+def _zeros(like: Tensor, shape: Sequence[int], dtype: Any = None) -> Tensor:
+    return _C.to_device(ops.full(0, shape, dtype or like.dtype), _C.device_of(like))
 
 
 def _send_dense(group: Group, name: str, parameters: Sequence[Tensor]) -> Task:
-    """After the elements comes a mark for each gradient that this rank has."""
-    gradients, sizes = [p.grad for p in parameters], [p._size for p in parameters]
-    parts = [
-        _full(0, p, [size]) if gradient is None else gradient.to_dense().reshape([size])
-        for p, gradient, size in zip(parameters, gradients, sizes)
-    ]
-    marks = _full(1, parameters[0], [len(parts)])
-    for index in (index for index, gradient in enumerate(gradients) if gradient is None):
-        marks[index] = 0
-
-    def store(mean: Tensor) -> None:
-        *means, anywhere = ops.split(mean, [*sizes, len(sizes)], 0)
-        for index, (parameter, gradient) in enumerate(zip(parameters, gradients)):
-            if gradient is not None or anywhere[index]._item():
-                parameter.grad = means[index].reshape(parameter.shape)
-
-    bucket = ops.concat(*parts, marks, 0)
+    bucket = _C.pack_gradients(parameters)
+    store = functools.partial(_C.unpack_gradients, parameters)
     return reduced(group, name, False, bucket, ReduceOp.AVG, store, is_private=True)
 
 
 def _average_rows(group: Group, name: str, parameter: Tensor, counts: Sequence[int]) -> None:
-    ids = _full(0, parameter, [max(counts)], dtypes.int64)
-    rows = _full(0, parameter, [max(counts), *parameter.shape[1:]])
+    ids = _zeros(parameter, [max(counts)], dtypes.int64)
+    rows = _zeros(parameter, [max(counts), *parameter.shape[1:]])
     if own := counts[group.rank]:
         assert parameter.grad is not None
         ids[:own], rows[:own] = _C.sparse_parts(parameter.grad)
@@ -99,8 +84,7 @@ class _Pass:
 
     def _send(self, number: int) -> Task:
         parameters = [self.reducer.parameters[index] for index in self.buckets[number]]
-        with no_grad():
-            return _send_dense(self.reducer.group, f"bucket {number} of gradients", parameters)
+        return _send_dense(self.reducer.group, f"bucket {number} of gradients", parameters)
 
     def note(self, index: int) -> None:
         if (number := self.reducer.bucket_of.get(index)) is not None:
