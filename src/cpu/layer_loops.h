@@ -32,12 +32,12 @@ typedef struct {
     um_bytes soon[2];   /* if b is at hand, what else is worth fetching meanwhile */
 } um_window_product;
 
-enum { UM_WIDEST_WINDOW = 7 };
+enum { UM_WIDEST_WINDOW = 7, UM_HIGHEST_WINDOW = 11 };
 
 /* One row of a depthwise convolution's result, from those lines of its windows that are within the
  * image. */
 typedef struct {
-    const char *lines[UM_WIDEST_WINDOW];
+    const char *lines[UM_HIGHEST_WINDOW];
     const char *taps; /* the first line's part of the packed weight */
     int64_t n_lines, depth;
     int64_t channels, width, before, count;

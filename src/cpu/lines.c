@@ -16,7 +16,7 @@ bool um_as_line_layer(um_line_layer *line_layer, um_packed_layer layer, const um
     const um_layer_loops *loops = &layer.loops->layer;
     um_slide down = c->windows.slides[1], across = c->windows.slides[2];
     bool is_depthwise = channels > 1 && c->groups == channels && filters == channels &&
-                        channels % loops->channel_step == 0 && down.kernel <= across.kernel &&
+                        channels % loops->channel_step == 0 && down.kernel <= UM_HIGHEST_WINDOW &&
                         down.dilation == 1 && across.dilation == 1;
     *line_layer = (um_line_layer){
         layer,   is_depthwise ? loops->find_depthwise(across.kernel, across.stride) : NULL,

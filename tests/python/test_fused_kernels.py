@@ -92,8 +92,10 @@ def test_depthwise(kernel, stride):
 
 def test_depthwise_windows_that_are_not_square():
     attrs = {"groups": 24, "paddings": [2, 2, 1, 1]}
+    windows = [(1, 1), (1, 3), (4, 5), (5, 3), (7, 5), (3, 1), (11, 1), (11, 7), (12, 3)]
     check_convolutions(
-        ((1, 24, 9, 11), (24, 1, *window), attrs) for window in [(1, 3), (4, 5), (5, 3), (7, 5)]
+        ((1, 24, 13, 11), (24, 1, *window), {**attrs, "strides": strides})
+        for window, strides in product(windows, [[1, 1], [2, 1], [1, 2]])
     )
 
 
@@ -132,6 +134,14 @@ SERIES = {
     "lines of only padding": (
         (3, 8, 40, 120),
         [pointwise(8, 16), depthwise(16, 3, padding=[5, 6, 0, 2]), depthwise(16, 7)],
+    ),
+    "strips": (
+        (3, 16, 90, 70),
+        [
+            ("conv2d", (16, 1, 1, 7), {"groups": 16, "paddings": [0, 3]}),
+            ("conv2d", (16, 1, 11, 1), {"groups": 16, "paddings": [5, 0]}),
+            ("conv2d", (16, 1, 1, 1), {"groups": 16}),
+        ],
     ),
     "upsampling": ((1, 24, 61, 75), [doubling(24, 24), depthwise(24, 3), doubling(24, 1)]),
     "longer than the cache": ((1, 32, 40, 170), [depthwise(32, 5), pointwise(32, 32)] * 6),

@@ -37,7 +37,7 @@ UM_INLINE void slide_window(const um_depthwise_row *row, const um_epilogue *e, i
     for (int64_t ended = 1 - open; ended < row->count; ended++) {
         UNROLL
         for (int column = 0; column < stride; column++, x++, at += channels) {
-            if (lines == 0 || __builtin_expect((uint64_t)x >= (uint64_t)row->width, false))
+            if (__builtin_expect((uint64_t)x >= (uint64_t)row->width, false))
                 continue;
             const T *next_line = (const T *)row->lines[lines - 1] + row->width * channels;
             __builtin_prefetch(next_line + row->width * channel + x * LANES, 0, 2);
@@ -81,7 +81,9 @@ UM_INLINE void slide_over_lines(const um_depthwise_row *row, int lines, int kern
 {
     const um_epilogue e = row->epilogue ? *row->epilogue : (um_epilogue){0};
     const bool is_usual = lines > 1 && !e.residual;
-    if (is_usual && e.activation.form == UM_RAMP)
+    if (is_usual && e.activation.form == UM_UNCHANGED)
+        slide_channels(row, (um_epilogue){0}, lines, kernel, stride);
+    else if (is_usual && e.activation.form == UM_RAMP)
         slide_channels(row, only_activating(e.activation, UM_RAMP), lines, kernel, stride);
     else if (is_usual && e.activation.form == UM_GATED)
         slide_channels(row, only_activating(e.activation, UM_GATED), lines, kernel, stride);
@@ -89,7 +91,7 @@ UM_INLINE void slide_over_lines(const um_depthwise_row *row, int lines, int kern
         slide_channels(row, e, lines, kernel, stride);
 }
 
-/* ---- A larger one sums a few neighbouring results together ---- */
+/* ---- A larger or a higher one sums a few neighbouring results together ---- */
 
 /* `inside` has a bit for each element, from `left` on, that is not padding. */
 UM_INLINE void sum_neighbours(const um_depthwise_row *row, vec *sums, int64_t left, unsigned inside,
@@ -141,36 +143,39 @@ UM_INLINE void convolve_neighbours(const um_depthwise_row *row, int64_t first, i
     }
 }
 
-UM_INLINE void convolve_depthwise(const um_depthwise_row *given, int kernel, int stride)
-{
-    const um_depthwise_row row = *given;
-    if (kernel > WIDEST_HELD)
-        for (int64_t first = 0; first < row.count; first += NEIGHBOURS)
-            convolve_neighbours(&row, first, kernel, stride);
-    else if (kernel >= 5 && row.n_lines == 5)
-        slide_over_lines(&row, 5, kernel, stride);
-    else if (kernel >= 4 && row.n_lines == 4)
-        slide_over_lines(&row, 4, kernel, stride);
-    else if (row.n_lines == 3)
-        slide_over_lines(&row, 3, kernel, stride);
-    else if (row.n_lines == 2)
-        slide_over_lines(&row, 2, kernel, stride);
-    else if (row.n_lines == 1)
-        slide_over_lines(&row, 1, kernel, stride);
-    else
-        slide_over_lines(&row, 0, kernel, stride);
-}
-
 #ifdef UM_ELEMENT_float32
-#define USUAL_WINDOWS(F) F(3, 1) F(3, 2) F(5, 1) F(5, 2) F(7, 1)
+#define USUAL_WINDOWS(F) F(1, 1) F(3, 1) F(3, 2) F(5, 1) F(5, 2) F(7, 1)
 #else
 #define USUAL_WINDOWS(F) F(3, 1)
 #endif
 
-#define DEFINE_DEPTHWISE(taps, step) \
-    static void depthwise_##taps##_##step(const um_depthwise_row *row) \
+#define SLIDES(lines, taps) ((taps) > 1 && (taps) <= WIDEST_HELD && (lines) <= (taps))
+#define HEIGHTS(F, ...) \
+    F(1, __VA_ARGS__) F(2, __VA_ARGS__) F(3, __VA_ARGS__) F(4, __VA_ARGS__) F(5, __VA_ARGS__)
+
+/* Each height has a function of its own, or the compiler takes some for rare and spills their sums.
+ */
+#define DEFINE_SLIDE(lines, taps, step) \
+    __attribute__((noinline)) static void slide_##lines##_##taps##_##step( \
+        const um_depthwise_row *given) \
     { \
-        convolve_depthwise(row, taps, step); \
+        const um_depthwise_row row = *given; \
+        if (SLIDES(lines, taps)) \
+            slide_over_lines(&row, lines, taps, step); \
+    }
+#define TRY_SLIDE(lines, taps, step) \
+    if (SLIDES(lines, taps) && given->n_lines == (lines)) { \
+        slide_##lines##_##taps##_##step(given); \
+        return; \
+    }
+#define DEFINE_DEPTHWISE(taps, step) \
+    HEIGHTS(DEFINE_SLIDE, taps, step) \
+    static void depthwise_##taps##_##step(const um_depthwise_row *given) \
+    { \
+        HEIGHTS(TRY_SLIDE, taps, step) \
+        const um_depthwise_row row = *given; \
+        for (int64_t first = 0; first < row.count; first += NEIGHBOURS) \
+            convolve_neighbours(&row, first, taps, step); \
     }
 USUAL_WINDOWS(DEFINE_DEPTHWISE)
 
