@@ -8,7 +8,7 @@ static const um_planned_value *result_at(const um_plan *plan, int place)
 /* Its number within the group that starts at `first`, or -1 if that has no room for it. */
 static int number_of(um_group *group, const um_plan *plan, int first, int value)
 {
-    for (int k = 0; k < group->fusion.n_steps; k++)
+    for (int k = group->fusion.n_steps - 1; k >= 0; k--)
         if (plan->steps[first + k].step->first_out == value)
             return UM_FUSED_INPUTS + k;
     for (int i = 0; i < group->fusion.n_inputs; i++)
@@ -37,15 +37,20 @@ static bool take_next_step(um_group *group, const um_plan *plan, int first)
 
 static um_group longest_from(const um_plan *plan, int first)
 {
-    um_group longest = {0}, group = {0};
+    um_group group = {0};
+    int n_steps = 0, n_inputs = 0; /* of its longest beginning that hands on only its last result */
     for (int last = first, reach = first; take_next_step(&group, plan, first); last++) {
-        if (reach <= last)
-            longest = group;
+        if (reach <= last) {
+            n_steps = group.fusion.n_steps;
+            n_inputs = group.fusion.n_inputs;
+        }
         if (result_at(plan, last)->differentiated)
             break;
         reach = (int)um_most(reach, result_at(plan, last)->last_use);
     }
-    return longest;
+    group.fusion.n_steps = n_steps;
+    group.fusion.n_inputs = n_inputs;
+    return group;
 }
 
 bool um_find_groups(um_plan *plan)
