@@ -128,7 +128,7 @@ static void settle_group(const norm_job *job, int64_t sample, int64_t group, mom
     variance = variance < 0 ? 0 : variance;
     double inverse = 1 / sqrt(variance + job->epsilon);
     for (int64_t c = first; c < first + width; c++) {
-        bool forward = !job->sample.grad;
+        bool forward = job->bias != NULL;
         double scale = job->weight[c] * inverse;
         set_factor(job, sample, CENTRE, c, mean);
         set_factor(job, sample, SCALE, c, forward ? scale : -product * inverse * inverse * inverse);
