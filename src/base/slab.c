@@ -97,14 +97,14 @@ static void take_back(um_record *record, um_slab **emptied)
 }
 
 /* This lock and the cache's are never held together, since a fork takes both in no set order. */
-static bool stock(shelf *s, int size_class)
+static void stock(shelf *s, int size_class)
 {
     lock_slabs();
     if (!open_slabs[size_class]) {
         unlock_slabs();
         um_slab *slab = um_cache_take_slab();
         if (!slab)
-            return false;
+            return;
         *slab = (um_slab){.size_class = size_class, .uncut = LINE};
         lock_slabs();
         open_slab(slab);
@@ -114,7 +114,6 @@ static bool stock(shelf *s, int size_class)
         *end = lend(open_slabs[size_class]);
     *end = NULL;
     unlock_slabs();
-    return true;
 }
 
 static void thin_out(shelf *s, int kept)
@@ -165,11 +164,13 @@ um_record *um_slab_take(size_t bytes)
 {
     int size_class = (int)((sizeof(um_record) + bytes - 1) / LINE);
     shelf *s = own_shelf(size_class);
-    if (!s->first && !stock(s, size_class))
-        return NULL;
+    if (!s->first)
+        stock(s, size_class);
     um_record *record = s->first;
-    s->first = record->next;
-    s->count--;
+    if (record) {
+        s->first = record->next;
+        s->count--;
+    }
     return record;
 }
 
