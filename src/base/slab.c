@@ -74,6 +74,7 @@ static um_record *lend(um_slab *slab)
         record = (um_record *)((char *)slab + slab->uncut);
         record->slab = slab;
         slab->uncut += size;
+        um_fetch((char *)record + (ptrdiff_t)BATCH * size, (size_t)size); /* for the next batch */
     }
     slab->lent++;
     if (!slab->returned && slab->uncut + size > UM_SLAB_BYTES)
