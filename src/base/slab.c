@@ -14,8 +14,8 @@ enum {
 };
 
 typedef struct um_slab {
-    struct um_slab *next,
-        **link; /* in `open_slabs`; `link` is NULL while all its records are out */
+    struct um_slab *next;  /* in `open_slabs` */
+    struct um_slab **link; /* to it there, or NULL while all its records are out */
     um_record *returned;
     int size_class, lent;
     int uncut; /* where the bytes start that no record has had yet */

@@ -153,8 +153,7 @@ UM_INLINE void convolve_neighbours(const um_depthwise_row *row, int64_t first, i
 #define HEIGHTS(F, ...) \
     F(1, __VA_ARGS__) F(2, __VA_ARGS__) F(3, __VA_ARGS__) F(4, __VA_ARGS__) F(5, __VA_ARGS__)
 
-/* Each height has a function of its own, or the compiler takes some for rare and spills their sums.
- */
+/* Each height is a function, or the compiler takes some for rare and spills their sums. */
 #define DEFINE_SLIDE(lines, taps, step) \
     __attribute__((noinline)) static void slide_##lines##_##taps##_##step( \
         const um_depthwise_row *given) \
