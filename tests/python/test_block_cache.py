@@ -1,14 +1,13 @@
 """How the memory of freed tensors is reused, as their addresses and the process's pages show."""
 
 import gc
-import resource
 import threading
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import umiak
+from residence import megabytes, needs_proc
 from umiak import runtime
 
 KB, MB = 1 << 10, 1 << 20
@@ -58,10 +57,6 @@ def test_live_tensors_never_overlap():
             assert all((tensor.numpy() == value).all() for tensor, value in live.values())
 
 
-def resident_bytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
-
-
 def long_tape():
     y = umiak.to_tensor([1.0], stop_gradient=False)
     for _ in range(60_000):
@@ -69,23 +64,25 @@ def long_tape():
     return y
 
 
+@needs_proc
 def test_a_freed_tape_serves_the_next_until_the_cache_is_emptied():
     long_tape()
-    cached = resident_bytes()
+    cached = megabytes("VmRSS")
     tape = long_tape()
-    assert resident_bytes() < cached + 4 * MB
+    assert megabytes("VmRSS") < cached + 4
     del tape
     runtime.empty_cache()
-    assert resident_bytes() < cached - 40 * MB
+    assert megabytes("VmRSS") < cached - 40
 
 
+@needs_proc
 def test_a_thread_that_ends_keeps_no_memory():
     def run_threads(count):
         for _ in range(count):
             thread = threading.Thread(target=lambda: [block(size) for size in range(0, 512, 16)])
             thread.start()
             thread.join()
-        return resident_bytes()
+        return megabytes("VmRSS")
 
     before = run_threads(10)
-    assert run_threads(500) < before + 8 * MB
+    assert run_threads(500) < before + 8

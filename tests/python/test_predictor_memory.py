@@ -1,7 +1,6 @@
 """A predictor's resident memory. Each figure is from a new process, whose heap has no slack."""
 
 import multiprocessing
-import re
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -9,18 +8,14 @@ import numpy as np
 import pytest
 
 import umiak
+from residence import megabytes, needs_proc
 from umiak import inference, nn
 from umiak.static import InputSpec
 
-STATUS = Path("/proc/self/status")
 DETECTOR = Path(__file__).resolve().parents[3] / "shared" / "models" / "ppocr_v3_det"
 RUNS, SETTLING_RUNS = 2000, 500
 
-pytestmark = pytest.mark.skipif(not STATUS.exists(), reason="needs Linux's /proc")
-
-
-def megabytes(field):
-    return int(re.search(rf"{field}:\s*(\d+) kB", STATUS.read_text())[1]) / 1024
+pytestmark = needs_proc
 
 
 def in_a_new_process(function, *arguments):
