@@ -108,6 +108,44 @@ static bool find_or_add(um_program *program, um_value value, int *index)
     return find_among(program, program->shared.count, value, index);
 }
 
+static void destroy_step(void *self)
+{
+    um_step *step = self;
+    um_drop(step->closure);
+    um_free(step);
+}
+
+/* One allocation holds the step and all that it points at. */
+static um_step *step_built_at(const char *origin, const um_op *op, const um_attr *attrs, int n_in,
+                              int n_late, int n_out)
+{
+    size_t late_at = (size_t)um_round_up(
+        (int64_t)(sizeof(um_step) + (size_t)(n_in + n_late) * sizeof(int)), _Alignof(um_attr));
+    size_t attrs_at = late_at + (size_t)n_late * sizeof(um_late);
+    size_t origin_at = attrs_at + um_attrs_size(op, attrs), origin_size = strlen(origin) + 1;
+    char *space = um_alloc(origin_at + origin_size);
+    if (!space)
+        return NULL;
+    um_step *step = (um_step *)space;
+    *step = (um_step){.op = op,
+                      .attr = um_attrs_copy(op, attrs, space + attrs_at),
+                      .late = (um_late *)(space + late_at),
+                      .origin = memcpy(space + origin_at, origin, origin_size),
+                      .n_in = n_in,
+                      .n_late = n_late,
+                      .n_out = n_out};
+    um_object_init(&step->object, destroy_step);
+    return step;
+}
+
+um_step *um_step_new(const um_op *op, const um_attr *attrs, int n_in, int n_late, int n_out)
+{
+    char origin[256] = "";
+    if (describe_origin)
+        describe_origin(origin, sizeof origin);
+    return step_built_at(origin, op, attrs, n_in, n_late, n_out);
+}
+
 /* A reference to the step, or to a copy of it whose "training" attribute is off. */
 static um_step *step_for_testing(um_step *step)
 {
@@ -116,15 +154,13 @@ static um_step *step_for_testing(um_step *step)
         attr++;
     if (attr == count)
         return um_hold(step);
-    um_step *copy = um_step_new(step->op, step->attr, step->n_in, step->n_late, step->n_out);
+    um_step *copy =
+        step_built_at(step->origin, step->op, step->attr, step->n_in, step->n_late, step->n_out);
     if (copy) {
         memcpy(copy->in, step->in, (size_t)(step->n_in + step->n_late) * sizeof(int));
         memcpy(copy->late, step->late, (size_t)step->n_late * sizeof(um_late));
         copy->first_out = step->first_out;
         ((um_attr *)copy->attr)[attr].integer = false;
-        um_free(copy->origin);
-        if (!(copy->origin = um_copy_string(step->origin)))
-            UM_REPLACE(copy, NULL);
     }
     return copy;
 }
@@ -259,35 +295,6 @@ bool um_value_in(um_program *program, um_tensor *tensor, int *value)
         return um_invalid("a tensor made in a branch of cond or in a loop is used outside it; "
                           "return it instead");
     return !tensor->is.view || note_view_in_loops(program, tensor);
-}
-
-static void destroy_step(void *self)
-{
-    um_step *step = self;
-    um_free((void *)step->attr);
-    um_free(step->late);
-    um_free(step->origin);
-    um_drop(step->closure);
-    um_free(step);
-}
-
-um_step *um_step_new(const um_op *op, const um_attr *attrs, int n_in, int n_late, int n_out)
-{
-    um_step *step = um_alloc(sizeof *step + (size_t)(n_in + n_late) * sizeof(int));
-    if (!step)
-        return NULL;
-    *step = (um_step){.op = op, .n_in = n_in, .n_late = n_late, .n_out = n_out};
-    um_object_init(&step->object, destroy_step);
-    char origin[256] = "";
-    if (describe_origin)
-        describe_origin(origin, sizeof origin);
-    void *space = um_alloc(um_attrs_size(op, attrs));
-    step->attr = space ? um_attrs_copy(op, attrs, space) : NULL;
-    step->late = um_alloc_zeroed((size_t)n_late, sizeof(um_late));
-    step->origin = um_copy_string(origin);
-    if (!step->attr || !step->late || !step->origin)
-        UM_REPLACE(step, NULL);
-    return step;
 }
 
 bool um_program_add_result(um_program *program, um_tensor *tensor)

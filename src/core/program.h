@@ -32,7 +32,7 @@ typedef struct {
     const um_op *op;
     const um_attr *attr;
     um_late *late; /* their sources are the values that follow the inputs */
-    char *origin;
+    const char *origin;
     um_closure *closure; /* of a step that calls the user's function */
     int n_in, n_late, n_out, first_out;
     int in[];
@@ -94,7 +94,7 @@ static inline um_value *um_value_of(const um_tensor *symbolic)
     return &symbolic->is.program->values.at[symbolic->is.index];
 }
 
-/* A step that is in no program yet. The caller fills `in` and `first_out`. */
+/* A step that is in no program yet. The caller fills `in`, `late` and `first_out`. */
 um_step *um_step_new(const um_op *op, const um_attr *attrs, int n_in, int n_late, int n_out);
 
 /* Makes a new symbolic tensor the handle of a new value. */

@@ -20,11 +20,22 @@ static int number_of(um_group *group, const um_plan *plan, int first, int value)
     return group->fusion.n_inputs++;
 }
 
+/* The tape needs each such step by itself. */
+static bool reads_taped(const um_plan *plan, int place)
+{
+    const um_step *step = plan->steps[place].step;
+    bool reads = false;
+    for (int i = 0; place < plan->tape_end && i < step->n_in; i++)
+        reads |= plan->values[step->in[i]].is_taped;
+    return reads;
+}
+
 static bool take_next_step(um_group *group, const um_plan *plan, int first)
 {
     int count = group->fusion.n_steps;
     const um_step *step = first + count < plan->n_steps ? plan->steps[first + count].step : NULL;
-    if (!step || count == UM_FUSED_STEPS || !um_is_fusable(step->op))
+    if (!step || count == UM_FUSED_STEPS || !um_is_fusable(step->op) ||
+        reads_taped(plan, first + count))
         return false;
     um_fused_step *fused = &group->fusion.steps[count];
     fused->row = step->op->elementwise->row;

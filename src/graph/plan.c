@@ -112,6 +112,22 @@ static void find_differentiated(um_plan *plan)
     }
 }
 
+static void find_taped(um_plan *plan)
+{
+    for (int i = 0; i < plan->n_values; i++)
+        plan->values[i].is_taped = plan->values[i].differentiated;
+    for (int i = 0; i < plan->tape_end; i++) {
+        const um_step *step = plan->steps[i].step;
+        bool is_taped = false;
+        for (int k = 0; step->op->vjp && k < step->n_in; k++)
+            is_taped |= plan->values[step->in[k]].is_taped && !(step->op->constants & UM_IN(k));
+        for (int k = 0; k < step->n_out; k++) {
+            um_planned_value *result = &plan->values[step->first_out + k];
+            result->is_taped |= is_taped && !result->value.stops_gradient;
+        }
+    }
+}
+
 static void find_read_by_host(um_plan *plan)
 {
     for (int i = plan->n_steps - 1; i >= 0; i--) {
@@ -168,6 +184,7 @@ static um_plan *make_plan(const um_program *program, const int *fetches, int n_f
         find_differentiated(plan);
         find_read_by_host(plan);
         stretch_over_loops(plan);
+        find_taped(plan);
     }
     if (!plan->steps || !plan->values || !regions || !um_find_groups(plan))
         UM_REPLACE(plan, NULL);

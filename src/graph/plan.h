@@ -10,6 +10,7 @@ typedef struct {
     int made_at;    /* the first step that gives it; 0 if none does */
     int last_use;   /* the step after which it is released */
     bool differentiated;
+    bool is_taped;        /* it is differentiated, or a gradient can flow from it to one that is */
     bool is_read_by_host; /* or may be: it leads to an attribute, a branch or a callback */
 } um_planned_value;
 

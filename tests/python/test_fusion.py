@@ -68,10 +68,14 @@ def test_a_value_between_can_be_fetched_and_differentiated():
     assert [x.tolist() for x in fetched] == [[3, 6], [16, 49], [8, 14]]
 
 
-def bytes_allocated(call):
+def events_of(call):
     with profiler.Profiler(on_trace_ready=lambda _: None) as recorded:
         call()
-    return sum(event.bytes for event in recorded._events)
+    return recorded._events
+
+
+def bytes_allocated(call):
+    return sum(event.bytes for event in events_of(call))
 
 
 def test_a_result_takes_the_place_of_a_value_that_is_spent():
@@ -183,3 +187,14 @@ def test_on_a_device_it_is_one_launch(device, dtype):
     with counted() as counts:
         run()
     assert counts == {"launches": 1, "uploads": 0, "downloads": 0, "fallbacks": 0}
+
+
+def test_steps_beside_the_tape_are_fused_up_to_where_they_join_it():
+    def results(x, mask):
+        x.stop_gradient = False
+        y = x.square() * ((1 - mask) * -8 + 2)
+        return [y, *static.gradients(y, x)]
+
+    run = in_a_program(results, umiak.to_tensor([1.0, 2.0]), umiak.to_tensor([0.0, 1.0]))
+    assert [x.tolist() for x in run()] == [[-6, 8], [-12, 8]]
+    assert [event.name for event in events_of(run)].count("fused") == 1
