@@ -6,6 +6,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/machine.h"
+#include "base/subnormals.h"
 
 /* Long enough to bridge the Python between two ops, since waking a sleeper costs tens of µs. */
 enum { SPIN_NANOSECONDS = 200 * 1000 };
@@ -22,6 +23,7 @@ typedef struct {
     void *context;
     int64_t count, grain;
     int threads;
+    unsigned flushing; /* the caller's, so that no result depends on the thread that makes it */
 } job;
 
 static struct {
@@ -130,8 +132,10 @@ static void *serve(void *unused)
         seen = await_job(seen);
         pool.visitors++;
         const job *work = pool.current;
-        if (work && thread < work->threads)
+        if (work && thread < work->threads) {
+            um_set_flushing(work->flushing);
             take_part(work, thread);
+        }
         pool.visitors--;
     }
     return unused;
@@ -194,8 +198,12 @@ static void share(const job *work, int64_t blocks)
 void um_parallel_on(int threads, int64_t count, int64_t grain, um_task *task, void *context)
 {
     int64_t blocks = um_ceil_div(count, grain);
-    job work = {task, context, count, grain,
-                (int)um_least(um_least(threads, um_num_threads()), blocks)};
+    job work = {task,
+                context,
+                count,
+                grain,
+                (int)um_least(um_least(threads, um_num_threads()), blocks),
+                um_flushing()};
     bool is_hooked = enter_blocking && leave_blocking && exclusive_depth == 0;
     void *token = is_hooked ? enter_blocking() : NULL;
     if (work.threads > 1 && !atomic_exchange(&pool.taken, true)) {

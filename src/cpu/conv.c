@@ -44,6 +44,12 @@ static int64_t size_of(const um_tensor *image, int slide)
     return axis >= 2 ? image->shape.dims[axis] : 1;
 }
 
+static void cut_into(conv_job *job, int64_t parts)
+{
+    job->width = um_packed_columns(um_ceil_div(job->columns, parts), job->loops->dtype);
+    job->parts = um_ceil_div(job->columns, job->width);
+}
+
 static void cut_columns(conv_job *job, int64_t channels, int64_t filters, int64_t groups)
 {
     um_sweep *s = &job->sweep;
@@ -53,9 +59,7 @@ static void cut_columns(conv_job *job, int64_t channels, int64_t filters, int64_
     s->channels = channels / s->groups;
     job->size = um_itemsize(s->dtype);
     job->columns = filters / s->groups;
-    job->parts = s->depthwise ? 1 : um_ceil_div(job->columns * job->size, UM_GEMM_WIDTH);
-    job->width = um_packed_columns(um_ceil_div(job->columns, job->parts), s->dtype);
-    job->parts = um_ceil_div(job->columns, job->width);
+    cut_into(job, s->depthwise ? 1 : um_ceil_div(job->columns * job->size, UM_GEMM_WIDTH));
 }
 
 /* Sets up the plain convolution of `image` that gives `pixels`, which is channels-last. Returns the
@@ -200,6 +204,8 @@ static bool convolve(conv_job *job)
     if (!um_sweep_plan(&job->sweep))
         return false;
     job->scratch_size = s->scratch;
+    if (!s->depthwise) /* with few pixels, only the filters can be shared among the threads */
+        cut_into(job, um_most(job->parts, um_ceil_div(um_num_threads(), s->blocks * s->groups)));
     return run_tasks(job, s->blocks * s->groups * job->parts,
                      s->block_pixels * job->width * (s->depth + 8), convolve_blocks);
 }

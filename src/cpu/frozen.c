@@ -1,5 +1,6 @@
 #include "cpu/frozen.h"
 
+#include "base/subnormals.h"
 #include "core/interrupt.h"
 #include "core/timing.h"
 #include "cpu/channels_last.h"
@@ -170,6 +171,16 @@ static bool compute(const um_frozen_layer *layer, series *s, const um_call *call
     return rows != NULL;
 }
 
+/* Weight decay leaves subnormals in trained models: nearly a third of one weight in PP-OCRv4. */
+static bool compute_flushing(const um_frozen_layer *layer, series *s, const um_call *call,
+                             const um_epilogue *epilogue, um_tensor *out)
+{
+    unsigned before = um_set_flushing(UM_FLUSHING);
+    bool ok = compute(layer, s, call, epilogue, out);
+    um_set_flushing(before);
+    return ok;
+}
+
 /* The epilogue is of use only if it can finish the layer. Else that is left to ordinary ops. */
 static um_tensor *run(const um_frozen_layer *layer, series *s, um_tensor *x, um_tensor *residual)
 {
@@ -196,7 +207,7 @@ static um_tensor *run(const um_frozen_layer *layer, series *s, um_tensor *x, um_
     }
     if (out->numel > 0 &&
         !(is_empty ? um_copy_elements(is_image ? um_swap_axes(out, 1, -1) : out, f->bias)
-                   : compute(layer, s, &call, finishes ? &epilogue : NULL, out)))
+                   : compute_flushing(layer, s, &call, finishes ? &epilogue : NULL, out)))
         return NULL;
     return finishes ? out : um_finish_layer(f, um_as(out, meta.dtype), residual);
 }

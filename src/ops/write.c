@@ -86,7 +86,9 @@ bool um_read(um_tensor *tensor, void *data, size_t bytes)
     um_frame frame = um_frame_open();
     um_mode before = um_mode_switch(UM_UNRECORDED);
     tensor = um_contiguous(um_on_host(tensor));
-    bool ok = tensor && (size == 0 || (um_present(data) && memcpy(data, um_data(tensor), size)));
+    bool ok = tensor && (size == 0 || um_present(data));
+    if (ok && size > 0)
+        um_convert_in_parallel(data, tensor->dtype, um_data(tensor), tensor->dtype, tensor->numel);
     um_mode_switch(before);
     um_frame_close(frame);
     return ok;

@@ -5,6 +5,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/half.h"
+#include "base/pool.h"
 
 // clang-format off
 #define EACH_DTYPE(X) \
@@ -169,4 +170,24 @@ void um_convert(void *to, um_dtype to_dtype, const void *from, um_dtype from_dty
     default:
         break;
     }
+}
+
+typedef struct {
+    char *to;
+    const char *from;
+    um_dtype to_dtype, from_dtype;
+} conversion;
+
+static void convert_part(void *context, int64_t begin, int64_t end, int thread)
+{
+    (void)thread;
+    const conversion *c = context;
+    um_convert(c->to + begin * um_itemsize(c->to_dtype), c->to_dtype,
+               c->from + begin * um_itemsize(c->from_dtype), c->from_dtype, end - begin);
+}
+
+void um_convert_in_parallel(void *to, um_dtype to_dtype, const void *from, um_dtype from_dtype,
+                            int64_t count)
+{
+    um_parallel(count, 2L * UM_GRAIN, convert_part, &(conversion){to, from, to_dtype, from_dtype});
 }

@@ -55,4 +55,8 @@ um_scalar um_scalar_load(um_dtype dtype, const void *element);
 /* Converts `count` adjacent elements. Reals truncate to integers, NaN gives 0, integers wrap. */
 void um_convert(void *to, um_dtype to_dtype, const void *from, um_dtype from_dtype, int64_t count);
 
+/* The same, shared among the threads if that is worth it. A task may not call it. */
+void um_convert_in_parallel(void *to, um_dtype to_dtype, const void *from, um_dtype from_dtype,
+                            int64_t count);
+
 #endif

@@ -181,8 +181,8 @@ um_tensor *um_from_data(um_dtype dtype, um_ints shape, const void *data)
         return NULL;
     }
     if (tensor->numel > 0)
-        um_convert(um_data(tensor), dtype, data, dtype == UM_BOOL ? UM_UINT8 : dtype,
-                   tensor->numel);
+        um_convert_in_parallel(um_data(tensor), dtype, data, dtype == UM_BOOL ? UM_UINT8 : dtype,
+                               tensor->numel);
     return tensor;
 }
 

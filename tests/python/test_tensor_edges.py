@@ -251,3 +251,11 @@ def test_images_are_joined_in_either_order(axis, orders):
     joined = umiak.concat(tensors, axis)
     assert joined.is_contiguous()
     np.testing.assert_array_equal(joined, np.concatenate(parts, axis))
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "float32", "complex128"])
+def test_a_large_array_goes_in_and_out_whole(dtype):
+    array = (np.arange(300_007) % 101).astype(dtype)
+    x = umiak.to_tensor(array)
+    assert x[-5:].tolist() == array[-5:].tolist()
+    np.testing.assert_array_equal(x.numpy(), array, strict=True)
