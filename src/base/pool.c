@@ -11,11 +11,15 @@
 /* Long enough to bridge the Python between two ops, since waking a sleeper costs tens of µs. */
 enum { SPIN_NANOSECONDS = 200 * 1000 };
 
+/* The same again, at most so many times, while a slower thread is still at the last job. */
+enum { MOST_SPINS = 10 };
+
 /* Each thread starts on a stretch of its own, so that successive ops find their data in the same
- * core's cache, and then takes what the others have left. */
+ * core's cache. Then it takes from the far ends of the others', which leaves those unbroken. */
 typedef struct {
-    _Alignas(64) atomic_llong next;
-    int64_t end;
+    _Alignas(64) atomic_llong left;
+    atomic_llong end;
+    int64_t begin;
 } stretch;
 
 typedef struct {
@@ -103,19 +107,32 @@ static void run_block(const job *work, int64_t block, int thread)
 
 static void take_part(const job *work, int thread)
 {
-    for (int i = 0; i < work->threads; i++) {
-        stretch *blocks = &pool.stretches[(thread + i) % work->threads];
-        for (int64_t block; (block = atomic_fetch_add(&blocks->next, 1)) < blocks->end;)
-            run_block(work, block, thread);
-    }
+    stretch *own = &pool.stretches[thread];
+    for (int64_t block = own->begin; own->left-- > 0; block++)
+        run_block(work, block, thread);
+    for (int i = 1; i < work->threads; i++)
+        for (stretch *other = &pool.stretches[(thread + i) % work->threads]; other->left-- > 0;)
+            run_block(work, --other->end, thread);
 }
 
-static unsigned await_job(unsigned seen)
+static bool spin_for_job(unsigned seen)
 {
     for (double deadline = um_seconds() + 1e-9 * SPIN_NANOSECONDS; um_seconds() < deadline;)
         for (int i = 0; i < 32; i++, relax())
             if (pool.generation != seen)
-                return pool.generation;
+                return true;
+    return false;
+}
+
+static unsigned await_job(unsigned seen)
+{
+    for (int spins = 0; spins < MOST_SPINS; spins++) {
+        bool was_busy = pool.taken;
+        if (spin_for_job(seen))
+            return pool.generation;
+        if (!was_busy)
+            break;
+    }
     pthread_mutex_lock(&pool.lock);
     pool.sleepers++;
     while (pool.generation == seen)
@@ -178,8 +195,11 @@ static void share(const job *work, int64_t blocks)
     if (pool.workers < work->threads - 1)
         hire(work->threads - 1);
     for (int i = 0; i < work->threads; i++) {
-        pool.stretches[i].next = blocks * i / work->threads;
-        pool.stretches[i].end = blocks * (i + 1) / work->threads;
+        stretch *s = &pool.stretches[i];
+        int64_t end = blocks * (i + 1) / work->threads;
+        s->begin = blocks * i / work->threads;
+        atomic_store_explicit(&s->end, end, memory_order_relaxed);
+        atomic_store_explicit(&s->left, end - s->begin, memory_order_relaxed);
     }
     pool.current = work;
     pool.generation++;

@@ -44,6 +44,7 @@ typedef struct {
     const char *bias;
     char *out;
     const um_epilogue *epilogue;
+    const char *soon[2]; /* the first and the last line that the next row adds to its windows */
 } um_depthwise_row;
 
 typedef void um_depthwise_loop(const um_depthwise_row *row);

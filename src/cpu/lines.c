@@ -1,13 +1,14 @@
 /* Layers that work a line of the image at a time. In a series of them, each line is made just when
  * the next layer needs it, in a ring that stays in cache. Lines of padding are left out rather than
  * made, which spares most of the work on the low images of text lines. */
+#include <string.h>
+
 #include "cpu/conv.h"
 
 enum {
     CACHED_BYTES = 640 << 10, /* of rings and weights, that a core's L2 can be trusted with */
     SMALL_RESULT = 384 << 10, /* for each thread. It stays in cache whole */
     LONG_LINE = 64,           /* pixels, that are worth reading a larger weight for */
-    TASKS_PER_THREAD = 8,
 };
 
 bool um_as_line_layer(um_line_layer *line_layer, um_packed_layer layer, const um_convolution *c,
@@ -120,6 +121,10 @@ static void convolve_line(const um_line_layer *l, lines image, lines result, int
                             l->layer.epilogue};
     for (int64_t i = 0; i < row.n_lines; i++)
         row.lines[i] = line_at(image, first + i);
+    /* A ring is in cache already. Below a whole image lies the next sample's. */
+    bool is_ring = image.kept < image.count;
+    row.soon[0] = image.at + (is_ring ? 0 : top + l->down.kernel) * image.bytes;
+    row.soon[1] = row.soon[0] + (is_ring ? 0 : l->down.stride - 1) * image.bytes;
     l->depthwise(&row);
 }
 
@@ -133,13 +138,13 @@ static void multiply_line(const um_line_layer *l, lines image, lines result, int
                              .c_row = columns, .epilogue = l->layer.epilogue});
 }
 
+/* Each thread has its own, so a part that follows its last one finds the rings filled. */
 typedef struct {
     const um_line_layer *layers;
     int count;
+    int64_t sample;
     lines images[UM_MOST_LINE_LAYERS + 1]; /* each layer's, and then the last one's result */
     int64_t made[UM_MOST_LINE_LAYERS];     /* the line of each result that is next */
-    char *scratch;
-    int64_t scratch_size;
 } series;
 
 /* Makes lines [begin, end) of a layer's result, but for those that it has. */
@@ -155,54 +160,70 @@ static void make_lines(series *s, int index, int64_t begin, int64_t end)
     }
 }
 
+static void start_sample(series *s, int64_t sample)
+{
+    lines *image = s->images, *result = &s->images[s->count];
+    image->at += (sample - s->sample) * image->count * image->bytes;
+    result->at += (sample - s->sample) * result->count * result->bytes;
+    s->sample = sample;
+    memset(s->made, 0, sizeof s->made);
+}
+
 static void make_part(void *context, int64_t begin, int64_t end, int thread)
 {
-    const series *whole = context;
-    const int last = whole->count;
-    const int64_t height = whole->images[last].count;
+    series *s = (series *)context + thread;
+    const int64_t height = s->images[s->count].count;
     for (int64_t sample = begin / height; sample * height < end; sample++) {
-        series s = *whole;
-        s.images[0].at += sample * s.images[0].count * s.images[0].bytes;
-        s.images[last].at += sample * height * s.images[last].bytes;
-        char *ring = s.scratch + thread * s.scratch_size;
-        for (int i = 1; i < last; ring += ring_bytes(&s.layers[i++]))
-            s.images[i].at = ring;
-        make_lines(&s, last - 1, begin - sample * height, end - sample * height);
+        int64_t first = um_most(begin - sample * height, 0);
+        if (sample != s->sample || first != s->made[s->count - 1])
+            start_sample(s, sample);
+        make_lines(s, s->count - 1, first, end - sample * height);
     }
 }
 
-/* Where windows overlap, both parts make the lines at a cut, so those are then few. A cut between
- * samples costs nothing. */
-static int64_t part_height(const series *s, int64_t total)
+/* Parts are low, so that the threads end together. But where windows overlap, one that starts
+ * afresh makes some lines over again. */
+static int64_t part_height(const um_line_layer *layers, int count, int64_t total)
 {
     int64_t threads = um_num_threads(), overlap = 0, work = 1;
-    for (int i = 0; i < s->count; i++) {
-        const um_line_layer *l = &s->layers[i];
-        overlap += i > 0 ? window_height(l) - 1 : 0;
+    for (const um_line_layer *l = layers; l < layers + count; l++) {
+        overlap += l > layers ? window_height(l) - 1 : 0;
         work += l->across.windows * (weight_bytes(l) / 4 + 16 * l->filters);
     }
-    int64_t each = overlap ? total / threads / (8 * overlap) : TASKS_PER_THREAD;
-    int64_t parts = threads > 1 ? threads * um_least(um_most(each, 1), TASKS_PER_THREAD) : 1;
-    int64_t sample = s->images[s->count].count, least = um_ceil_div(UM_TASK_WORK, work);
-    if (overlap && total % (threads * sample) == 0 && total / sample >= parts)
-        return um_round_up(least, sample);
-    return um_most(um_ceil_div(total, parts), least);
+    int64_t parts = overlap ? threads * um_most(total / threads / (2 * overlap), 1) : total;
+    return um_most(um_ceil_div(total, parts), um_ceil_div(UM_TASK_WORK, work));
+}
+
+static bool add_rings(series *s)
+{
+    int64_t bytes = 0;
+    for (int i = 1; i < s->count; i++)
+        bytes += ring_bytes(&s->layers[i]);
+    char *ring = um_scratch(bytes, UM_UINT8);
+    for (int i = 1; ring && i < s->count; ring += ring_bytes(&s->layers[i++])) {
+        s->images[i].at = ring;
+        s->images[i].kept = window_height(&s->layers[i]);
+    }
+    return ring != NULL;
 }
 
 bool um_convolve_lines(const um_line_layer *layers, int count, int64_t batch, const void *image,
                        void *out)
 {
-    series s = {layers, count, .images = {side_of(layers, false)}};
-    for (int i = 1; i <= count; i++) {
-        s.images[i] = side_of(&layers[i - 1], true);
-        if (i < count) {
-            s.images[i].kept = window_height(&layers[i]);
-            s.scratch_size += ring_bytes(&layers[i]);
-        }
+    series start = {layers, count, .images = {side_of(layers, false)}};
+    for (int i = 0; i < count; i++)
+        start.images[i + 1] = side_of(&layers[i], true);
+    start.images[0].at = (char *)image;
+    start.images[count].at = out;
+    int64_t total = batch * start.images[count].count, height = part_height(layers, count, total);
+    int threads = (int)um_least(um_num_threads(), um_ceil_div(total, height));
+    series *each = um_room(threads, sizeof *each);
+    for (int i = 0; each && i < threads; i++) {
+        each[i] = start;
+        if (!add_rings(&each[i]))
+            return false;
     }
-    s.images[0].at = (char *)image;
-    s.images[count].at = out;
-    int64_t total = batch * s.images[count].count;
-    return um_parallel_with_scratch(total, part_height(&s, total), make_part, &s, &s.scratch,
-                                    s.scratch_size);
+    if (each)
+        um_parallel_on(threads, total, height, make_part, each);
+    return each != NULL;
 }

@@ -181,9 +181,9 @@ static void *run_many_times(void *model)
     return NULL;
 }
 
-static void test_threads_share_a_layer(const convolution *c)
+static void test_threads_share_a_model(bool is_made)
 {
-    um_model *model = make_convolution(c, 14, 17, false) ? open_model() : NULL;
+    um_model *model = is_made ? open_model() : NULL;
     pthread_t threads[4];
     if (CHECK(model && um_model_run(model, inputs, &alone))) {
         for (int i = 0; i < COUNT(threads); i++)
@@ -272,7 +272,8 @@ int main(void)
     RUN(check_model(make_series(29, 301))); /* large enough to run by lines */
     RUN(test_memory_runs_out());
     for (int i = 0; i < COUNT(convolutions); i++)
-        RUN(test_threads_share_a_layer(&convolutions[i]));
+        RUN(test_threads_share_a_model(make_convolution(&convolutions[i], 14, 17, false)));
+    RUN(test_threads_share_a_model(make_series(29, 301)));
     RUN(test_giant_constants());
     RUN(test_doubling());
     RUN(test_shared_weights());

@@ -16,8 +16,8 @@ UM_INLINE const T *taps_of(const um_depthwise_row *row, int64_t channel)
 /* ---- A window whose weights fit the registers slides along the row ---- */
 
 /* Takes one vector of channels. A step reads `stride` columns, adds them to the sums of all the
- * windows that hold them, and ends the oldest. It fetches this vector's share of the next line, and
- * if there are loads to spare, what the next vector will read. */
+ * windows that hold them, and ends the oldest. It fetches this vector's share of the next lines,
+ * and if there are loads to spare, what the next vector will read. */
 UM_INLINE void slide_window(const um_depthwise_row *row, const um_epilogue *e, int64_t channel,
                             int lines, int kernel, int stride)
 {
@@ -39,8 +39,8 @@ UM_INLINE void slide_window(const um_depthwise_row *row, const um_epilogue *e, i
         for (int column = 0; column < stride; column++, x++, at += channels) {
             if (__builtin_expect((uint64_t)x >= (uint64_t)row->width, false))
                 continue;
-            const T *next_line = (const T *)row->lines[lines - 1] + row->width * channels;
-            __builtin_prefetch(next_line + row->width * channel + x * LANES, 0, 2);
+            __builtin_prefetch((const T *)row->soon[0] + row->width * channel + x * LANES, 0, 2);
+            __builtin_prefetch((const T *)row->soon[1] + row->width * channel + x * LANES, 0, 2);
             UNROLL
             for (int y = 0; y < lines; y++) {
                 vec element = load_lanes((const T *)row->lines[y] + at, lanes);

@@ -62,8 +62,11 @@ UM_INLINE void average_window(const um_pool_row *row, int64_t j, int64_t channel
     FOR_WINDOW_ROWS(row)
     {
         vec sum = splat(0);
-        for (int64_t pixel = line + across.start; pixel < line + across.end; pixel++)
-            sum += load_lanes((const T *)row->image + pixel * row->channels + channel, lanes);
+        for (int64_t pixel = line + across.start; pixel < line + across.end; pixel++) {
+            const T *at = (const T *)row->image + pixel * row->channels + channel;
+            sum += load_lanes(at, lanes);
+            __builtin_prefetch(at + (across.end - across.start) * row->channels);
+        }
         total += sum;
     }
     store_lanes((T *)row->pooled + j * row->channels + channel, total / window_size(row, j), lanes);
