@@ -11,9 +11,6 @@
 /* Long enough to bridge the Python between two ops, since waking a sleeper costs tens of µs. */
 enum { SPIN_NANOSECONDS = 200 * 1000 };
 
-/* The same again, at most so many times, while a slower thread is still at the last job. */
-enum { MOST_SPINS = 10 };
-
 /* Each thread starts on a stretch of its own, so that successive ops find their data in the same
  * core's cache. Then it takes from the far ends of the others', which leaves those unbroken. */
 typedef struct {
@@ -115,24 +112,12 @@ static void take_part(const job *work, int thread)
             run_block(work, --other->end, thread);
 }
 
-static bool spin_for_job(unsigned seen)
+static unsigned await_job(unsigned seen)
 {
     for (double deadline = um_seconds() + 1e-9 * SPIN_NANOSECONDS; um_seconds() < deadline;)
         for (int i = 0; i < 32; i++, relax())
             if (pool.generation != seen)
-                return true;
-    return false;
-}
-
-static unsigned await_job(unsigned seen)
-{
-    for (int spins = 0; spins < MOST_SPINS; spins++) {
-        bool was_busy = pool.taken;
-        if (spin_for_job(seen))
-            return pool.generation;
-        if (!was_busy)
-            break;
-    }
+                return pool.generation;
     pthread_mutex_lock(&pool.lock);
     pool.sleepers++;
     while (pool.generation == seen)
