@@ -87,13 +87,17 @@ UM_INLINE vec vector_log(vec x)
     return choose((x > 0) & (x < INFINITY), result, special);
 }
 
-/* Past the fitted range the quotient is held, so the product leaves [-1, 1] and is clamped. */
+/* Past the fitted range p and q are held, so x p outgrows q and is clamped. A NaN goes through q. */
 UM_INLINE vec vector_tanh(vec x)
 {
     vec z = at_most(x * x, splat(81.36F));
     vec p = POLYNOMIAL(z, 1, 1541.79398F, 261310.577F, 9998798.82F, 74714431.5F);
     vec q = POLYNOMIAL(z, 58.204417F, 24569.9729F, 1933935.37F, 34903600.3F, 74714431.5F);
-    return at_most(at_least(x * p / q, splat(-1)), splat(1));
+#if defined(__AVX512DQ__)
+    return _mm512_range_ps(x * p, q, 2) / q; /* the lesser size, with the first's sign */
+#else
+    return at_most(at_least(x * p, -q), q) / q;
+#endif
 }
 
 UM_INLINE vec vector_sigmoid(vec x)
