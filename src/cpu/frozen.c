@@ -91,6 +91,9 @@ um_frozen_layer *um_freeze_layer(const um_layer_formula *formula)
     layer->loops = um_map_loops(UM_FLOAT32);
     layer->formula = *formula;
     layer->formula.attrs = um_attrs_copy(formula->op, formula->attrs, layer->attrs);
+    const um_activation *a = &formula->activation;
+    if (a->form == UM_RAMP && a->slope == 1 && a->offset == 0)
+        layer->formula.activation.form = UM_CLAMP;
     um_hold(formula->weight);
     um_hold(formula->bias);
     if (!pack(layer))

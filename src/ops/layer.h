@@ -6,9 +6,10 @@
 
 /* With ramp(x) as x * slope + offset held within [low, high], the forms are x, ramp(x),
  * x * ramp(x) + shift, and x * slope below 0. They make the activations that are piecewise
- * polynomial, such as ReLU and hardswish, with any scaling and shifting that follows. */
+ * polynomial, such as ReLU and hardswish, with any scaling and shifting that follows. A clamp is a
+ * ramp that is known to have slope 1 and offset 0. */
 typedef struct {
-    enum { UM_UNCHANGED, UM_RAMP, UM_GATED, UM_LEAKY } form;
+    enum { UM_UNCHANGED, UM_RAMP, UM_CLAMP, UM_GATED, UM_LEAKY } form;
     float slope, offset, low, high, shift;
 } um_activation;
 

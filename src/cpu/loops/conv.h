@@ -236,7 +236,8 @@ UM_INLINE void multiply_down(const um_window_product *p, window_tile t, int64_t 
     const int64_t rows = end - t.row, tiles = um_ceil_div(rows, tall);
     const int64_t lanes = p->columns - t.column - (vectors - 1L) * LANES;
     int64_t tall_tiles = um_least(tiles - (tiles * tall - rows) / (tall - low), rows / tall);
-    if (t.end - t.first >= LEAST_DEEP && !p->soon->size)
+    /* A lone tile reads the panels in order, and has no time to spare for the next. */
+    if (t.end - t.first >= LEAST_DEEP && !p->soon->size && tiles > 1)
         fetch_next_panels(e, p, t, (int64_t)vectors * LANES, tiles);
     while (t.row < end) {
         t.lines_ahead = 0;

@@ -83,8 +83,8 @@ UM_INLINE void slide_over_lines(const um_depthwise_row *row, int lines, int kern
     const bool is_usual = lines > 1 && !e.residual;
     if (is_usual && e.activation.form == UM_UNCHANGED)
         slide_channels(row, (um_epilogue){0}, lines, kernel, stride);
-    else if (is_usual && e.activation.form == UM_RAMP)
-        slide_channels(row, only_activating(e.activation, UM_RAMP), lines, kernel, stride);
+    else if (is_usual && e.activation.form == UM_CLAMP)
+        slide_channels(row, only_activating(e.activation, UM_CLAMP), lines, kernel, stride);
     else if (is_usual && e.activation.form == UM_GATED)
         slide_channels(row, only_activating(e.activation, UM_GATED), lines, kernel, stride);
     else

@@ -6,10 +6,14 @@
 
 enum { NEIGHBOURS = 8 }; /* the most pixels that are finished together */
 
+UM_INLINE vec clamped(const um_activation *a, vec x)
+{
+    return at_most(at_least(x, splat(a->low)), splat(a->high));
+}
+
 UM_INLINE vec ramp(const um_activation *a, vec x)
 {
-    return at_most(at_least(fmadd(x, splat(a->slope), splat(a->offset)), splat(a->low)),
-                   splat(a->high));
+    return clamped(a, fmadd(x, splat(a->slope), splat(a->offset)));
 }
 
 UM_INLINE void fetch_pixel(const um_epilogue *e, const T *place)
@@ -31,7 +35,11 @@ UM_INLINE void finish_sums(const um_epilogue *e, vec *sums, T *const *places, in
             sums[i] += load_lanes((const T *)e->residual + (places[i] - (T *)e->result), lanes);
     }
     const um_activation *a = &e->activation;
-    if (a->form == UM_RAMP) {
+    if (a->form == UM_CLAMP) {
+        UNROLL
+        for (int i = 0; i < count; i++)
+            sums[i] = clamped(a, sums[i]);
+    } else if (a->form == UM_RAMP) {
         UNROLL
         for (int i = 0; i < count; i++)
             sums[i] = ramp(a, sums[i]);

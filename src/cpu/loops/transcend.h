@@ -87,7 +87,8 @@ UM_INLINE vec vector_log(vec x)
     return choose((x > 0) & (x < INFINITY), result, special);
 }
 
-/* Past the fitted range p and q are held, so x p outgrows q and is clamped. A NaN goes through q. */
+/* Past the fitted range p and q are held, so x p outgrows q and is clamped. A NaN goes through q.
+ */
 UM_INLINE vec vector_tanh(vec x)
 {
     vec z = at_most(x * x, splat(81.36F));
