@@ -162,9 +162,13 @@ static bool absorb_affine(fusion *f, const um_described_op *op)
         return um_extend_activation(&f->formula.activation, map);
     if (f->residual)
         return false;
-    f->scale = um_multiply(f->scale, map.scale);
-    f->formula.bias = um_add(um_multiply(f->formula.bias, map.scale), map.shift);
-    return f->scale && f->formula.bias;
+    um_tensor *scale = um_multiply(f->scale, map.scale);
+    um_tensor *bias = um_add(um_multiply(f->formula.bias, map.scale), map.shift);
+    if (!scale || !bias)
+        return false;
+    f->scale = scale;
+    f->formula.bias = bias;
+    return true;
 }
 
 /* Older exports number the axis of a product's bias, so the rank has to be known. */
