@@ -56,7 +56,7 @@ class Model:
     def __init__(self):
         self.inputs, self.weights, self.blocks = [], {}, [[]]
         self._names, self._columns = (f"v{i}" for i in count()), count()
-        self.block, self.likes = 0, {}
+        self.block = 0
 
     def feed(self, value):
         self.inputs.append(value)
@@ -70,11 +70,6 @@ class Model:
     def weight(self, array):
         name = next(self._names)
         self.weights[name] = array
-        return name
-
-    def declare(self, name, like):
-        """Gives a result the dtype and the shape of an array, in the file."""
-        self.likes[name] = like
         return name
 
     def op(self, kind, result=None, outputs=None, **operands):
@@ -105,8 +100,8 @@ class Model:
     def files(self, convert=np.asarray):
         weights = {name: convert(array) for name, array in sorted(self.weights.items())}
         declared = [
-            _message(name, _message(7, [], _message(_layout(array))), name in weights)
-            for name, array in {**weights, **self.likes}.items()
+            _message(name, _message(7, [], _message(_layout(array))), True)
+            for name, array in weights.items()
         ]
         blocks = [
             _message(index, 0 if index else -1, [] if index else declared, ops)

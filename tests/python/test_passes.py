@@ -130,25 +130,6 @@ def test_a_product_of_any_rank_keeps_what_depends_on_the_rank(model):
     check(model, matmul_v2=4, elementwise_mul=1)
 
 
-def product_and_bias(model, x, declared, axis):
-    y = model.declare(model.op("matmul_v2", X=model.feed(x), Y=draw(4, 4)), declared)
-    return model.op("elementwise_add", X=y, Y=draw(4), axis=axis)
-
-
-@pytest.mark.parametrize("rank", [2, 3, 4])
-def test_a_bias_along_the_last_declared_axis_is_absorbed(model, rank):
-    x = draw(*[4] * rank)
-    y = model.op("elementwise_add", X=product_and_bias(model, x, x, rank - 1), Y=model.feed(x))
-    model.fetch(model.op("relu", X=y), product_and_bias(model, x, x, rank - 2))
-    check(model, matmul_v2=2, elementwise_add=1)
-
-
-def test_such_a_bias_refuses_another_rank(model):
-    model.fetch(product_and_bias(model, draw(4, 4, 4), draw(4, 4), axis=1))
-    with pytest.raises(ValueError, match=r"declares 2 axes.*\[4, 4, 4\]"):
-        run(model.predictor(), model.inputs)
-
-
 def test_only_a_layer_takes_subnormals_for_0(model):
     x, tiny = np.ones((64, CHANNELS, 32, 32), np.float32), np.float32(1e-40)
     y = conv(model, model.feed(x), Filter=np.full((CHANNELS, CHANNELS, 1, 1), tiny))

@@ -19,18 +19,12 @@ typedef struct {
     bool convolves;
     um_layer_formula formula;
     bool channels_last;
-    int rank; /* that its input must have, or 0 */
 } layer_operator;
 
 static bool apply_layer(um_operation *o)
 {
     const layer_operator *self = (const layer_operator *)o->kind;
     um_tensor *x = from_layout(um_in(o, "X"), self->channels_last);
-    if (x && self->rank && x->shape.rank != self->rank)
-        return um_invalid(
-            "the model declares %d axes here, and adds a bias along the last, but the "
-            "input has the shape %s",
-            self->rank, UM_SHAPE_TEXT(x->shape));
     um_tensor *residual = um_in_or_null(o, "Residual");
     um_tensor *y = self->count ? um_run_frozen_layers(self->layers, self->count, x, residual)
                                : um_apply_layer(&self->formula, x, residual);
@@ -49,7 +43,6 @@ typedef struct {
 
     /* One pixel or row of the result, in each rank that it may have. */
     um_tensor *pixels[2];
-    int rank; /* if the chain holds for only one */
     UM_LIST(um_described_op *) chain;
 } fusion;
 
@@ -171,27 +164,6 @@ static bool absorb_affine(fusion *f, const um_described_op *op)
     return true;
 }
 
-/* Older exports number the axis of a product's bias, so the rank has to be known. */
-static bool absorb_numbered_bias(fusion *f, const um_described_op *op)
-{
-    const um_paddle_attr *axis = um_attr_named(op, "axis");
-    const um_tensor *bias = um_constant_named(f->rewriter, um_input_named(op, "Y"));
-    int rank = f->result->declared_rank;
-    int64_t channels = f->formula.bias->numel;
-    if (!f->pixels[1] || !um_same_text(op->type, "elementwise_add") || !axis ||
-        axis->kind != UM_PADDLE_INTEGER || rank < 1 || axis->integer != rank - 1 || !bias ||
-        bias->numel != channels || channels == 1)
-        return false;
-    fusion fixed = *f;
-    fixed.rank = rank;
-    fixed.pixels[0] = pixel_of(rank, rank - 1, channels);
-    fixed.pixels[1] = NULL;
-    if (!fixed.pixels[0] || !absorb_affine(&fixed, op))
-        return false;
-    *f = fixed;
-    return true;
-}
-
 static bool absorb_residual(fusion *f, const um_described_op *op)
 {
     const um_paddle_attr *axis = um_attr_named(op, "axis");
@@ -219,8 +191,7 @@ static bool absorb_next(fusion *f)
     bool is_open = f->formula.activation.form == UM_UNCHANGED;
     bool absorbs =
         result &&
-        (um_attempted(r, absorb_affine(f, op)) || um_attempted(r, absorb_numbered_bias(f, op)) ||
-         (is_open && absorb_residual(f, op)) ||
+        (um_attempted(r, absorb_affine(f, op)) || (is_open && absorb_residual(f, op)) ||
          (is_open && um_read_activation(r, op, (um_named_tensor){last->name, f->pixels[0]},
                                         &f->formula.activation)));
     f->result = absorbs ? result : f->result;
@@ -280,8 +251,7 @@ static bool describe_layer(fusion *f, um_described_op *op)
     *kind = (layer_operator){{op->type, apply_layer, NULL},
                              .count = f->rewriter->device == &um_cpu,
                              .convolves = um_layer_convolves(&f->formula),
-                             .channels_last = f->reading.channels_last,
-                             .rank = f->rank};
+                             .channels_last = f->reading.channels_last};
     if (kind->count ? !(kind->layers[0] = held_by(description, um_freeze_layer(&f->formula)))
                     : !upload(f, &kind->formula))
         return false;

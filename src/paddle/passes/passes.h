@@ -14,7 +14,6 @@ typedef struct {
     const char *name;
     int reads, writes;
     int reader, writer; /* the place of the last of each */
-    int declared_rank;  /* in block 0, or 0 */
     um_tensor *value;   /* owned: a weight, or what was folded from weights */
     bool is_weight;     /* in the file */
 } um_uses;

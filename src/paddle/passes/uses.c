@@ -61,12 +61,6 @@ bool um_find_uses(um_rewriter *r, const um_built *built, const um_scope *weights
             ok = list_uses(r, &described->ops.at[i], block == 0 ? i : UM_ELSEWHERE);
     }
     merge_uses(r);
-    const um_described_block *top = r->description->blocks.at;
-    for (int i = 0; ok && r->uses.count > 0 && i < top->vars.count; i++) {
-        um_uses *uses = um_uses_of(r, top->vars.at[i].name);
-        if (uses)
-            uses->declared_rank = top->vars.at[i].shape.rank;
-    }
     for (int i = 0; ok && i < built->weights.count; i++) {
         um_uses *uses = um_uses_of(r, built->weights.at[i].name);
         uses->value = um_hold(um_scope_find(weights, uses->name));
