@@ -25,8 +25,12 @@ UM_INLINE void store_places(int32_t *to, ivec where, int64_t lanes)
         memcpy(to, &narrow, (size_t)lanes * sizeof *to);
 }
 
-/* The first of a tie wins, and so does a NaN. A window in the padding has no place. */
-UM_INLINE void max_window(const um_pool_row *row, int64_t j, int64_t channel, int64_t lanes)
+enum { TOGETHER = 4 }; /* vectors of channels, that share the cost of walking a window */
+
+/* The first of a tie wins, and so does a NaN. A window in the padding has no place. `lanes` are
+ * those of the last vector. */
+UM_INLINE void max_window(const um_pool_row *row, int64_t j, int vectors, int64_t channel,
+                          int64_t lanes)
 {
     um_reach across = row->across[j];
     const T *image = (const T *)row->image + channel;
@@ -35,19 +39,46 @@ UM_INLINE void max_window(const um_pool_row *row, int64_t j, int64_t channel, in
     int64_t corner = (row->deep.start * row->height + row->down.start) * row->width + across.start;
     /* The hardware does not see the next rows coming, since these are read by windows. */
     int64_t below = (row->down.end - row->down.start) * row->width;
-    vec best = splat(is_empty ? (T)(sizeof(T) == 4 ? -FLT_MAX : -DBL_MAX) : -INFINITY);
-    ivec where = (ivec){0} + (lane_bits)(is_empty ? -1 : corner);
+    vec best[TOGETHER];
+    ivec where[TOGETHER];
+    UNROLL
+    for (int i = 0; i < vectors; i++) {
+        best[i] = splat(is_empty ? (T)(sizeof(T) == 4 ? -FLT_MAX : -DBL_MAX) : -INFINITY);
+        where[i] = (ivec){0} + (lane_bits)(is_empty ? -1 : corner);
+    }
     FOR_WINDOW_ROWS(row)
     for (int64_t pixel = line + across.start; pixel < line + across.end; pixel++) {
-        vec value = load_lanes(image + pixel * row->channels, lanes);
-        __builtin_prefetch(image + (pixel + below) * row->channels);
-        ivec wins = (value > best) | (value != value); // NOLINT(misc-redundant-expression)
-        best = choose(wins, value, best);
-        where = (wins & (lane_bits)pixel) | (~wins & where);
+        UNROLL
+        for (int64_t i = 0; i < vectors; i++) {
+            const T *at = image + pixel * row->channels + i * LANES;
+            vec value = load_lanes(at, i < vectors - 1 ? LANES : lanes);
+            if (i * LANES % LINE == 0)
+                __builtin_prefetch(at + below * row->channels, 0, 2);
+            ivec wins = (value > best[i]) | (value != value); // NOLINT(misc-redundant-expression)
+            best[i] = choose(wins, value, best[i]);
+            where[i] = (wins & (lane_bits)pixel) | (~wins & where[i]);
+        }
     }
-    int64_t at = j * row->channels + channel;
-    store_lanes((T *)row->pooled + at, best, lanes);
-    store_places(row->where + at, where, lanes);
+    UNROLL
+    for (int64_t i = 0, at = j * row->channels + channel; i < vectors; i++, at += LANES) {
+        store_lanes((T *)row->pooled + at, best[i], i < vectors - 1 ? LANES : lanes);
+        store_places(row->where + at, where[i], i < vectors - 1 ? LANES : lanes);
+    }
+}
+
+static void max_pool(const um_pool_row *given)
+{
+    const um_pool_row row = *given;
+    const int64_t several = (int64_t)TOGETHER * LANES, two = 2L * LANES;
+    for (int64_t j = 0; j < row.count; j++) {
+        int64_t at = 0;
+        for (; at + several <= row.channels; at += several)
+            max_window(&row, j, TOGETHER, at, LANES);
+        for (; at + (HAS_MASKS ? LANES + 1 : two) <= row.channels; at += two)
+            max_window(&row, j, 2, at, masked_lanes(um_least(row.channels - at, two) - LANES));
+        for (; at < row.channels; at += LANES)
+            max_window(&row, j, 1, at, um_least(row.channels - at, LANES));
+    }
 }
 
 UM_INLINE T window_size(const um_pool_row *row, int64_t j)
@@ -92,7 +123,6 @@ UM_INLINE void spread_window(const um_pool_row *row, int64_t j, int64_t channel,
             FOR_VECTORS(row.channels, window, &row, j); \
     }
 
-DEFINE_POOL(max_pool, max_window)
 DEFINE_POOL(avg_pool, average_window)
 DEFINE_POOL(avg_unpool, spread_window)
 
