@@ -7,7 +7,6 @@
 #include "cpu/sweep.h"
 
 enum {
-    FEW_CHANNELS = 8,  /* a sweep reads fewer than these from any layout */
     WEIGHT_ROWS = 768, /* of a weight's gradient, in one task */
     WEIGHT_TASKS = 16, /* at least, if the pixels have to be shared out to make them */
 };
@@ -67,7 +66,7 @@ static void cut_columns(conv_job *job, int64_t channels, int64_t filters, int64_
 static um_tensor *start_job(conv_job *job, const um_call *call, um_tensor *image, um_tensor *pixels)
 {
     int64_t batch = image->shape.dims[0], channels = image->shape.dims[1];
-    image = channels < FEW_CHANNELS || image->layout.strides[1] == 1
+    image = channels < UM_FEW_CHANNELS || image->layout.strides[1] == 1
                 ? um_as(image, pixels->dtype)
                 : um_channels_last_input(image, pixels->dtype);
     if (!image || !um_convolution_of(call, &job->shape))
@@ -288,6 +287,9 @@ bool um_cpu_convolve(const um_call *call, um_packed_layer layer, um_tensor *out)
             take_weight(&job, weight, true, steps);
         return weight && convolve_phases(&job, steps);
     }
+    um_line_layer planar;
+    if (um_as_planar_layer(&planar, layer, &job.shape, image, job.columns))
+        return um_convolve_lines(&planar, 1, image->shape.dims[0], um_data(image), um_data(out));
     if (!um_is_channels_last(image) || !um_is_pointwise(&job.shape))
         return convolve(&job);
     um_multiply_packed(layer, um_data(image), um_data(out), out->numel / job.columns,

@@ -7,6 +7,7 @@
 enum {
     UM_TASK_WORK = 1 << 18,      /* multiply-adds that are worth waking a thread for */
     UM_SMALL_WEIGHT = 256 << 10, /* bytes, that stay in L2 */
+    UM_FEW_CHANNELS = 8, /* an image with fewer than these is read in the layout that it has */
 };
 
 /* A layer's parameters as `loops` read them. The bias and the epilogue may be NULL. */
@@ -36,29 +37,40 @@ bool um_cpu_convolve(const um_call *call, um_packed_layer layer, um_tensor *out)
 void um_multiply_packed(um_packed_layer layer, const void *x, void *out, int64_t rows,
                         int64_t depth, int64_t columns);
 
+/* The same in float32, where x has `rows` for each sample, and those are first multiplied by the
+ * sample's row of `gates`. Each sample gets a scaled matrix instead, if that suits. */
+bool um_suits_gating(int64_t rows, int64_t depth, int64_t columns);
+bool um_multiply_gated(um_packed_layer layer, const float *x, const float *gates, float *out,
+                       int64_t samples, int64_t rows, int64_t depth, int64_t columns);
+
 /* ---- lines.c ---- */
 
 /* A layer that can make any line of its result by itself: a pointwise convolution, a depthwise one
- * with a usual window, or one that spreads. */
+ * with a usual window, one that spreads, or one whose image lies in planes. */
 typedef struct {
     um_packed_layer layer;
     um_depthwise_loop *depthwise;
     bool spreads;
     um_slide down, across;     /* for one that spreads, these lead from its result to its image */
     int64_t channels, filters; /* of its image, and of its result */
+    bool reads_planes;
 } um_line_layer;
 
 enum { UM_MOST_LINE_LAYERS = 8 };
 
-/* False if the convolution is of none of those kinds. */
+/* For the first three kinds. False if the convolution is of none of them. */
 bool um_as_line_layer(um_line_layer *line_layer, um_packed_layer layer, const um_convolution *c,
                       int64_t channels, int64_t filters, bool spreads);
+
+/* False unless the image lies in a few planes, and the convolution is quickest from those. */
+bool um_as_planar_layer(um_line_layer *line_layer, um_packed_layer layer, const um_convolution *c,
+                        const um_tensor *image, int64_t filters);
 
 /* How many of these layers, each of which feeds the next, are best run together on such a batch. */
 int um_line_layers_to_join(const um_line_layer *layers, int count, int64_t batch);
 
 /* Runs layers together, so that only a few lines of each result exist at a time. The images are
- * channels-last, and only the last layer may have a residual. */
+ * channels-last, unless the first layer reads planes. Only the last may have a residual. */
 bool um_convolve_lines(const um_line_layer *layers, int count, int64_t batch, const void *image,
                        void *out);
 

@@ -58,3 +58,55 @@ void um_multiply_packed(um_packed_layer layer, const void *x, void *out, int64_t
                 um_ceil_div(UM_TASK_WORK, job.height * job.width * (depth + 8)), multiply_blocks,
                 &job);
 }
+
+bool um_suits_gating(int64_t rows, int64_t depth, int64_t columns)
+{
+    columns = um_packed_columns(columns, UM_FLOAT32);
+    return rows >= 2 * columns && depth * columns * (int64_t)sizeof(float) <= UM_SMALL_WEIGHT;
+}
+
+typedef struct {
+    const um_layer_loops *loops;
+    um_window_product first; /* of the first sample, but for its gate */
+    const float *gates;
+    int64_t height, blocks; /* of a block; and how many make a sample */
+    char *scaled;           /* a matrix for each thread */
+    int64_t scaled_size;
+} gated_job;
+
+static void multiply_gated_blocks(void *context, int64_t begin, int64_t end, int thread)
+{
+    const gated_job *job = context;
+    char *scaled = job->scaled + thread * job->scaled_size;
+    for (int64_t task = begin; task < end; task++) {
+        um_window_product p = job->first;
+        int64_t sample = task / job->blocks, row = task % job->blocks * job->height;
+        if (task == begin || row == 0)
+            job->loops->scale_packed(scaled, p.b, job->gates + sample * p.depth, p.depth,
+                                     p.columns);
+        p.b = scaled;
+        p.a += (sample * p.rows + row) * p.a_row * (int64_t)sizeof(float);
+        p.c += (sample * p.rows + row) * p.c_row * (int64_t)sizeof(float);
+        p.rows = um_least(job->height, p.rows - row);
+        job->loops->multiply_rows(&p);
+    }
+}
+
+bool um_multiply_gated(um_packed_layer layer, const float *x, const float *gates, float *out,
+                       int64_t samples, int64_t rows, int64_t depth, int64_t columns)
+{
+    int64_t width = um_packed_columns(columns, UM_FLOAT32);
+    /* Each block may have to scale the matrix afresh, so it is at least as high as that is wide. */
+    int64_t blocks = um_ceil_div(rows, um_most(BLOCK_ROWS, width));
+    gated_job job = {&layer.loops->layer,
+                     {rows, columns, depth, (const char *)x, .b = layer.packed, .bias = layer.bias,
+                      .c = (char *)out, .a_row = depth, .c_row = columns,
+                      .epilogue = layer.epilogue},
+                     gates,
+                     part_of(rows, blocks, layer.loops->layer.tile_rows),
+                     .scaled_size = depth * width * (int64_t)sizeof(float)};
+    job.blocks = um_ceil_div(rows, job.height);
+    return um_parallel_with_scratch(samples * job.blocks,
+                                    um_ceil_div(UM_TASK_WORK, job.height * width * (depth + 8)),
+                                    multiply_gated_blocks, &job, &job.scaled, job.scaled_size);
+}

@@ -10,7 +10,7 @@
 
 extern const um_op um_op_conv;
 
-typedef enum { USUAL, WINOGRAD, SPREADING } method;
+typedef enum { USUAL, POINTWISE, WINOGRAD, SPREADING } method;
 
 struct um_frozen_layer {
     um_object object;
@@ -72,7 +72,8 @@ static bool pack(um_frozen_layer *layer)
     if (f->op == &um_op_conv)
         return um_suits_winograd(loops, &c, &weight->shape)
                    ? keep_packed(layer, um_pack_winograd(loops, weight), f->bias, WINOGRAD)
-                   : keep_packed(layer, um_pack_filters(loops, weight, c.groups), f->bias, USUAL);
+                   : keep_packed(layer, um_pack_filters(loops, weight, c.groups), f->bias,
+                                 um_is_pointwise(&c) ? POINTWISE : USUAL);
     if (f->attrs[UM_CONV_PADDING].ints.count && !f->attrs[UM_CONV_SIZE].ints.count &&
         !f->attrs[UM_CONV_EXTRA].ints.count && um_suits_spreading(&c, weight))
         return keep_packed(layer, um_pack_spreading(loops, weight),
@@ -101,6 +102,19 @@ um_frozen_layer *um_freeze_layer(const um_layer_formula *formula)
     return layer;
 }
 
+bool um_takes_gate(const um_frozen_layer *layer, const um_tensor *x, const um_tensor *gate)
+{
+    const um_layer_formula *f = &layer->formula;
+    const um_shape *weight = &f->weight->shape;
+    bool suits = layer->method == POINTWISE && x->dtype == UM_FLOAT32 &&
+                 gate->dtype == UM_FLOAT32 && !gate->is.lod && x->numel > 0 &&
+                 x->shape.rank == weight->rank && gate->shape.rank == weight->rank &&
+                 x->shape.dims[1] == weight->dims[1];
+    for (int axis = 0; suits && axis < weight->rank; axis++)
+        suits = gate->shape.dims[axis] == (axis < 2 ? x->shape.dims[axis] : 1);
+    return suits && um_suits_gating(x->numel / gate->numel, weight->dims[1], weight->dims[0]);
+}
+
 static um_packed_layer packed_of(const um_frozen_layer *layer, const um_epilogue *epilogue)
 {
     return (um_packed_layer){layer->loops, layer->packed ? um_data(layer->packed) : NULL,
@@ -109,7 +123,7 @@ static um_packed_layer packed_of(const um_frozen_layer *layer, const um_epilogue
 
 /* Layers that run together by lines, and the image that the first one takes. */
 typedef struct {
-    um_tensor *image;
+    um_tensor *image, *gate; /* a layer with a gate runs alone */
     um_line_layer at[UM_MOST_LINE_LAYERS];
     um_epilogue epilogues[UM_MOST_LINE_LAYERS];
     um_tensor *inputs[UM_MOST_LINE_LAYERS]; /* of which only the first is real */
@@ -117,14 +131,16 @@ typedef struct {
 } series;
 
 /* Leaves the count 0 if the first layer is to run alone, and some other way. */
-static bool find_series(series *s, const um_frozen_layer *const *layers, int count, um_tensor *x)
+static bool find_series(series *s, const um_frozen_layer *const *layers, int count, um_tensor *x,
+                        um_tensor *gate)
 {
     s->image = x;
-    for (s->count = 0; s->count < um_least(count, UM_MOST_LINE_LAYERS); s->count++) {
+    s->gate = gate;
+    for (s->count = 0; !gate && s->count < um_least(count, UM_MOST_LINE_LAYERS); s->count++) {
         const um_frozen_layer *layer = layers[s->count];
         const um_layer_formula *f = &layer->formula;
         bool spreads = layer->method == SPREADING;
-        if (!spreads && (count == 1 || f->op != &um_op_conv || layer->method != USUAL))
+        if (!spreads && (count == 1 || f->op != &um_op_conv || layer->method == WINOGRAD))
             break;
         um_meta meta;
         um_convolution c;
@@ -133,9 +149,12 @@ static bool find_series(series *s, const um_frozen_layer *const *layers, int cou
             return false;
         s->inputs[s->count] = x;
         s->epilogues[s->count] = (um_epilogue){.activation = f->activation};
-        if (x->numel == 0 || (meta.dtype != UM_FLOAT32 && s->count > 0) ||
-            !um_as_line_layer(&s->at[s->count], packed_of(layer, &s->epilogues[s->count]), &c,
-                              x->shape.dims[1], meta.shape.dims[1], spreads))
+        if (x->numel == 0 || (meta.dtype != UM_FLOAT32 && s->count > 0))
+            break;
+        um_packed_layer packed = packed_of(layer, &s->epilogues[s->count]);
+        int64_t filters = meta.shape.dims[1];
+        if (!(s->count == 0 && !spreads && um_as_planar_layer(s->at, packed, &c, x, filters)) &&
+            !um_as_line_layer(&s->at[s->count], packed, &c, x->shape.dims[1], filters, spreads))
             break;
         if (!(x = um_framed(um_tensor_symbolic(&meta))))
             return false;
@@ -153,10 +172,19 @@ static bool compute(const um_frozen_layer *layer, series *s, const um_call *call
     const um_layer_formula *f = &layer->formula;
     um_packed_layer packed = packed_of(layer, epilogue);
     if (s->count > 0) {
-        const um_tensor *image = um_channels_last_input(s->image, UM_FLOAT32);
+        const um_tensor *image =
+            s->at->reads_planes ? s->image : um_channels_last_input(s->image, UM_FLOAT32);
         s->at[s->count - 1].layer = packed;
         return image &&
                um_convolve_lines(s->at, s->count, out->shape.dims[0], um_data(image), um_data(out));
+    }
+    if (s->gate) {
+        const um_tensor *image = um_channels_last_input(s->image, UM_FLOAT32);
+        const um_tensor *gate = um_working_input(s->gate, UM_FLOAT32);
+        const int64_t *dims = s->image->shape.dims;
+        return image && gate &&
+               um_multiply_gated(packed, um_data(image), um_data(gate), um_data(out), dims[0],
+                                 image->numel / gate->numel, dims[1], out->shape.dims[1]);
     }
     if (layer->method == WINOGRAD) {
         um_convolution c;
@@ -217,11 +245,11 @@ static um_tensor *run(const um_frozen_layer *layer, series *s, um_tensor *x, um_
 
 /* Runs the first of the layers, or several together, and moves *done on by that many. */
 static um_tensor *run_some(const um_frozen_layer *const *layers, int count, int *done, um_tensor *x,
-                           um_tensor *residual)
+                           um_tensor *gate, um_tensor *residual)
 {
     double start = um_timing_start();
     series s;
-    bool ok = find_series(&s, layers + *done, count - *done, x);
+    bool ok = find_series(&s, layers + *done, count - *done, x, *done == 0 ? gate : NULL);
     *done += ok && s.count > 0 ? s.count : 1;
     const um_frozen_layer *last = layers[*done - 1];
     um_tensor *y = ok ? run(last, &s, s.count > 0 ? s.inputs[s.count - 1] : x,
@@ -243,13 +271,13 @@ static um_tensor *run_some(const um_frozen_layer *const *layers, int count, int 
 
 /* Each result goes as soon as the next is made. */
 um_tensor *um_run_frozen_layers(const um_frozen_layer *const *layers, int count, um_tensor *x,
-                                um_tensor *residual)
+                                um_tensor *gate, um_tensor *residual)
 {
     x = um_present(x) ? um_hold(x) : NULL;
     for (int done = 0; x && done < count;) {
         um_frame frame = um_frame_open();
         UM_REPLACE(x, done == 0 || um_may_go_on(UM_BETWEEN_STEPS)
-                          ? um_hold(run_some(layers, count, &done, x, residual))
+                          ? um_hold(run_some(layers, count, &done, x, gate, residual))
                           : NULL);
         um_frame_close(frame);
     }

@@ -14,9 +14,13 @@ int64_t um_frozen_size(const um_layer_formula *formula);
 /* An owned layer, which needs nothing of the formula. `op` must be able to take the weight. */
 um_frozen_layer *um_freeze_layer(const um_layer_formula *formula);
 
-/* Each layer takes the result of the one before. `residual` is the last one's, and may be NULL or
- * anything that broadcasts. */
+/* Whether the layer gains by putting a gate, with a factor for each channel of each sample, into
+ * its weight rather than into x. */
+bool um_takes_gate(const um_frozen_layer *layer, const um_tensor *x, const um_tensor *gate);
+
+/* Each layer takes the result of the one before. `gate` is NULL or one that the first takes.
+ * `residual` is the last one's, and may be NULL or anything that broadcasts. */
 um_tensor *um_run_frozen_layers(const um_frozen_layer *const *layers, int count, um_tensor *x,
-                                um_tensor *residual);
+                                um_tensor *gate, um_tensor *residual);
 
 #endif

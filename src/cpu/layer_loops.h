@@ -49,6 +49,20 @@ typedef struct {
 
 typedef void um_depthwise_loop(const um_depthwise_row *row);
 
+enum { UM_DEEPEST_PLANAR = 160 }; /* taps times channels */
+
+/* One row of a convolution's result, from an image that has a dense plane for each channel. The
+ * filters are a multiple of 4 and fewer than a panel, and the stride is 1 or 2. */
+typedef struct {
+    const char *image;
+    int64_t channels, height, width;
+    int64_t down, across; /* a window's taps */
+    int64_t top, before, stride, count, filters;
+    const char *taps, *bias;
+    char *out;
+    um_activation activation;
+} um_planar_row;
+
 /* Winograd's method takes a patch of the image to a square of the result, which is 2 narrower. A
  * small patch has the point 1, and a large one these and their negatives, which are exact in binary
  * and lose less to rounding than 1 and 2. */
@@ -112,6 +126,8 @@ typedef struct {
      * from any multiple of that on are a packed matrix too. */
     void (*pack)(void *packed, const void *b, const int64_t *depths, int64_t depth, int64_t column,
                  int64_t columns);
+    void (*scale_packed)(void *out, const void *packed, const void *row_factors, int64_t depth,
+                         int64_t columns);
     void (*multiply)(const um_window_product *product);
     void (*multiply_rows)(const um_window_product *product);
 
@@ -120,6 +136,8 @@ typedef struct {
 
     /* A quicker loop for windows of this width and stride, and no higher than wide. Or NULL. */
     um_depthwise_loop *(*find_depthwise)(int64_t kernel, int64_t stride);
+
+    void (*convolve_planes)(const um_planar_row *row); /* NULL where `multiply` does as well */
 
     /* float32 only. */
     void (*winograd_in)(const um_winograd_tile *patch);

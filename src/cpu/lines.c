@@ -6,9 +6,10 @@
 #include "cpu/conv.h"
 
 enum {
-    CACHED_BYTES = 640 << 10, /* of rings and weights, that a core's L2 can be trusted with */
-    SMALL_RESULT = 384 << 10, /* for each thread. It stays in cache whole */
-    LONG_LINE = 64,           /* pixels, that are worth reading a larger weight for */
+    CACHED_BYTES = 640 << 10,  /* of rings and weights, that a core's L2 can be trusted with */
+    SMALL_RESULT = 384 << 10,  /* for each thread. It stays in cache whole */
+    LONG_LINE = 64,            /* pixels, that are worth reading a larger weight for */
+    SHORTEST_PLANAR_LINE = 20, /* pixels, that fill enough of a tile */
 };
 
 bool um_as_line_layer(um_line_layer *line_layer, um_packed_layer layer, const um_convolution *c,
@@ -23,8 +24,24 @@ bool um_as_line_layer(um_line_layer *line_layer, um_packed_layer layer, const um
         layer,   is_depthwise ? loops->find_depthwise(across.kernel, across.stride) : NULL,
         spreads, down,
         across,  channels,
-        filters};
+        filters, false};
     return c->windows.axes <= 2 && (spreads || line_layer->depthwise || um_is_pointwise(c));
+}
+
+bool um_as_planar_layer(um_line_layer *line_layer, um_packed_layer layer, const um_convolution *c,
+                        const um_tensor *image, int64_t filters)
+{
+    um_slide down = c->windows.slides[1], across = c->windows.slides[2];
+    int64_t channels = image->shape.dims[1];
+    *line_layer = (um_line_layer){layer, NULL, false, down, across, channels, filters, true};
+    bool has_planes = image->dtype == layer.loops->dtype && um_is_contiguous(image) &&
+                      c->windows.axes <= 2 && channels < UM_FEW_CHANNELS;
+    bool has_usual_windows = across.kernel > 1 && across.stride <= 2 && across.dilation == 1 &&
+                             down.dilation == 1 && across.windows >= SHORTEST_PLANAR_LINE &&
+                             channels * down.kernel * across.kernel <= UM_DEEPEST_PLANAR;
+    return layer.loops->layer.convolve_planes && has_planes && has_usual_windows &&
+           c->groups == 1 && filters % 4 == 0 && filters < layer.loops->layer.panel &&
+           !(layer.epilogue && layer.epilogue->residual);
 }
 
 /* The lines of one image. In a ring, each takes the place of the one `kept` before it. */
@@ -67,7 +84,8 @@ static int64_t ring_bytes(const um_line_layer *reader)
 static int64_t weight_bytes(const um_line_layer *l)
 {
     um_dtype dtype = l->layer.loops->dtype;
-    int64_t depth = l->depthwise ? l->down.kernel * l->across.kernel : l->channels;
+    int64_t taps = l->spreads ? 1 : l->down.kernel * l->across.kernel;
+    int64_t depth = l->depthwise ? taps : taps * l->channels;
     int64_t columns = l->filters * (l->spreads ? l->across.kernel : 1);
     return depth * um_packed_columns(columns, dtype) * um_itemsize(dtype);
 }
@@ -128,6 +146,16 @@ static void convolve_line(const um_line_layer *l, lines image, lines result, int
     l->depthwise(&row);
 }
 
+static void convolve_from_planes(const um_line_layer *l, lines image, lines result, int64_t y)
+{
+    const um_epilogue *e = l->layer.epilogue;
+    l->layer.loops->layer.convolve_planes(
+        &(um_planar_row){image.at, l->channels, l->down.size, l->across.size, l->down.kernel,
+                         l->across.kernel, top_of(l, y), l->across.before, l->across.stride,
+                         l->across.windows, l->filters, l->layer.packed, l->layer.bias,
+                         line_at(result, y), e ? e->activation : (um_activation){0}});
+}
+
 static void multiply_line(const um_line_layer *l, lines image, lines result, int64_t y)
 {
     int64_t columns = l->filters * l->across.kernel;
@@ -156,7 +184,9 @@ static void make_lines(series *s, int index, int64_t begin, int64_t end)
          s->made[index] = ++y) {
         if (index > 0)
             make_lines(s, index - 1, top_of(l, y), top_of(l, y) + window_height(l));
-        (l->depthwise ? convolve_line : multiply_line)(l, image, result, y);
+        (l->depthwise      ? convolve_line
+         : l->reads_planes ? convolve_from_planes
+                           : multiply_line)(l, image, result, y);
     }
 }
 

@@ -156,6 +156,37 @@ static um_tensor *make_series(int64_t height, int64_t width)
     return um_matmul(um_softmax(um_matmul(c, x, false, true), -1), x, false, false);
 }
 
+/* A convolution of planes, and then a pointwise one whose image is gated by its own mean. */
+static um_tensor *make_excitation(int64_t height, int64_t width)
+{
+    um_tensor *x = inputs[0] = draw(UM_INTS(2, 3, height, width));
+    um_tensor *w = draw(UM_INTS(12, 3, 3, 3)), *v = draw(UM_INTS(5, 12, 1, 1));
+    message block = {0};
+    var(&block, "v", DENSE, UM_FLOAT32, um_shape_of(v), PERSISTABLE);
+    var(&block, "w", DENSE, UM_FLOAT32, um_shape_of(w), PERSISTABLE);
+    op(&block, "feed", "X=feed", "Out=x", "col=i0");
+    op(&block, "conv2d", "Input=x Filter=w", "Output=a", "paddings=I1,1 strides=I2,2");
+    op(&block, "reduce_mean", "X=a", "Out=gate", "dim=I2,3 keep_dim=i1");
+    op(&block, "elementwise_mul", "X=a Y=gate", "Out=b", "axis=i0");
+    op(&block, "conv2d", "Input=b Filter=v", "Output=y", "");
+    op(&block, "fetch", "X=y", "Out=fetch", "col=i0");
+    program = program_of(&block, 1, 2006002);
+    weights.size = 0;
+    put_record(&weights, v);
+    put_record(&weights, w);
+    um_conv_options one = {UM_INTS(1, 1), UM_INTS(0, 0, 0, 0), UM_INTS(1, 1), 1};
+    um_conv_options halving = {UM_INTS(2, 2), UM_INTS(1, 1, 1, 1), UM_INTS(1, 1), 1};
+    um_tensor *a = um_conv(wide(x), wide(w), um_zeros(UM_INTS(12), UM_FLOAT64), halving);
+    return um_conv(um_multiply(a, um_mean(a, UM_INTS(2, 3), true)), wide(v),
+                   um_zeros(UM_INTS(5), UM_FLOAT64), one);
+}
+
+static void test_planes_and_gates(void)
+{
+    for (int64_t width = 3; width < 200; width += 19)
+        RUN(check_model(make_excitation(9, width)));
+}
+
 static void test_memory_runs_out(void)
 {
     static const int one_of_each_way[] = {0, 2, 3, 9, 10, 11};
@@ -165,6 +196,8 @@ static void test_memory_runs_out(void)
     if (CHECK(make_product(2, 3, 4)))
         fail_each_allocation(open_and_run);
     if (CHECK(make_series(2, 3)))
+        fail_each_allocation(open_and_run);
+    if (CHECK(make_excitation(5, 50)))
         fail_each_allocation(open_and_run);
 }
 
@@ -269,6 +302,7 @@ static void test_shared_weights(void)
 int main(void)
 {
     RUN(test_each_kernel());
+    RUN(test_planes_and_gates());
     RUN(check_model(make_series(29, 301))); /* large enough to run by lines */
     RUN(test_memory_runs_out());
     for (int i = 0; i < COUNT(convolutions); i++)

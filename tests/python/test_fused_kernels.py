@@ -99,6 +99,82 @@ def test_depthwise_windows_that_are_not_square():
     )
 
 
+@pytest.mark.parametrize("stride", [1, 2])
+def test_an_image_in_a_few_planes(stride):
+    widths = [20 * stride + 4, 32 * stride, 48 * stride + 1, 64 * stride - 1, 113 * stride]
+    cases = [((2, 3, 5, width), (8, 3, 3, 3), {"paddings": [1] * 4}) for width in widths]
+    cases += [
+        ((1, 1, 7, 70), (28, 1, 5, 5), SAME),
+        ((3, 7, 2, 60), (4, 7, 2, 4), {}),
+        ((1, 3, 3, 50), (12, 3, 7, 7), {"paddings": [9, 8, 3, 2]}),
+        ((1, 2, 2, 1), (20, 2, 1, 2), {"paddings": [0, 1, 70, 110]}),
+        ((2, 3, 90), (16, 3, 3), {"paddings": [2, 0]}),
+    ]
+    model, expected = Model(), []
+    for shape, weight_shape, attrs in cases:
+        x, weight, bias = draw(*shape), filters(*weight_shape), draw(weight_shape[0])
+        attrs = {**attrs, "strides": [3 - stride, stride][4 - x.ndim :]}
+        expected.append(np.maximum(reference(x, weight, bias, **attrs), 0))
+        y = model.op("conv2d", Input=model.feed(x), Filter=weight, Bias=bias, **attrs)
+        model.fetch(model.op("relu", X=y))
+    for actual, y in zip(check_rewritten(model), expected):
+        assert_near(actual, y)
+    check_convolutions(cases[:1])  # with a residual
+
+
+def excitation(model, x, channels):
+    gate = model.op("pool2d", X=x, pooling_type="avg", global_pooling=True, ksize=[1, 1])
+    gate = model.op("relu", X=model.op("conv2d", Input=gate, Filter=filters(4, channels, 1, 1)))
+    return model.op("sigmoid", X=model.op("conv2d", Input=gate, Filter=draw(channels, 4, 1, 1)))
+
+
+@pytest.mark.parametrize("form", ["gate last", "gate first", "numbered axis"])
+def test_a_gate_goes_into_the_layer_that_follows(form):
+    cases = [
+        ((3, 24, 9, 50), (8, 24, 1, 1), {}),
+        ((2, 19, 10, 13), (40, 19, 1, 1), {}),
+        ((1, 1, 8, 8), (1, 1, 1, 1), {}),
+        ((2, 16, 20, 20), (16, 16, 1, 1), {}),
+        ((2, 16, 20, 20), (16, 16, 3, 3), {"paddings": [1, 1]}),
+        ((2, 24, 3, 3), (24, 24, 1, 1), {}),
+        ((2, 8, 12, 12), (4, 8, 1, 1), {"paddings": [0, 1]}),
+        ((2, 8, 12, 12), (4, 8, 1, 1), {"strides": [2, 1], **SAME}),
+        ((2, 8, 12, 12), (4, 4, 1, 1), {"groups": 2}),
+        ((0, 8, 12, 12), (4, 8, 1, 1), {}),
+    ]
+    model = Model()
+    for shape, weight, attrs in cases:
+        x = model.op("tanh", X=model.feed(draw(*shape)))  # a result, which could be overwritten
+        pair = {"X": x, "Y": excitation(model, x, shape[1])}
+        if form == "gate first":
+            pair = {"X": pair["Y"], "Y": x}
+        elif form == "numbered axis":
+            pair.update(Y=model.op("reshape2", X=pair["Y"], shape=[0, shape[1]]), axis=0)
+        y = model.op("elementwise_mul", **pair)
+        y = model.op("conv2d", Input=y, Filter=filters(*weight), **attrs)
+        if weight[0] == shape[1]:
+            y = model.op("elementwise_add", X=y, Y=x)
+        else:
+            y = model.op("conv2d", Input=y, Filter=filters(5, weight[0], 1, 1))
+        model.fetch(model.op("hard_swish", X=y))
+    check_rewritten(model)
+    assert "elementwise_mul" not in operators_run(model)
+
+
+def test_a_gate_of_another_shape_or_with_another_reader():
+    model = Model()
+    x = model.feed(draw(2, 8, 12, 12))
+    for axes in [[1], [0, 2, 3], [3]]:
+        y = model.op(
+            "elementwise_mul", X=x, Y=model.op("reduce_mean", X=x, dim=axes, keep_dim=True)
+        )
+        model.fetch(model.op("conv2d", Input=y, Filter=filters(4, 8, 1, 1)))
+    y = model.op("elementwise_mul", X=x, Y=excitation(model, x, 8))
+    model.fetch(y).fetch(model.op("conv2d", Input=y, Filter=filters(4, 8, 1, 1)))
+    check_rewritten(model)
+    assert operators_run(model)["elementwise_mul"] == 1
+
+
 @pytest.mark.parametrize("padding", [0, 1, 2, "SAME"])
 def test_winograd(padding):
     attrs = SAME if padding == "SAME" else {"paddings": [padding] * 4}
@@ -129,6 +205,10 @@ def doubling(channels, results):
 
 SERIES = {
     "a block": ((1, 16, 90, 70), [pointwise(16, 48), depthwise(48, 3), pointwise(48, 16)]),
+    "a stem": (
+        (3, 3, 70, 210),
+        [("conv2d", (16, 3, 3, 3), {"strides": [1, 2], "paddings": [1, 1]}), depthwise(16, 3)],
+    ),
     "low lines": ((9, 40, 3, 200), [depthwise(40, 5), pointwise(40, 56), depthwise(56, 5, (2, 1))]),
     "strides past the window": ((2, 8, 97, 140), [pointwise(8, 24), depthwise(24, 3, (4, 2))]),
     "lines of only padding": (
@@ -313,3 +393,19 @@ def test_a_large_global_average_and_its_gradient():
     assert_near(mean.numpy(), values.mean((2, 3), "float64", keepdims=True))
     (mean.sum() * 48 * 50).backward()
     assert_near(x.grad.numpy(), np.ones_like(values))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("channels", [3, 9, 17, 32, 47, 64, 70, 121])
+def test_a_max_pool_over_several_vectors_of_channels(channels, dtype):
+    values = draw(2, channels, 4, 6).round().astype(dtype)  # so that there are ties
+
+    def windows(x):
+        return x.reshape(-1, channels, 2, 2, 3, 2).swapaxes(3, 4).reshape(-1, channels, 2, 3, 4)
+
+    places = windows(np.broadcast_to(np.arange(24), (2, channels, 24)))
+    first = np.take_along_axis(places, windows(values).argmax(-1)[..., None], -1)[..., 0]
+    for _ in each_instruction_set():
+        best, where = F.max_pool2d(umiak.to_tensor(values), 2, return_mask=True)
+        np.testing.assert_array_equal(best.numpy(), windows(values).max(-1))
+        np.testing.assert_array_equal(where.numpy(), first)

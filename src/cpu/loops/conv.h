@@ -46,6 +46,19 @@ static void pack_columns(void *packed, const void *matrix, const int64_t *depths
     }
 }
 
+static void scale_packed(void *out, const void *packed, const void *row_factors, int64_t depth,
+                         int64_t columns)
+{
+    T *to = out;
+    const T *from = packed, *factors = row_factors;
+    for (int64_t first = 0; first < columns; first += PANEL)
+        for (int64_t k = 0; k < depth; k++, from += PANEL, to += PANEL) {
+            vec factor = splat(factors[k]);
+            store(to, load(from) * factor);
+            store(to + LANES, load(from + LANES) * factor);
+        }
+}
+
 /* Where a tile lies in a product, which stretch of the depth it sums, and its share of what is to
  * be fetched: so many lines of cache for each line of a's rows. */
 typedef struct {

@@ -23,18 +23,8 @@ UM_INLINE void fetch_pixel(const um_epilogue *e, const T *place)
         __builtin_prefetch((const T *)e->residual + (place - (const T *)e->result), 0, 2);
 }
 
-/* Finishes `count` vectors, which are bound for these places. `e` may be NULL. */
-UM_INLINE void finish_sums(const um_epilogue *e, vec *sums, T *const *places, int count,
-                           int64_t lanes)
+UM_INLINE void activate(const um_activation *a, vec *sums, int count)
 {
-    if (!e)
-        return;
-    if (e->residual) {
-        UNROLL
-        for (int i = 0; i < count; i++)
-            sums[i] += load_lanes((const T *)e->residual + (places[i] - (T *)e->result), lanes);
-    }
-    const um_activation *a = &e->activation;
     if (a->form == UM_CLAMP) {
         UNROLL
         for (int i = 0; i < count; i++)
@@ -52,6 +42,20 @@ UM_INLINE void finish_sums(const um_epilogue *e, vec *sums, T *const *places, in
         for (int i = 0; i < count; i++)
             sums[i] = choose(sums[i] < 0, sums[i] * a->slope, sums[i]);
     }
+}
+
+/* Finishes `count` vectors, which are bound for these places. `e` may be NULL. */
+UM_INLINE void finish_sums(const um_epilogue *e, vec *sums, T *const *places, int count,
+                           int64_t lanes)
+{
+    if (!e)
+        return;
+    if (e->residual) {
+        UNROLL
+        for (int i = 0; i < count; i++)
+            sums[i] += load_lanes((const T *)e->residual + (places[i] - (T *)e->result), lanes);
+    }
+    activate(&e->activation, sums, count);
 }
 
 /* Finishes and stores a vector for each of `count` neighbouring pixels, of which the image has only

@@ -24,6 +24,9 @@
 #ifdef UM_ELEMENT_float32
 #include "cpu/loops/winograd.h"
 #endif
+#if defined(UM_ELEMENT_float32) && defined(__AVX512F__)
+#include "cpu/loops/planes.h"
+#endif
 
 const um_loops UM_LOOPS = {
     .dtype = ELEMENT_DTYPE,
@@ -45,6 +48,7 @@ const um_loops UM_LOOPS = {
               .channel_step = HAS_MASKS ? 1 : LANES,
 
               .pack = pack_columns,
+              .scale_packed = scale_packed,
               .multiply = multiply_windows,
               .multiply_rows = multiply_rows,
               .multiply_depthwise = multiply_depthwise,
@@ -52,6 +56,9 @@ const um_loops UM_LOOPS = {
 #ifdef UM_ELEMENT_float32
               .winograd_in = winograd_in,
               .winograd_out = winograd_out,
+#endif
+#if defined(UM_ELEMENT_float32) && defined(__AVX512F__)
+              .convolve_planes = convolve_planes,
 #endif
               .max_pool = max_pool,
               .avg_pool = avg_pool,

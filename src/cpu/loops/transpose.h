@@ -45,13 +45,10 @@ UM_INLINE vec load_quads(const T *in, int64_t stride)
 #endif
 }
 
-/* LANES rows of QUAD columns. */
-UM_INLINE void transpose_strip(T *out, int64_t out_stride, const T *in, int64_t in_stride)
+/* Each square of 16 bytes by QUAD rows, where it lies. */
+UM_INLINE void transpose_quads(vec *rows)
 {
-    vec rows[QUAD], zipped[QUAD];
-    UNROLL
-    for (int64_t i = 0; i < QUAD; i++)
-        rows[i] = load_quads(in + i * in_stride, in_stride);
+    vec zipped[QUAD];
     UNROLL
     for (int round = 1; round < QUAD; round *= 2) {
         UNROLL
@@ -63,6 +60,16 @@ UM_INLINE void transpose_strip(T *out, int64_t out_stride, const T *in, int64_t 
         for (int i = 0; i < QUAD; i++)
             rows[i] = zipped[i];
     }
+}
+
+/* LANES rows of QUAD columns. */
+UM_INLINE void transpose_strip(T *out, int64_t out_stride, const T *in, int64_t in_stride)
+{
+    vec rows[QUAD];
+    UNROLL
+    for (int64_t i = 0; i < QUAD; i++)
+        rows[i] = load_quads(in + i * in_stride, in_stride);
+    transpose_quads(rows);
     UNROLL
     for (int64_t i = 0; i < QUAD; i++)
         store(out + i * out_stride, rows[i]);

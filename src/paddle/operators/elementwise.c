@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "ops/donation.h"
-#include "paddle/operation.h"
+#include "paddle/operators/layers.h"
 
 static bool give_op(um_operation *o, const char *slot, um_tensor *const *inputs, int count)
 {
@@ -28,9 +28,7 @@ static bool is_integral(const um_tensor *x)
     return um_kind_of(x->dtype) <= UM_KIND_INTEGER;
 }
 
-/* Old programs line the shorter operand up at `axis`, not at the end. Its last dims may reach past
- * those of the longer one if they are 1. */
-static bool line_up(um_operation *o, um_tensor *pair[2])
+bool um_line_up(um_operation *o, um_tensor *pair[2])
 {
     um_tensor *x = pair[0] = um_in(o, "X"), *y = pair[1] = um_in(o, "Y");
     int64_t axis = um_attr_int(o, "axis", -1);
@@ -55,14 +53,14 @@ static bool line_up(um_operation *o, um_tensor *pair[2])
 static bool binary(um_operation *o)
 {
     um_tensor *pair[2];
-    return line_up(o, pair) && give_op(o, "Out", pair, 2);
+    return um_line_up(o, pair) && give_op(o, "Out", pair, 2);
 }
 
 /* Integers stay integers, as old shape arithmetic needs. */
 static bool divide(um_operation *o)
 {
     um_tensor *pair[2];
-    if (!line_up(o, pair))
+    if (!um_line_up(o, pair))
         return false;
     bool integral = um_kind_of(um_promote_operands(pair, 2)) <= UM_KIND_INTEGER;
     return um_give(o, "Out", (integral ? um_trunc_divide : um_divide)(pair[0], pair[1]));
@@ -72,7 +70,7 @@ static bool divide(um_operation *o)
 static bool extreme_number(um_operation *o)
 {
     um_tensor *pair[2];
-    if (!line_up(o, pair))
+    if (!um_line_up(o, pair))
         return false;
     um_tensor *x = pair[0], *y = pair[1];
     um_tensor *x_wins = um_apply_one(um_op_find(o->kind->op), pair, 2, NULL);
@@ -82,7 +80,7 @@ static bool extreme_number(um_operation *o)
 static bool heaviside(um_operation *o)
 {
     um_tensor *pair[2];
-    return line_up(o, pair) &&
+    return um_line_up(o, pair) &&
            um_give(o, "Out", um_where(pair[0], um_relu(um_sign(pair[0])), pair[1]));
 }
 

@@ -55,6 +55,12 @@ static inline um_tensor *along_axis(um_tensor *values, const um_tensor *x, int64
     return values;
 }
 
+/* ---- elementwise.c ---- */
+
+/* Gives X and Y. Old programs line the shorter operand up at `axis`, not at the end. Its last dims
+ * may reach past those of the longer one if they are 1. */
+bool um_line_up(um_operation *o, um_tensor *pair[2]);
+
 /* ---- windows.c, for a pass that has to know a convolution ahead of any run ---- */
 
 typedef struct {

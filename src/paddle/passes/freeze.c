@@ -58,6 +58,7 @@ bool um_freeze(const um_built *built, um_scope **weights, const um_device *devic
         run_pass(&r, um_fuse_attention);
         run_pass(&r, um_fuse_layer);
         run_pass(&r, um_join_layers);
+        run_pass(&r, um_absorb_gate);
     }
     um_mode_switch(before);
     close_gaps(block);

@@ -8,29 +8,6 @@
 
 extern const um_op um_op_conv_transpose, um_op_matmul, um_op_flat_matmul;
 
-/* ---- The operator that runs a layer ---- */
-
-enum { LONGEST_SERIES = 64 };
-
-typedef struct {
-    um_operator kind;
-    const um_frozen_layer *layers[LONGEST_SERIES];
-    int count; /* 0 on an accelerator, which goes by the formula */
-    bool convolves;
-    um_layer_formula formula;
-    bool channels_last;
-} layer_operator;
-
-static bool apply_layer(um_operation *o)
-{
-    const layer_operator *self = (const layer_operator *)o->kind;
-    um_tensor *x = from_layout(um_in(o, "X"), self->channels_last);
-    um_tensor *residual = um_in_or_null(o, "Residual");
-    um_tensor *y = self->count ? um_run_frozen_layers(self->layers, self->count, x, residual)
-                               : um_apply_layer(&self->formula, x, residual);
-    return um_give(o, "Out", to_layout(y, self->channels_last));
-}
-
 /* ---- The first operator ---- */
 
 typedef struct {
@@ -243,15 +220,15 @@ static bool describe_layer(fusion *f, um_described_op *op)
 {
     um_description *description = f->rewriter->description;
     f->formula.weight = scaled_weight(f);
-    layer_operator *kind =
+    um_layer_operator *kind =
         f->formula.weight ? um_description_room(description, 1, sizeof *kind) : NULL;
     if (!kind)
         return false;
     op->type = f->chain.at[0]->type;
-    *kind = (layer_operator){{op->type, apply_layer, NULL},
-                             .count = f->rewriter->device == &um_cpu,
-                             .convolves = um_layer_convolves(&f->formula),
-                             .channels_last = f->reading.channels_last};
+    *kind = (um_layer_operator){{op->type, um_run_layer_operator, NULL},
+                                .count = f->rewriter->device == &um_cpu,
+                                .convolves = um_layer_convolves(&f->formula),
+                                .channels_last = f->reading.channels_last};
     if (kind->count ? !(kind->layers[0] = held_by(description, um_freeze_layer(&f->formula)))
                     : !upload(f, &kind->formula))
         return false;
@@ -278,38 +255,4 @@ void um_fuse_layer(um_rewriter *r, um_described_op *op)
             replace_chain(&f);
     }
     um_free(f.chain.at);
-}
-
-/* ---- Series of layers ---- */
-
-static layer_operator *convolution_at(const um_rewriter *r, int place)
-{
-    const um_operator *kind = place < r->n_ops ? r->ops[place].kind : NULL;
-    layer_operator *layer = kind && kind->apply == apply_layer ? (layer_operator *)kind : NULL;
-    return layer && layer->count && layer->convolves ? layer : NULL;
-}
-
-void um_join_layers(um_rewriter *r, um_described_op *op)
-{
-    const layer_operator *first = convolution_at(r, (int)(op - r->ops));
-    if (!first || first->count == LONGEST_SERIES || um_input_named(op, "Residual"))
-        return;
-    um_uses *between = um_uses_of(r, um_output_named(op, "Out"));
-    layer_operator *next = between->reads == 1 && between->reader > op - r->ops
-                               ? convolution_at(r, between->reader)
-                               : NULL;
-    um_described_op *reader = next ? &r->ops[between->reader] : NULL;
-    if (!next || next->channels_last != first->channels_last ||
-        !um_same_text(um_input_named(reader, "X"), between->name))
-        return;
-    const char *residual = um_input_named(reader, "Residual");
-    um_described_op series = {"conv_series", .kind = &next->kind};
-    bool ok = UM_PUSH(series.inputs, (um_argument){"X", um_input_named(op, "X")}) &&
-              (!residual || UM_PUSH(series.inputs, (um_argument){"Residual", residual})) &&
-              UM_PUSH(series.outputs, *reader->outputs.at);
-    const um_frozen_layer *own = next->layers[0];
-    *next = *first;
-    next->layers[next->count++] = own;
-    next->kind.type = series.type;
-    um_replace_operators(r, (um_described_op *[]){op, reader}, 2, series, ok);
 }

@@ -91,9 +91,6 @@ void um_fold_constant(um_rewriter *r, um_described_op *op);
 /* Turns a convolution or a product with a constant weight, and what follows it, into one layer. */
 void um_fuse_layer(um_rewriter *r, um_described_op *op);
 
-/* Joins a layer that convolves to the next, if only that reads its result. */
-void um_join_layers(um_rewriter *r, um_described_op *op);
-
 /* ---- pointwise.c ---- */
 
 /* x * scale + shift, with a vector of each. */
@@ -110,5 +107,27 @@ bool um_read_activation(um_rewriter *r, const um_described_op *op, um_named_tens
 
 /* Makes the map a part of the activation before it, if its channels are all alike. */
 bool um_extend_activation(um_activation *activation, um_affine map);
+
+/* ---- series.c ---- */
+
+enum { UM_LONGEST_SERIES = 64 };
+
+typedef struct {
+    um_operator kind;
+    const um_frozen_layer *layers[UM_LONGEST_SERIES];
+    int count; /* 0 on an accelerator, which goes by the formula */
+    bool convolves;
+    um_layer_formula formula;
+    bool channels_last;
+    const char *gate; /* NULL, or the slot of the gate if the image is the product of X and Y */
+} um_layer_operator;
+
+bool um_run_layer_operator(um_operation *o);
+
+/* Joins a layer that convolves to the next, if only that reads its result. */
+void um_join_layers(um_rewriter *r, um_described_op *op);
+
+/* Hands the product that ends a squeeze-and-excite block to the layers that read it. */
+void um_absorb_gate(um_rewriter *r, um_described_op *op);
 
 #endif

@@ -117,6 +117,7 @@ void um_replace_operators(um_rewriter *r, um_described_op *const *old, int count
     if (!um_attempted(r, is_complete)) {
         um_free(op.inputs.at);
         um_free(op.outputs.at);
+        um_free(op.attrs.at);
         return;
     }
     um_described_op *last = old[count - 1];
