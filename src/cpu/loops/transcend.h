@@ -203,17 +203,6 @@ UM_INLINE vec vector_gelu_grad(vec g, vec x)
 #define PARTIAL_1(at) load_some(as + (at), count - (at), 1)
 #define PARTIAL_2(at) PARTIAL_1(at), load_some(bs + (at), count - (at), 1)
 
-/* So much arithmetic lies between loads that the processor does not reach the next ones by itself.
- */
-UM_INLINE void fetch_for_map(const T *out, const T *in)
-{
-    UNROLL
-    for (int64_t i = 32L * LINE; i < 32L * LINE + 2L * LANES; i += LINE) {
-        __builtin_prefetch(in + i);
-        __builtin_prefetch(out + i, 1);
-    }
-}
-
 /* The last elements go through the same code, so a value does not depend on its place. */
 #define DEFINE_VECTOR_MAP(name, arity) \
     static void vector_map_##name(void *results, const void *const *operands, int64_t count) \
@@ -224,7 +213,6 @@ UM_INLINE void fetch_for_map(const T *out, const T *in)
         (void)bs; \
         for (; i + 2L * LANES <= count; i += 2L * LANES) { \
             vec a = vector_##name(WHOLE_##arity(i)), b = vector_##name(WHOLE_##arity(i + LANES)); \
-            fetch_for_map(out + i, as + i); \
             store(out + i, a); \
             store(out + i + LANES, b); \
         } \
