@@ -59,7 +59,8 @@ static void step_group(const sequence_group *g, int64_t step, int64_t live)
     const um_rnn_pass *pass = g->pass;
     const um_rnn_sizes *size = g->size;
     group_rows bias = {.at = pass->bias ? (T *)pass->bias + g->way * size->gates : NULL};
-    multiply_group(g->product, g->hidden, &pass->weight[g->way], bias, live);
+    multiply_fetching(g->product, g->hidden, &pass->weight[g->way], bias, live,
+                      (row_errand){fetch_forward, g, step});
     for (int64_t i = 0; i < live; i++) {
         int64_t row = row_of_step(g, i, step);
         T *saved = saved_row(g, i, row);
@@ -180,8 +181,9 @@ static void step_group_back(const sequence_group *g, int64_t step, int64_t live)
         if (is_gru)
             copy_state(note_part(g, pass->factors, row, size.factor), r.d_product, size.factor);
     }
-    multiply_group(g->hidden, g->product, &pass->weight[g->way],
-                   is_gru ? g->memory : (group_rows){0}, live);
+    multiply_fetching(g->hidden, g->product, &pass->weight[g->way],
+                      is_gru ? g->memory : (group_rows){0}, live,
+                      (row_errand){fetch_backward, g, step - 1});
 }
 
 /* Once the candidate's third of `product` is spent, it takes the gradient that bypasses the gates.

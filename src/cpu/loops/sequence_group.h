@@ -73,6 +73,37 @@ UM_INLINE void copy_state(T *to, const T *from, int64_t width)
     memcpy(to, from, (size_t)width * sizeof(T));
 }
 
+UM_INLINE void fetch_row(const T *row, int64_t width)
+{
+    for (int64_t at = 0; at < width; at += LINE)
+        __builtin_prefetch(row + at, 0, 2);
+}
+
+/* Each sequence is a stream of its own, and the hardware cannot follow so many. */
+UM_INLINE void fetch_step(const sequence_group *g, int64_t i, int64_t step, bool is_backward)
+{
+    const um_rnn_pass *pass = g->pass;
+    const um_rnn_sizes *size = g->size;
+    int64_t row = row_of_step(g, i, step);
+    fetch_row(step_part(g, is_backward ? pass->out : pass->in, row, size->gates), size->gates);
+    fetch_row(step_part(g, is_backward ? pass->in : pass->out, row, size->output), size->output);
+    if (pass->saved)
+        fetch_row(note_part(g, pass->saved, row, size->saved), size->saved);
+    if (is_backward && size->factor)
+        fetch_row(note_part(g, pass->factors, row, size->factor), size->factor);
+}
+
+static void fetch_forward(const void *group, int64_t i, int64_t step)
+{
+    fetch_step(group, i, step, false);
+}
+
+static void fetch_backward(const void *group, int64_t i, int64_t step)
+{
+    if (step >= 0)
+        fetch_step(group, i, step, true);
+}
+
 /* Brings the states into the group's rows, or takes them back. */
 static void exchange_states(const sequence_group *g, bool brings)
 {

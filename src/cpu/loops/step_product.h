@@ -33,11 +33,20 @@ UM_INLINE group_rows columns_of(group_rows rows, int64_t first, int64_t width)
     return (group_rows){rows.at + first, width, rows.pitch};
 }
 
+/* Fetches what a sequence will need in a step. Between a product's tiles, the wait for that is
+ * hidden. */
+typedef struct {
+    void (*fetch)(const void *group, int64_t i, int64_t step);
+    const void *group;
+    int64_t step;
+} row_errand;
+
 /* c = a b + start, over `depth` terms from the k-th. The rows of `start` may be absent, or one. */
 typedef struct {
     group_rows c, a, start;
     const um_rnn_matrix *b;
     int64_t k, depth;
+    row_errand errand;
 } step_product;
 
 UM_INLINE T *packed_panel(const step_product *p, int64_t column)
@@ -63,7 +72,8 @@ UM_INLINE tile tile_at(const step_product *p, int64_t row, int64_t column)
 static void multiply_many(const step_product *p, int64_t count)
 {
     int64_t n_tiles = um_ceil_div(count, TILE_ROWS), least = count / n_tiles;
-    int64_t longer = count % n_tiles;
+    int64_t longer = count % n_tiles, fetched = p->errand.fetch && p->k == 0 ? 0 : count;
+    int64_t share = um_ceil_div(count, n_tiles * um_ceil_div(p->c.width, TILE_WIDTH));
     for (int64_t column = 0; column < p->c.width; column += tile_width(p->c.width - column)) {
         for (int64_t i = 0, row = 0; i < n_tiles; i++) {
             int64_t rows = least + (i < longer);
@@ -71,6 +81,8 @@ static void multiply_many(const step_product *p, int64_t count)
             t.columns = tile_width(p->c.width - column);
             t.panel = packed_panel(p, column);
             t.next_panel = p->a.width * PANEL;
+            for (int64_t end = um_least(fetched + share, count); fetched < end; fetched++)
+                p->errand.fetch(p->errand.group, fetched, p->errand.step);
             tiles[rows - 1](&t);
             row += rows;
         }
@@ -128,10 +140,11 @@ UM_INLINE void multiply_few(const step_product *p, int rows, int panels)
 }
 
 /* c = a b + start, for `count` rows. */
-static void multiply_group(group_rows c, group_rows a, const um_rnn_matrix *b, group_rows start,
-                           int64_t count)
+static void multiply_fetching(group_rows c, group_rows a, const um_rnn_matrix *b, group_rows start,
+                              int64_t count, row_errand errand)
 {
-    for (step_product p = {c, a, start, .b = b}; p.k < a.width; p.k += p.depth, p.start = c) {
+    for (step_product p = {c, a, start, .b = b, .errand = errand}; p.k < a.width;
+         p.k += p.depth, p.start = c) {
         p.depth = um_least(UM_GEMM_DEPTH, a.width - p.k);
         if (count == 1)
             multiply_few(&p, 1, MOST_PANELS);
@@ -142,6 +155,12 @@ static void multiply_group(group_rows c, group_rows a, const um_rnn_matrix *b, g
         else
             multiply_many(&p, count);
     }
+}
+
+static void multiply_group(group_rows c, group_rows a, const um_rnn_matrix *b, group_rows start,
+                           int64_t count)
+{
+    multiply_fetching(c, a, b, start, count, (row_errand){0});
 }
 
 #endif
