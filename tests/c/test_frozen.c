@@ -129,26 +129,38 @@ static void test_each_kernel(void)
     check_model(make_product(7, 1100, 3));
 }
 
+/* A model that takes "x" to "y", with the weights "v" and "w". */
+static message start_model(um_tensor *v, um_tensor *w)
+{
+    message block = {0};
+    var(&block, "v", DENSE, UM_FLOAT32, um_shape_of(v), PERSISTABLE);
+    var(&block, "w", DENSE, UM_FLOAT32, um_shape_of(w), PERSISTABLE);
+    op(&block, "feed", "X=feed", "Out=x", "col=i0");
+    weights.size = 0;
+    put_record(&weights, v);
+    put_record(&weights, w);
+    return block;
+}
+
+static void end_model(message *block)
+{
+    op(block, "fetch", "X=y", "Out=fetch", "col=i0");
+    program = program_of(block, 1, 2006002);
+}
+
 /* Three convolutions in a series, and attention among the lines of their result. */
 static um_tensor *make_series(int64_t height, int64_t width)
 {
     um_tensor *x = inputs[0] = draw(UM_INTS(1, 24, height, width));
     um_tensor *w = draw(UM_INTS(24, 1, 3, 3)), *v = draw(UM_INTS(24, 24, 1, 1));
-    message block = {0};
-    var(&block, "v", DENSE, UM_FLOAT32, um_shape_of(v), PERSISTABLE);
-    var(&block, "w", DENSE, UM_FLOAT32, um_shape_of(w), PERSISTABLE);
-    op(&block, "feed", "X=feed", "Out=x", "col=i0");
+    message block = start_model(v, w);
     op(&block, "conv2d", "Input=x Filter=w", "Output=a", "paddings=I1,1 groups=i24");
     op(&block, "conv2d", "Input=a Filter=v", "Output=b", "");
     op(&block, "conv2d", "Input=b Filter=w", "Output=c", "paddings=I1,1 groups=i24");
     op(&block, "matmul_v2", "X=c Y=x", "Out=scores", "trans_y=i1");
     op(&block, "softmax", "X=scores", "Out=weights", "");
     op(&block, "matmul_v2", "X=weights Y=x", "Out=y", "");
-    op(&block, "fetch", "X=y", "Out=fetch", "col=i0");
-    program = program_of(&block, 1, 2006002);
-    weights.size = 0;
-    put_record(&weights, v);
-    put_record(&weights, w);
+    end_model(&block);
     um_conv_options one = {UM_INTS(1, 1), UM_INTS(0, 0, 0, 0), UM_INTS(1, 1), 1};
     um_conv_options each = {UM_INTS(1, 1), UM_INTS(1, 1, 1, 1), UM_INTS(1, 1), 24};
     um_tensor *zeros = um_zeros(UM_INTS(24), UM_FLOAT32);
@@ -161,19 +173,12 @@ static um_tensor *make_excitation(int64_t height, int64_t width)
 {
     um_tensor *x = inputs[0] = draw(UM_INTS(2, 3, height, width));
     um_tensor *w = draw(UM_INTS(12, 3, 3, 3)), *v = draw(UM_INTS(5, 12, 1, 1));
-    message block = {0};
-    var(&block, "v", DENSE, UM_FLOAT32, um_shape_of(v), PERSISTABLE);
-    var(&block, "w", DENSE, UM_FLOAT32, um_shape_of(w), PERSISTABLE);
-    op(&block, "feed", "X=feed", "Out=x", "col=i0");
+    message block = start_model(v, w);
     op(&block, "conv2d", "Input=x Filter=w", "Output=a", "paddings=I1,1 strides=I2,2");
     op(&block, "reduce_mean", "X=a", "Out=gate", "dim=I2,3 keep_dim=i1");
     op(&block, "elementwise_mul", "X=a Y=gate", "Out=b", "axis=i0");
     op(&block, "conv2d", "Input=b Filter=v", "Output=y", "");
-    op(&block, "fetch", "X=y", "Out=fetch", "col=i0");
-    program = program_of(&block, 1, 2006002);
-    weights.size = 0;
-    put_record(&weights, v);
-    put_record(&weights, w);
+    end_model(&block);
     um_conv_options one = {UM_INTS(1, 1), UM_INTS(0, 0, 0, 0), UM_INTS(1, 1), 1};
     um_conv_options halving = {UM_INTS(2, 2), UM_INTS(1, 1, 1, 1), UM_INTS(1, 1), 1};
     um_tensor *a = um_conv(wide(x), wide(w), um_zeros(UM_INTS(12), UM_FLOAT64), halving);
