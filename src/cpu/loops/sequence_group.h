@@ -73,6 +73,7 @@ UM_INLINE void copy_state(T *to, const T *from, int64_t width)
     memcpy(to, from, (size_t)width * sizeof(T));
 }
 
+/* Only as far as L2: um_fetch would push the weight's panel out of L1. */
 UM_INLINE void fetch_row(const T *row, int64_t width)
 {
     for (int64_t at = 0; at < width; at += LINE)
